@@ -2,7 +2,8 @@
  *
  * Short threads take turns on the CPUs under reused ids. Every sample has a stack of its own, under one of a few reused
  * keys, and an image is replaced every so often. */
-#include "events/kernel_writer.h"
+#include "events/write/metadata.h"
+#include "simulate/events/kernel.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Writes a trace again with its buffers in Xpress: bench_compress IN.etl OUT.etl */
+#include "simulate/compress/compress.h"
 #include "etl/reader.h"
-#include "etl/writer.h"
 
 #include <stdio.h>
 
@@ -27,7 +27,7 @@ static etwperf_error *copy_records(const etl_trace *trace, etl_writer *writer) {
 static etwperf_error *write_compressed(const etl_trace *trace, os_file *file) {
     const etl_logfile *header = trace->header;
     etl_writer_options options = {
-        .compression = ETL_XPRESS,
+        .compressor = compressor_for(ETL_XPRESS),
         .cpus = header->cpus,
         .buffer_size = header->buffer_size,
         .pointer_size = (uint8_t)header->pointer_size,

@@ -3,8 +3,8 @@
  * It makes COUNT begin and end pairs, or twice as many bare reads of a group of the same events. */
 #include "base/number.h"
 #include "etwperf/region.h"
+#include "measure/perf_events.h"
 #include "os/host.h"
-#include "record/perf_events.h"
 
 #include <stdio.h>
 

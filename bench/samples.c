@@ -3,7 +3,8 @@
  * Each line of STACKS is one sample: its source's number (0 for Timer), then the RVAs of its frames, innermost first,
  * all in hexadecimal. */
 #include "base/text.h"
-#include "events/kernel_writer.h"
+#include "events/write/metadata.h"
+#include "simulate/events/kernel.h"
 #include "symbols/pe.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 # package in tools/packages.sh and, if Windows links it, a row in tools/windows.sh.
 
 # Found through pkg-config.
-set(dependency_modules minizip zlib json-c libpcre2-8)
+set(dependency_modules zlib json-c)
 # Linked by name.
 set(dependency_libraries)
 
@@ -18,7 +18,6 @@ pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET ${dependency_modules})
 
 add_library(etwperf_dependencies INTERFACE)
 target_link_libraries(etwperf_dependencies INTERFACE PkgConfig::DEPENDENCIES ${dependency_libraries})
-target_compile_definitions(etwperf_dependencies INTERFACE PCRE2_CODE_UNIT_WIDTH=8 $<$<BOOL:${WIN32}>:PCRE2_STATIC>)
 
 # libcurl is loaded on first use, so only its headers are needed here.
 if(NOT WIN32)

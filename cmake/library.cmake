@@ -4,7 +4,7 @@
 #   etwperf_static    the public API; not on Windows, where the DLL holds its own dependencies
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(cli|simulate)/")
 if(WIN32)
   list(FILTER library_sources EXCLUDE REGEX "^src/os/posix/")
 else()
@@ -17,7 +17,7 @@ set_target_properties(etwperf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(etwperf_objects PUBLIC include src)
 target_compile_definitions(etwperf_objects PUBLIC ETWPERF_VERSION="${PROJECT_VERSION}"
                                                   $<$<BOOL:${WIN32}>:ETWPERF_STATIC>)
-set_source_files_properties(src/record/publish.c src/cli/stat.c
+set_source_files_properties(src/measure/stat/publish.c src/cli/stat.c
                             PROPERTIES COMPILE_DEFINITIONS ETWPERF_STAT_ETW=$<BOOL:${ETWPERF_STAT_ETW}>)
 target_link_libraries(etwperf_objects PUBLIC etwperf_dependencies)
 

@@ -1,24 +1,30 @@
 # The executables and the examples.
 
+# Simulated traces serve the demo, the tests and the benchmarks, and are no part of the library.
+file(GLOB_RECURSE simulate_sources CONFIGURE_DEPENDS src/simulate/*.c)
+add_library(etwperf_simulate STATIC ${simulate_sources})
+target_link_libraries(etwperf_simulate PUBLIC etwperf_internal)
+
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/cli/*.c)
-list(FILTER cli_sources EXCLUDE REGEX "^src/cli/(idlewakeups/)?main\\.c")
-if(cli_sources)
-  add_library(etwperf_cli STATIC ${cli_sources})
-  target_link_libraries(etwperf_cli PUBLIC etwperf_internal)
-endif()
+list(FILTER cli_sources EXCLUDE REGEX "^src/cli/(idlewakeups/|main\\.c)")
+add_library(etwperf_cli STATIC ${cli_sources})
+target_link_libraries(etwperf_cli PUBLIC etwperf_simulate)
 
-set(programs)
-function(add_program name pattern)
-  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
-  if(sources)
-    add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE etwperf_cli)
-    set(programs ${programs} ${name} PARENT_SCOPE)
-  endif()
-endfunction()
+add_executable(etwperf src/cli/main.c)
+target_link_libraries(etwperf PRIVATE etwperf_cli)
 
-add_program(etwperf src/cli/main*.c)
-add_program(IdleWakeups src/cli/idlewakeups/main*.c)
+# Only IdleWakeups takes regular expressions, so only it links PCRE2.
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+file(GLOB idlewakeups_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/cli/idlewakeups/*.c)
+list(FILTER idlewakeups_sources EXCLUDE REGEX "/main\\.c$")
+add_library(etwperf_idlewakeups STATIC ${idlewakeups_sources})
+target_link_libraries(etwperf_idlewakeups PUBLIC etwperf_cli PRIVATE PkgConfig::PCRE2)
+target_compile_definitions(etwperf_idlewakeups PRIVATE PCRE2_CODE_UNIT_WIDTH=8 $<$<BOOL:${WIN32}>:PCRE2_STATIC>)
+
+add_executable(IdleWakeups src/cli/idlewakeups/main.c)
+target_link_libraries(IdleWakeups PRIVATE etwperf_idlewakeups)
+
+set(programs etwperf IdleWakeups)
 
 # Examples see what a user sees: the public headers and the shared library.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
@@ -44,8 +50,8 @@ if(benchmark_FOUND)
   target_link_libraries(example_google_benchmark PRIVATE etwperf::etwperf benchmark::benchmark)
 endif()
 
-# The programs that make inputs for bench/run.py. The sanitized build compiles them too, so that they stay in step.
-if(ETWPERF_SANITIZE)
+# The programs that make inputs for bench/run.py. Some tests use them too.
+if(ETWPERF_TESTS AND NOT CMAKE_CROSSCOMPILING)
   set(always ALL)
 endif()
 add_custom_target(bench_programs ${always})
@@ -53,6 +59,6 @@ file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
 foreach(source IN LISTS bench_sources)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(bench_${name} PRIVATE etwperf_internal)
+  target_link_libraries(bench_${name} PRIVATE etwperf_simulate)
   add_dependencies(bench_programs bench_${name})
 endforeach()

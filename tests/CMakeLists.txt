@@ -12,26 +12,28 @@ endif()
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC $<TARGET_NAME_IF_EXISTS:etwperf_cli> etwperf_internal PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC etwperf_idlewakeups PkgConfig::CMOCKA)
 
-# Each file is a cmocka program and a test of the same name. Those in unit/posix and unit/windows are for one system.
+# unit/ mirrors src/. Each file is a cmocka program and a test: unit/etl/writer.c is etl_writer. Those in a folder named
+# posix or windows are for that system.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c)
 if(WIN32)
-  file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c unit/windows/*.c)
+  list(FILTER unit_tests EXCLUDE REGEX /posix/)
 else()
-  file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c unit/posix/*.c)
+  list(FILTER unit_tests EXCLUDE REGEX /windows/)
 endif()
 foreach(source IN LISTS unit_tests)
-  cmake_path(GET source STEM name)
+  string(REGEX REPLACE "^unit/([a-z]+)/(.*/)?(.*)\\.c$" "\\1_\\3" name ${source})
   add_executable(test_${name} ${source})
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 if(WIN32 AND CMAKE_CROSSCOMPILING)
   # Wine gives a program a console only on a terminal.
-  add_test(NAME os_windows_on_a_terminal COMMAND script -qec "wine $<TARGET_FILE_NAME:test_os_windows>" /dev/null)
+  add_test(NAME os_system_on_a_terminal COMMAND script -qec "wine $<TARGET_FILE_NAME:test_os_system>" /dev/null)
 elseif(NOT WIN32)
-  target_link_libraries(test_decompress_peers PRIVATE wim fwnt)
-  target_link_options(test_interruption PRIVATE -Wl,--wrap=access)
+  target_link_libraries(test_etl_decompress_peers PRIVATE wim fwnt)
+  target_link_options(test_os_interruption PRIVATE -Wl,--wrap=access)
 endif()
 
 # Each file is a program that tests run, such as one that writes a trace. It is built as bin/tool_NAME.
@@ -53,7 +55,7 @@ if(NOT WIN32)
   endforeach()
 endif()
 
-add_subdirectory(stand_in)
+add_subdirectory(fake_windows)
 
 if(NOT WIN32)
   add_subdirectory(fuzz)

@@ -5,9 +5,27 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# A layer includes only itself and those before it. "etwperf" is the public headers.
-LAYERS = ["etwperf", "base", "os", "etl", "events", "symbols", "model", "wperf", "result", "analysis", "output",
-          "record", "api", "cli"]
+# What each folder of src/ may include, besides itself, base and the public headers.
+MAY_INCLUDE = {
+    "base": "",
+    "os": "",
+    "pmu": "",
+    "etl": "os",
+    "events": "etl",
+    "symbols": "os etl",
+    "model": "etl events symbols",
+    "wperf": "os pmu events",
+    "result": "os pmu",
+    "output": "os result",
+    "query": "os pmu etl events symbols model wperf result",
+    "analysis": "os pmu etl events symbols model wperf result query",
+    "compare": "os pmu result query analysis",
+    "record": "os pmu etl events symbols",
+    "measure": "os pmu etl events result output query analysis record",
+    "simulate": "os etl events symbols",
+    "api": "os etl events result output query analysis compare record measure",
+    "cli": "os pmu symbols result output query analysis compare record measure simulate api",
+}
 # These choose how to spell a hint or an export for each compiler.
 MAY_ASK_FOR_THE_SYSTEM = {"src/base/compiler.h", "include/etwperf/error.h"}
 
@@ -18,10 +36,12 @@ SYSTEM_TEST = re.compile(r"\s*#\s*(if|elif).*\b(_WIN32|_WIN64|__linux__|__APPLE_
 
 def problem_with_include(layer: str, header: str) -> str | None:
     target = header.split("/")[0]
-    if target not in LAYERS or ".." in header:
-        return f'"{header}" must start with its layer, as in "base/error.h"'
-    if LAYERS.index(target) > LAYERS.index(layer):
-        return f"{layer} may not include {target}, which is built on it"
+    if target == "etwperf":
+        return None
+    if target not in MAY_INCLUDE or ".." in header:
+        return f'"{header}" must start with its folder, as in "base/error.h"'
+    if layer == "etwperf" or target not in (layer, "base", *MAY_INCLUDE[layer].split()):
+        return f"{layer} may not include {target}"
     if layer != "os" and header.startswith(("os/posix/", "os/windows/")):
         return f'"{header}" is for one system, and private to src/os'
     return None
@@ -29,7 +49,7 @@ def problem_with_include(layer: str, header: str) -> str | None:
 
 def problems(path: Path) -> Iterator[str]:
     layer = path.parts[1] if path.parts[0] == "src" else "etwperf"
-    if layer not in LAYERS:
+    if layer != "etwperf" and layer not in MAY_INCLUDE:
         yield f"{path}:1: {layer} is not one of the layers in tools/check_layers.py"
         return
     portable = layer != "os" and path.parts[0] != "examples" and path.as_posix() not in MAY_ASK_FOR_THE_SYSTEM

@@ -9,7 +9,6 @@ build_packages=(
     ninja-build:ninja
     pkgconf:pkg-config
     zlib1g-dev
-    libminizip-dev
     libjson-c-dev
     libpcre2-dev
     libmspack-dev

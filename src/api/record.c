@@ -1,7 +1,7 @@
 #include "etwperf/record.h"
 
-#include "record/names.h"
-#include "record/recorder.h"
+#include "record/plan/names.h"
+#include "record/session/recorder.h"
 
 struct etwperf_sources {
     source_list list;

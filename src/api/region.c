@@ -1,6 +1,6 @@
 #include "etwperf/region.h"
 
-#include "record/regions/region_set.h"
+#include "measure/regions/region_set.h"
 
 static etwperf_error *lacks(const char *call, const char *what) {
     return error_new(ETWPERF_ERROR_USAGE, "%s needs %s, not NULL", call, what);

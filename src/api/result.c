@@ -1,7 +1,7 @@
 #include "etwperf/result.h"
 
-#include "analysis/analysis.h"
 #include "output/format.h"
+#include "query/analysis.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "etwperf/trace.h"
 
 #include "etl/reader.h"
-#include "events/describe.h"
+#include "events/describe/describe.h"
 
 struct etwperf_trace {
     etl_trace *trace;

@@ -2,8 +2,8 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "analysis/analysis.h"
 #include "output/format.h"
+#include "query/analysis.h"
 
 enum { EXIT_DONE = 0, EXIT_GATE_FAILED = 1, EXIT_USAGE = 2, EXIT_BAD_INPUT = 3, EXIT_OWN_FAILURE = 125 };
 

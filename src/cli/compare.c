@@ -1,4 +1,4 @@
-#include "analysis/compare/compare.h"
+#include "compare/compare.h"
 #include "cli/command.h"
 #include "cli/console.h"
 

@@ -1,5 +1,5 @@
 /* etwperf demo */
-#include "record/demo.h"
+#include "simulate/demo/demo.h"
 
 #include "cli/command.h"
 #include "cli/console.h"

@@ -1,4 +1,4 @@
-#include "record/doctor.h"
+#include "measure/doctor/doctor.h"
 #include "cli/command.h"
 #include "cli/console.h"
 

@@ -1,6 +1,6 @@
 #include "cli/each.h"
 
-#include "analysis/each.h"
+#include "analysis/each/each.h"
 #include "base/number.h"
 #include "cli/console.h"
 

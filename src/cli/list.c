@@ -1,9 +1,9 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/measuring.h"
-#include "record/names.h"
-#include "record/perf_events.h"
-#include "record/plan.h"
+#include "measure/perf_events.h"
+#include "record/plan/names.h"
+#include "record/plan/plan.h"
 
 static const option_spec list_options[] = {
     {"kernel", 0, OPTION_FLAG, NULL, "List the names that record's --kernel and --stackwalk take"},

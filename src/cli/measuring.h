@@ -3,8 +3,8 @@
 #define CLI_MEASURING_H
 
 #include "cli/command.h"
-#include "record/sources.h"
-#include "record/workload.h"
+#include "measure/workload.h"
+#include "record/plan/sources.h"
 
 /* As a shell reports Ctrl-C. It is used only when that came before anything was measured. */
 enum { EXIT_INTERRUPTED = 130 };

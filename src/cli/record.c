@@ -1,9 +1,9 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/measuring.h"
-#include "record/etw_calls.h"
-#include "record/measure.h"
-#include "record/plan_text.h"
+#include "measure/measure.h"
+#include "record/plan/text.h"
+#include "record/session/etw_calls.h"
 
 static const option_spec record_options[] = {
     {"preset", 0, OPTION_LIST, "NAME,...", "ipc (the default), cpu, branches, cache, wakeups, dotnet, windowsperf"},

@@ -1,4 +1,4 @@
-#include "record/stat.h"
+#include "measure/stat/stat.h"
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/measuring.h"

@@ -1,7 +1,7 @@
 #include "etl/container.h"
 
 #include "base/text.h"
-#include "etl/archive.h"
+#include "etl/archive/archive.h"
 
 struct etl_container {
     const char *name;

@@ -2,8 +2,8 @@
 #ifndef ETL_LANE_H
 #define ETL_LANE_H
 
+#include "etl/decompress/unpacker.h"
 #include "etl/record_header.h"
-#include "etl/unpacker.h"
 
 typedef enum { ETL_SKIP, ETL_TAKE, ETL_ASK } etl_interest;
 

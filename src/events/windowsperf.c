@@ -31,31 +31,3 @@ bool decode_app_reading(const etl_record *record, app_reading *out) {
     out->count = cursor_u64(&c);
     return !c.failed && core <= UINT16_MAX;
 }
-
-void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec) {
-    buffer *out = etl_writer_begin_payload(writer);
-    buffer_append_le64(out, spec->core);
-    buffer_append_le32(out, spec->event_index);
-    buffer_append_le32(out, spec->slot);
-    buffer_append_le64(out, spec->total);
-    etl_writer_add_payload(writer, (etl_record_spec){.ticks = spec->ticks,
-                                                     .cpu = spec->core,
-                                                     .kind = ETL_HEADER_EVENT,
-                                                     .provider = driver_provider,
-                                                     .id = WINDOWSPERF_READ_EVENT,
-                                                     .level = 4});
-}
-
-void write_app_reading(etl_writer *writer, const app_reading_spec *spec) {
-    buffer *out = etl_writer_begin_payload(writer);
-    buffer_append_le64(out, spec->core);
-    etl_append_wstr(out, spec->name);
-    buffer_append_le32(out, spec->event_index);
-    etl_append_wstr(out, spec->note ? spec->note : "e");
-    buffer_append_le64(out, spec->count);
-    etl_writer_add_payload(writer, (etl_record_spec){.ticks = spec->ticks,
-                                                     .kind = ETL_HEADER_EVENT,
-                                                     .provider = app_provider,
-                                                     .id = WINDOWSPERF_READ_EVENT,
-                                                     .task = 1});
-}

@@ -3,7 +3,6 @@
 #define EVENTS_WINDOWSPERF_H
 
 #include "etl/record.h"
-#include "etl/writer.h"
 
 // clang-format off
 #define PROVIDER_WINDOWSPERF_DRIVER {0x9b15b4b5, 0x6979, 0x4ba7, {0x9b, 0x26, 0x00, 0xc6, 0x30, 0xa4, 0xd7, 0xb3}}
@@ -35,26 +34,5 @@ bool is_app_reading(const etl_record *record);
 /* False if the payload is too short, or names a core or counter that no machine has. */
 bool decode_driver_reading(const etl_record *record, driver_reading *out);
 bool decode_app_reading(const etl_record *record, app_reading *out);
-
-typedef struct {
-    int64_t ticks;
-    uint16_t core;
-    uint32_t event_index;
-    uint32_t slot;
-    uint64_t total;
-} driver_reading_spec;
-
-typedef struct {
-    int64_t ticks;
-    uint16_t core;
-    uint32_t event_index;
-    const char *name;
-    const char *note; /* "e" if NULL. */
-    uint64_t count;
-} app_reading_spec;
-
-/* The driver logs on the core itself, the app on CPU 0. */
-void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec);
-void write_app_reading(etl_writer *writer, const app_reading_spec *spec);
 
 #endif

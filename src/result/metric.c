@@ -1,6 +1,6 @@
 #include "result/metric.h"
 
-#include "result/counter_names.h"
+#include "pmu/counter_names.h"
 
 const standard_metric standard_metrics[] = {
     {"ipc", "InstructionRetired", "TotalCycles", 1, 0},

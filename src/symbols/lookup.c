@@ -1,7 +1,7 @@
 #include "symbols/lookup.h"
 
 #include "base/utf.h"
-#include "symbols/demangle.h"
+#include "symbols/demangle/demangle.h"
 
 void lookup_restart(lookup *l, uint64_t file_size) {
     for (size_t i = 0; i < l->count; i++)

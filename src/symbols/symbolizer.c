@@ -4,9 +4,9 @@
 #include "os/folder.h"
 #include "os/system.h"
 #include "symbols/breakpad.h"
-#include "symbols/pdb.h"
+#include "symbols/pdb/pdb.h"
 #include "symbols/pe.h"
-#include "symbols/search.h"
+#include "symbols/search/search.h"
 
 struct symbolizer {
     symbolizer_options options;

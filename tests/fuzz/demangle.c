@@ -1,4 +1,4 @@
-#include "symbols/demangle.h"
+#include "symbols/demangle/demangle.h"
 #include "support/symbol_file.h"
 #include "symbols/function_name.h"
 

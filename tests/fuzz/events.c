@@ -1,5 +1,5 @@
 /* Payloads and the descriptions of events. An input is records end to end, without padding. */
-#include "events/describe.h"
+#include "events/describe/describe.h"
 #include "support/descriptions.h"
 #include "support/fixture.h"
 #include "support/fuzz.h"

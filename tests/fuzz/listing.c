@@ -1,7 +1,7 @@
 /* A listing of profile sources, and the plans and checklist that are made from it. */
 #include "base/utf.h"
-#include "record/checklist.h"
-#include "record/plan_text.h"
+#include "record/plan/checklist.h"
+#include "record/plan/text.h"
 #include "support/fuzz.h"
 
 static void make_plan(const source_list *sources, const record_request *request) {

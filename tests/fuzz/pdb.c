@@ -1,4 +1,4 @@
-#include "symbols/pdb.h"
+#include "symbols/pdb/pdb.h"
 #include "support/symbol_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,6 +1,6 @@
 /* A whole file, through the reader, the model, the analyses and the formats. */
-#include "analysis/analysis.h"
 #include "output/format.h"
+#include "query/analysis.h"
 #include "support/fuzz.h"
 #include "support/random_trace.h"
 
@@ -74,8 +74,8 @@ void fuzz_write_seeds(void) {
     static const etl_compression formats[] = {ETL_PLAIN,  ETL_PLAIN, ETL_PLAIN,         ETL_PLAIN,
                                               ETL_XPRESS, ETL_LZNT1, ETL_XPRESS_HUFFMAN};
     for (uint32_t seed = 0; seed < COUNT_OF(formats); seed++) {
-        fixture *f = FIXTURE(.buffer_size = 1024, .compression = formats[seed], .pointer_size = seed == 2 ? 4 : 8,
-                             .circular_buffers = seed == 3 ? 8 : 0);
+        fixture *f = FIXTURE(.buffer_size = 1024, .compressor = compressor_for(formats[seed]),
+                             .pointer_size = seed == 2 ? 4 : 8, .circular_buffers = seed == 3 ? 8 : 0);
         add_other_records(f);
         trace_truth truth = random_trace_add(f, seed, 30, seed == 1);
         size_t size;

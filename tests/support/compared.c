@@ -1,6 +1,6 @@
 #include "support/compared.h"
 
-#include "analysis/analysis.h"
+#include "query/analysis.h"
 #include "result/saved.h"
 
 enum { MAX_RUNS = 16 };

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_COMPARED_H
 #define TESTS_SUPPORT_COMPARED_H
 
-#include "analysis/compare/compare.h"
+#include "compare/compare.h"
 #include "support/check.h"
 
 /* A list that ends with NULL. */

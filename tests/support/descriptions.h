@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_DESCRIPTIONS_H
 #define TESTS_SUPPORT_DESCRIPTIONS_H
 
-#include "etl/writer.h"
+#include "etl/write/writer.h"
 
 /* As in EVENT_PROPERTY_INFO. */
 typedef struct {

@@ -16,8 +16,10 @@
 
 #include "etl/reader.h"
 #include "etl/trace.h"
-#include "events/merge_writer.h"
-#include "events/provider_writer.h"
+#include "events/write/metadata.h"
+#include "events/write/tracelogging.h"
+#include "simulate/compress/compress.h"
+#include "simulate/events/providers.h"
 #include "support/check.h"
 
 /* Ticks of the default clock, which runs at 10 MHz. */
@@ -40,7 +42,7 @@ typedef struct {
 #define FIXTURE(...) fixture_create(&(etl_writer_options){__VA_ARGS__})
 fixture *fixture_create(const etl_writer_options *options);
 
-/* write_KIND() with the fields of KIND_spec: see events/kernel_writer.h, merge_writer.h and provider_writer.h. */
+/* write_KIND() with the fields of KIND_spec: see the headers in simulate/events and events/write. */
 #define ADD(f, kind, ...) write_##kind((f)->writer, &(kind##_spec){__VA_ARGS__})
 
 /* Any record, from the fields of etl_record_spec. */

@@ -7,7 +7,7 @@
  * ascending order. The output is lines of tab-separated fields. */
 #include "base/text.h"
 #include "os/system.h"
-#include "symbols/demangle.h"
+#include "symbols/demangle/demangle.h"
 #include "symbols/pe.h"
 
 #include <stdio.h>

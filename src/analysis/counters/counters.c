@@ -1,8 +1,8 @@
 /* CPU time, switches and hardware counters, from the slices between context switches. */
 #include "analysis/counters/wperf.h"
-#include "analysis/grouping.h"
-#include "analysis/selection.h"
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
+#include "query/grouping.h"
+#include "query/selection.h"
 #include "result/metric.h"
 
 /* Of one thread, on one CPU if the keys need that. */

@@ -1,7 +1,7 @@
 /* `counters` for WindowsPerf's files and events: the totals of their timeline, a row for each core. */
 #include "analysis/counters/wperf.h"
 
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
 #include "result/series_tables.h"
 
 /* Of what `compare` checks, these inputs tell only how long they counted. */

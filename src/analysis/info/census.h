@@ -5,7 +5,7 @@
 
 #include "base/dict.h"
 #include "etl/record_header.h"
-#include "events/describe.h"
+#include "events/describe/describe.h"
 #include "result/table.h"
 
 typedef struct {

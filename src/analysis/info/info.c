@@ -1,12 +1,12 @@
 /* What a trace holds, and what can be done with it. */
 #include "analysis/info/census.h"
 #include "analysis/info/inventory.h"
-#include "analysis/source_table.h"
 #include "base/filetime.h"
 #include "etl/switch_batch.h"
 #include "events/code_notes.h"
 #include "events/own_reading.h"
 #include "events/windowsperf.h"
+#include "query/source_table.h"
 
 static const option_spec info_options[] = {
     {"images", 0, OPTION_FLAG, NULL, "Also list every image that was loaded, with its PDB"},

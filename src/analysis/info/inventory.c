@@ -1,6 +1,6 @@
 #include "analysis/info/inventory.h"
 
-#include "analysis/selection.h"
+#include "query/selection.h"
 
 static table *add_table(analysis_job *job, const char *name, unsigned flags, const column_spec *columns, size_t count) {
     table *t = result_add_table(job->result, name, flags);

@@ -1,12 +1,12 @@
 /* Where samples fall. This file adds them up during the pass and selects them; table.c and stacks.c
  * show them. */
-#include "analysis/grouping.h"
 #include "analysis/profile/samples.h"
 #include "analysis/profile/wperf.h"
-#include "analysis/selection.h"
-#include "analysis/source_table.h"
 #include "base/number.h"
-#include "result/counter_names.h"
+#include "pmu/counter_names.h"
+#include "query/grouping.h"
+#include "query/selection.h"
+#include "query/source_table.h"
 
 static const option_spec profile_options[] = {
     {"source", 0, OPTION_TEXT, "NAME", "The source that orders the rows and weighs folded stacks"},

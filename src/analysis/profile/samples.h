@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_PROFILE_SAMPLES_H
 #define ANALYSIS_PROFILE_SAMPLES_H
 
-#include "analysis/namer.h"
+#include "query/frame_resolver.h"
 
 /* A source that has samples somewhere in the trace. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* A profile's samples as a table: flat, a function's callers or callees, or the call tree. Each view decides which rows
  * a stack passes through and which one it ends in; the sums and columns are the same for all. */
-#include "analysis/grouping.h"
 #include "analysis/profile/call_tree.h"
 #include "analysis/profile/samples.h"
+#include "query/grouping.h"
 #include "result/metric.h"
 
 typedef struct {

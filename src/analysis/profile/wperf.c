@@ -1,11 +1,11 @@
 /* `profile` for what `wperf sample` and `wperf record` write. A sample there is a stack of one frame. */
 #include "analysis/profile/wperf.h"
 
-#include "analysis/grouping.h"
-#include "analysis/inputs.h"
 #include "analysis/profile/samples.h"
-#include "analysis/selection.h"
 #include "base/number.h"
+#include "query/grouping.h"
+#include "query/inputs.h"
+#include "query/selection.h"
 #include "result/metric.h"
 
 #define PROFILE_KEYS (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEYS_OF_CODE)

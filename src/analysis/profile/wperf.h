@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_PROFILE_WPERF_H
 #define ANALYSIS_PROFILE_WPERF_H
 
-#include "analysis/analysis.h"
+#include "query/analysis.h"
 
 /* The analysis's `run`. It tells them from traces, which get the usual job. */
 etwperf_error *profile_run(const analysis_request *request, result **out);

@@ -2,9 +2,9 @@
  * them and a second writes the slices. */
 #include "analysis/schedule/tracks.h"
 
-#include "analysis/analysis.h"
-#include "analysis/selection.h"
 #include "base/number.h"
+#include "query/analysis.h"
+#include "query/selection.h"
 #include "result/schedule_rows.h"
 
 enum {

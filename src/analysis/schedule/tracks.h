@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_SCHEDULE_TRACKS_H
 #define ANALYSIS_SCHEDULE_TRACKS_H
 
-#include "analysis/slices.h"
 #include "model/model.h"
+#include "query/slices.h"
 #include "result/table.h"
 
 typedef struct {

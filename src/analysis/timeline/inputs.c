@@ -1,6 +1,6 @@
 /* Reading each run of a timeline: WindowsPerf's files here, traces through a job. */
-#include "analysis/timeline.h"
 #include "analysis/timeline/round_tally.h"
+#include "analysis/timeline/timeline.h"
 
 #include <inttypes.h>
 

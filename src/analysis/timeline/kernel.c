@@ -1,5 +1,5 @@
-#include "analysis/selection.h"
 #include "analysis/timeline/kernel_tally.h"
+#include "query/selection.h"
 
 #include "base/number.h"
 

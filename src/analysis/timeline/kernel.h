@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_TIMELINE_KERNEL_H
 #define ANALYSIS_TIMELINE_KERNEL_H
 
-#include "analysis/analysis.h"
 #include "analysis/timeline/view.h"
+#include "query/analysis.h"
 
 typedef struct kernel_timeline kernel_timeline;
 

@@ -1,6 +1,6 @@
-#include "analysis/grouping.h"
-#include "analysis/selection.h"
 #include "analysis/timeline/kernel_tally.h"
+#include "query/grouping.h"
+#include "query/selection.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The order of a timeline's series. */
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
 
 typedef struct {
     const series_owner *owner;

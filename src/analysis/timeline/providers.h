@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_TIMELINE_PROVIDERS_H
 #define ANALYSIS_TIMELINE_PROVIDERS_H
 
-#include "analysis/analysis.h"
 #include "analysis/timeline/round_tally.h"
+#include "query/analysis.h"
 #include "wperf/app_rounds.h"
 #include "wperf/own_rounds.h"
 

@@ -1,6 +1,6 @@
 /* Counts and metrics over time. On a trace it is a job like any other; inputs.c adds WindowsPerf's files and
  * runs of several inputs. */
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
 
 #include "analysis/timeline/kernel.h"
 #include "analysis/timeline/providers.h"

@@ -1,7 +1,7 @@
 #include "analysis/timeline/view.h"
 
-#include "analysis/selection.h"
 #include "base/number.h"
+#include "query/selection.h"
 
 #include <inttypes.h>
 

@@ -3,9 +3,9 @@
 #ifndef ANALYSIS_TIMELINE_VIEW_H
 #define ANALYSIS_TIMELINE_VIEW_H
 
-#include "analysis/keys.h"
 #include "analysis/timeline/readings.h"
 #include "base/options.h"
+#include "query/keys.h"
 #include "wperf/round.h"
 
 /* The keys that say what was counted rather than where. */

@@ -1,7 +1,7 @@
 #include "analysis/wakeups/frames.h"
 
 #include "analysis/wakeups/waiting_frame.h"
-#include "symbols/symbol_path.h"
+#include "symbols/search/symbol_path.h"
 
 #define CHROMIUM_SYMBOL_SERVER "https://chromium-browser-symsrv.commondatastorage.googleapis.com"
 

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_WAKEUPS_FRAMES_H
 #define ANALYSIS_WAKEUPS_FRAMES_H
 
-#include "analysis/namer.h"
 #include "analysis/wakeups/tally.h"
+#include "query/frame_resolver.h"
 
 /* Zero it to start. Running out of memory sticks in the profile. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "analysis/wakeups/tables.h"
 
-#include "analysis/grouping.h"
 #include "base/number.h"
+#include "query/grouping.h"
 
 /* So that the default view fits one screen. */
 enum { VIEW_PROCESSES = 10, VIEW_WAKERS = 6, VIEW_TIMERS = 6 };

@@ -1,6 +1,6 @@
 #include "analysis/wakeups/tally.h"
 
-#include "analysis/selection.h"
+#include "query/selection.h"
 
 static void add_times(time_totals *into, const time_totals *from) {
     into->count += from->count;

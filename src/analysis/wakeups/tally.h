@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_WAKEUPS_TALLY_H
 #define ANALYSIS_WAKEUPS_TALLY_H
 
-#include "analysis/analysis.h"
 #include "analysis/wakeups/steady_period.h"
+#include "query/analysis.h"
 
 /* A waker is the index of a thread, or one of these. */
 #define WAKER_NONE UINT32_MAX

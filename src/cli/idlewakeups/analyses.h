@@ -2,8 +2,8 @@
 #ifndef CLI_IDLEWAKEUPS_ANALYSES_H
 #define CLI_IDLEWAKEUPS_ANALYSES_H
 
-#include "analysis/analysis.h"
 #include "cli/idlewakeups/symbol_choice.h"
+#include "query/analysis.h"
 
 extern const analysis_kind compatible_wakeups_analysis;
 extern const analysis_kind process_names_analysis;

@@ -1,6 +1,6 @@
 #include "cli/idlewakeups/symbol_choice.h"
 
-#include "symbols/symbol_path.h"
+#include "symbols/search/symbol_path.h"
 
 /* WPA's syntax is a list with semicolons, in which a star leads to further places to read from. */
 static const char *first_folder(arena *memory, const char *cache_path) {

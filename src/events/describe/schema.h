@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/dict.h"
-#include "events/describe.h"
+#include "events/describe/describe.h"
 #include "events/in_type.h"
 
 /* ETW itself allows 128 pieces of data in an event. */

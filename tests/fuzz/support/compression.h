@@ -3,9 +3,9 @@
 #define TESTS_FUZZ_SUPPORT_COMPRESSION_H
 
 #include "base/random.h"
-#include "etl/compress.h"
-#include "etl/decompress.h"
+#include "etl/decompress/decompress.h"
 #include "fuzz.h"
+#include "simulate/compress/compress.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef TESTS_FUZZ_SUPPORT_WPERF_H
 #define TESTS_FUZZ_SUPPORT_WPERF_H
 
-#include "analysis/analysis.h"
 #include "fuzz.h"
 #include "output/format.h"
+#include "query/analysis.h"
 
 /* Reads the bytes as a file, and writes the result in a format that the size picks. Any error is fine. */
 static inline void fuzz_wperf(const analysis_kind *kind, const uint8_t *data, size_t size) {

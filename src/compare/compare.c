@@ -1,0 +1,116 @@
+#include "base/number.h"
+#include "compare/comparison.h"
+#include "query/analysis.h"
+
+static const double default_min_share_pct = 1;
+
+const option_spec compare_options[] = {
+    {"analysis", 0, OPTION_TEXT, "NAME", "counters, profile or wakeups; by default the first that all traces allow"},
+    {"fail-if", 0, OPTION_REPEATED, "LIMIT",
+     "Exit with 1 if a row passes this limit by more than its noise, as in 'ipc<-3%'"},
+    {"min-share", 0, OPTION_TEXT, "PERCENT", "Rows with a smaller share than this do not fail the gate; by default 1%"},
+    {"inline", 0, OPTION_FLAG, NULL, "In a profile, give inlined functions rows of their own"},
+    {"column", 0, OPTION_LIST, "LIST", "Show only the changes in these columns"},
+    {0},
+};
+
+const table *compare_main_table(const result *r) {
+    static const char *const names[] = {"regions", "counters", "profile", "wakeups"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (result_find_table(r, names[i]))
+            return result_find_table(r, names[i]);
+    return NULL;
+}
+
+static etwperf_error *parse_min_share(const char *text, double *out) {
+    const char *at = text;
+    *out = default_min_share_pct;
+    if (text && !(number_scan_real(&at, out) && *out <= 100 && !at[*at == '%']))
+        return error_new(ETWPERF_ERROR_USAGE, "--min-share takes a percentage from 0 to 100, not '%s'", text);
+    return NULL;
+}
+
+static etwperf_error *read_options(comparison *c) {
+    text_list limits = options_list(c->options, "fail-if");
+    for (size_t i = 0; i < limits.count; i++) {
+        limit *l = array_add(&c->limits);
+        etwperf_error *error = l ? limit_parse(&c->memory, limits.items[i], l) : error_no_memory();
+        if (error)
+            return error;
+    }
+    return parse_min_share(options_text(c->options, "min-share", NULL), &c->min_share_pct);
+}
+
+static void comparison_free(comparison *c) {
+    for (size_t i = 0; i < c->runs.count; i++)
+        table_free(&c->runs.items[i].values);
+    array_free(&c->runs);
+    array_free(&c->limits);
+    array_free(&c->measures);
+    table_free(&c->names);
+    table_free(&c->measure_names);
+    arena_free(&c->memory);
+}
+
+etwperf_error *compare_check_options(const options *o) {
+    comparison c = {.options = o};
+    etwperf_error *error = read_options(&c);
+    comparison_free(&c);
+    return error ? error : window_check(o);
+}
+
+static etwperf_error *add_run(comparison *c, const compare_input *input) {
+    compared_run run = {.input = input, .side = input->side, .given = compare_main_table(input->result)};
+    if (!run.given)
+        return error_new(ETWPERF_ERROR_NO_DATA,
+                         "%s: a result of '%s' cannot be compared; save one of counters, profile, wakeups or stat",
+                         input->name, input->result->command);
+    if (table_find_column(run.given, "trace") != NO_COLUMN)
+        return error_new(ETWPERF_ERROR_NO_DATA, "%s: it holds many traces; give each by itself after --old or --new",
+                         input->name);
+    const compared_run *first = c->runs.count ? &c->runs.items[0] : &run;
+    if (!text_equal(first->given->name, run.given->name))
+        return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, but %s holds %s; both sides must be of one kind",
+                         first->input->name, first->given->name, input->name, run.given->name);
+    c->is_of_regions = text_equal(run.given->name, "regions");
+    return array_push(&c->runs, run) ? NULL : error_no_memory();
+}
+
+/* --metric has gone into the sides. */
+static etwperf_error *sort_and_cut(const options *o, table *t) {
+    etwperf_error *error = options_have(o, "sort") ? table_sort_as_asked(t, options_text(o, "sort", "")) : NULL;
+    if (!error && options_count(o, "top", 0))
+        table_keep_first(t, (size_t)options_count(o, "top", 0));
+    return error;
+}
+
+static etwperf_error *run_steps(comparison *c, gate_outcome *outcome) {
+    table *changes = result_add_table(c->result, "compare", 0);
+    etwperf_error *error = comparison_match_rows(c);
+    for (size_t i = 0; !error && i < c->runs.count; i++)
+        error = comparison_fill_values(c, &c->runs.items[i]);
+    error = error ? error : comparison_find_changes(c);
+    if (error)
+        return error;
+    comparison_check_conditions(c);
+    *outcome = comparison_apply_gate(c);
+    error = comparison_fill_table(c, *outcome, changes);
+    error = error ? error : sort_and_cut(c->options, changes);
+    if (!error && c->memory.failed)
+        return error_no_memory();
+    return error ? error : result_check(c->result);
+}
+
+etwperf_error *compare_results(const compare_input *inputs, size_t input_count, const options *o, result **out,
+                               gate_outcome *outcome) {
+    comparison c = {.options = o, .result = result_create("compare")};
+    etwperf_error *error = c.result ? read_options(&c) : error_no_memory();
+    for (size_t i = 0; !error && i < input_count; i++)
+        error = add_run(&c, &inputs[i]);
+    error = error ? error : run_steps(&c, outcome);
+    comparison_free(&c);
+    if (error)
+        result_destroy(c.result);
+    *out = error ? NULL : c.result;
+    return error;
+}

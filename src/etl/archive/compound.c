@@ -1,0 +1,292 @@
+/* OLE compound files (MS-CFB), which older .diagsession files are: a small FAT file system inside one file. */
+#include "base/utf.h"
+#include "etl/archive/archive.h"
+
+enum {
+    HEADER_SIZE = 512,
+    SECTOR_SHIFT_AT = 30,
+    TABLE_SECTOR_COUNT_AT = 44,
+    DIRECTORY_START_AT = 48,
+    MINI_TABLE_START_AT = 60,
+    INDEX_START_AT = 68,
+    HEADER_INDEX_AT = 76,
+    LARGEST_SECTOR = 4096,
+    MINI_SECTOR_SHIFT = 6,
+    MINI_STREAM_LIMIT = 4096, /* Smaller streams lie in mini sectors, inside the root's stream. */
+};
+
+enum {
+    ENTRY_SIZE = 128,
+    NAME_SIZE_AT = 64,
+    TYPE_AT = 66,
+    LEFT_AT = 68,
+    RIGHT_AT = 72,
+    CHILD_AT = 76,
+    START_AT = 116,
+    SIZE_AT = 120,
+    TYPE_FOLDER = 1,
+    TYPE_STREAM = 2,
+    LONGEST_PATH = 1024,
+};
+
+#define FIRST_SPECIAL_SECTOR UINT32_C(0xFFFFFFFA)
+#define NO_SECTOR UINT32_MAX
+#define NO_OFFSET UINT64_MAX
+
+/* Sectors that together hold one run of bytes. */
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} sector_list;
+
+/* Gives the sector after each sector. For a long trace it takes megabytes, so it is read a sector at a time. */
+typedef struct {
+    sector_list sectors;
+    uint64_t loaded_offset;
+    size_t loaded_size;
+    uint8_t loaded[LARGEST_SECTOR];
+} chain_table;
+
+typedef struct {
+    const archive *source;
+    etwperf_error *err; /* Sticks: reads after it give nothing. */
+    unsigned sector_shift;
+    uint32_t sector_count;
+    chain_table table;
+    chain_table mini_table;
+    sector_list directory;
+    sector_list mini_stream;
+} compound;
+
+/* A directory entry that is still to be listed. */
+typedef struct {
+    uint32_t id;
+    const char *folder;
+} pending_entry;
+
+static size_t read_at(compound *c, uint64_t offset, void *to, size_t size) {
+    size_t got = 0;
+    if (!c->err && offset < c->source->size)
+        c->err = os_file_read_at(c->source->file, offset, to, size, &got);
+    return got;
+}
+
+static etwperf_error *take_error(compound *c) {
+    etwperf_error *err = c->err;
+    c->err = NULL;
+    return err;
+}
+
+/* A bit for each of `count` things. Chains and trees in a damaged file can loop. */
+static uint8_t *new_marks(compound *c, uint64_t count) {
+    uint8_t *marks = calloc((size_t)(count / 8) + 1, 1);
+    if (!marks && !c->err)
+        c->err = error_no_memory();
+    return marks;
+}
+
+/* False if it was marked already. */
+static bool mark(uint8_t *marks, uint32_t index) {
+    uint8_t bit = (uint8_t)(1u << index % 8);
+    bool is_new = !(marks[index / 8] & bit);
+    marks[index / 8] |= bit;
+    return is_new;
+}
+
+static uint64_t sector_offset(const compound *c, uint32_t sector) {
+    return ((uint64_t)sector + 1) << c->sector_shift;
+}
+
+/* Where in the file byte `position` of the list's content is. */
+static uint64_t offset_in(const compound *c, sector_list list, uint64_t position) {
+    uint64_t index = position >> c->sector_shift;
+    return index < list.count ? sector_offset(c, list.items[index]) + position - (index << c->sector_shift) : NO_OFFSET;
+}
+
+static uint32_t next_sector(compound *c, chain_table *table, uint32_t sector) {
+    size_t sector_size = (size_t)1 << c->sector_shift;
+    size_t within = (size_t)((uint64_t)sector * 4 % sector_size);
+    uint64_t offset = offset_in(c, table->sectors, (uint64_t)sector * 4 - within);
+    if (offset != table->loaded_offset) {
+        table->loaded_offset = offset;
+        table->loaded_size = read_at(c, offset, table->loaded, sector_size);
+    }
+    return within + 4 <= table->loaded_size ? load_le32(table->loaded + within) : NO_SECTOR;
+}
+
+static sector_list keep_sectors(archive *a, const buffer *sectors) {
+    const uint32_t *items = sectors->size ? arena_copy(&a->memory, sectors->data, sectors->size) : NULL;
+    a->memory.failed |= sectors->failed;
+    return (sector_list){items, items ? sectors->size / 4 : 0};
+}
+
+static sector_list read_chain(archive *a, compound *c, uint32_t sector) {
+    buffer sectors = {0};
+    uint8_t *seen = new_marks(c, c->sector_count);
+    for (; seen && sector < c->sector_count && mark(seen, sector); sector = next_sector(c, &c->table, sector))
+        buffer_append_le32(&sectors, sector);
+    sector_list list = keep_sectors(a, &sectors);
+    free(seen);
+    buffer_free(&sectors);
+    return list;
+}
+
+/* The header names the table's first sectors. Each index sector names more, and lastly the next index sector. */
+static sector_list read_table_index(archive *a, compound *c, const uint8_t *header) {
+    size_t sector_size = (size_t)1 << c->sector_shift;
+    size_t wanted = MIN_OF(load_le32(header + TABLE_SECTOR_COUNT_AT), c->sector_count / (sector_size / 4) + 1) * 4;
+    buffer sectors = {0};
+    buffer_append(&sectors, header + HEADER_INDEX_AT, HEADER_SIZE - HEADER_INDEX_AT);
+    uint8_t index[LARGEST_SECTOR];
+    uint32_t next = load_le32(header + INDEX_START_AT);
+    while (sectors.size < wanted && !sectors.failed &&
+           read_at(c, sector_offset(c, next), index, sector_size) == sector_size) {
+        buffer_append(&sectors, index, sector_size - 4);
+        next = load_le32(index + sector_size - 4);
+    }
+    buffer_truncate(&sectors, wanted);
+    sector_list list = keep_sectors(a, &sectors);
+    buffer_free(&sectors);
+    return list;
+}
+
+static bool read_entry(compound *c, uint32_t id, uint8_t *entry) {
+    return read_at(c, offset_in(c, c->directory, (uint64_t)id * ENTRY_SIZE), entry, ENTRY_SIZE) == ENTRY_SIZE;
+}
+
+static const char *entry_path(archive *a, const char *folder, const uint8_t *entry) {
+    size_t name_size = MIN_OF(load_le16(entry + NAME_SIZE_AT), NAME_SIZE_AT);
+    buffer name = {0};
+    utf8_append_utf16(&name, (byte_span){entry, name_size < 2 ? 0 : name_size - 2});
+    const char *path = arena_printf(&a->memory, "%.*s%s%s", LONGEST_PATH, folder, buffer_text(&name),
+                                    entry[TYPE_AT] == TYPE_FOLDER ? "/" : "");
+    a->memory.failed |= name.failed;
+    buffer_free(&name);
+    return path ? path : "";
+}
+
+static etwperf_error *add_stream(archive *a, const compound *c, const char *path, const uint8_t *entry) {
+    /* With small sectors, the high half of the size may hold leftovers. */
+    uint64_t size = c->sector_shift == 9 ? load_le32(entry + SIZE_AT) : load_le64(entry + SIZE_AT);
+    archive_member member = {.start = load_le32(entry + START_AT), .size = size};
+    return archive_add_member(a, (byte_span){(const uint8_t *)path, strlen(path)}, member);
+}
+
+/* The entries of a folder form a binary tree. */
+static void list_streams(archive *a, compound *c, uint32_t top) {
+    uint64_t entry_count = ((uint64_t)c->directory.count << c->sector_shift) / ENTRY_SIZE;
+    uint8_t *seen = new_marks(c, entry_count);
+    ARRAY(pending_entry) queue = {0};
+    bool has_memory = seen && array_push(&queue, ((pending_entry){top, ""}));
+    for (size_t i = 0; has_memory && !c->err && i < queue.count; i++) {
+        pending_entry at = queue.items[i];
+        uint8_t entry[ENTRY_SIZE];
+        if (at.id == NO_SECTOR)
+            continue;
+        if (!read_entry(c, at.id, entry) || !mark(seen, at.id)) {
+            a->listing_health = ARCHIVE_DAMAGED;
+            continue;
+        }
+        const char *path = entry_path(a, at.folder, entry);
+        uint32_t child = entry[TYPE_AT] == TYPE_FOLDER ? load_le32(entry + CHILD_AT) : NO_SECTOR;
+        has_memory = array_push(&queue, ((pending_entry){load_le32(entry + LEFT_AT), at.folder})) &&
+                     array_push(&queue, ((pending_entry){load_le32(entry + RIGHT_AT), at.folder})) &&
+                     array_push(&queue, ((pending_entry){child, path}));
+        if (entry[TYPE_AT] == TYPE_STREAM)
+            c->err = add_stream(a, c, path, entry);
+    }
+    a->memory.failed |= !has_memory;
+    array_free(&queue);
+    free(seen);
+}
+
+/* How far the reading of one stream has come. */
+typedef struct {
+    chain_table *table;
+    bool is_mini;
+    unsigned shift;
+    uint64_t sector_count;
+    uint32_t sector;
+    uint8_t *seen;
+} stream_walk;
+
+/* Steps over the next sectors that lie side by side, up to about `wanted` bytes. Returns their size: 0 if the chain
+ * leads nowhere. */
+static size_t next_run(compound *c, stream_walk *walk, size_t wanted, uint64_t *start) {
+    size_t size = 0;
+    while (size < wanted && walk->sector < walk->sector_count) {
+        uint64_t offset = walk->is_mini ? offset_in(c, c->mini_stream, (uint64_t)walk->sector << MINI_SECTOR_SHIFT)
+                                        : sector_offset(c, walk->sector);
+        if ((size && offset != *start + size) || !mark(walk->seen, walk->sector))
+            break;
+        *start = offset - size;
+        size += (size_t)1 << walk->shift;
+        walk->sector = next_sector(c, walk->table, walk->sector);
+    }
+    return MIN_OF(size, wanted);
+}
+
+static void copy_stream(compound *c, stream_walk *walk, uint64_t size, uint8_t *piece, archive_sink *to) {
+    while (!c->err && to->size < size && archive_sink_wants_more(to)) {
+        uint64_t start = 0;
+        size_t run = next_run(c, walk, (size_t)MIN_OF(archive_sink_piece_size(to), size - to->size), &start);
+        size_t got = read_at(c, start, piece, run);
+        bool is_beyond_file = walk->sector >= walk->sector_count && walk->sector < FIRST_SPECIAL_SECTOR;
+        if (got < run || !run)
+            to->health = run || is_beyond_file ? ARCHIVE_CUT : ARCHIVE_DAMAGED;
+        if (!c->err)
+            c->err = archive_sink_put(to, piece, got);
+        if (to->purpose != SINK_PEEK)
+            progress_report(&c->source->on_progress, "Unpacking", to->size, size);
+    }
+}
+
+static etwperf_error *unpack_stream(archive *from, const archive_member *member, archive_sink *to) {
+    compound *c = from->format_state;
+    stream_walk walk = {.table = &c->table, .shift = c->sector_shift, .sector_count = c->sector_count};
+    if (member->size < MINI_STREAM_LIMIT)
+        walk = (stream_walk){.table = &c->mini_table,
+                             .is_mini = true,
+                             .shift = MINI_SECTOR_SHIFT,
+                             .sector_count = (uint64_t)c->mini_stream.count << (c->sector_shift - MINI_SECTOR_SHIFT)};
+    walk.sector = (uint32_t)member->start;
+    uint8_t *piece = malloc(archive_sink_piece_size(to));
+    if (!piece)
+        return error_no_memory();
+    walk.seen = new_marks(c, walk.sector_count);
+    if (walk.seen)
+        copy_stream(c, &walk, member->size, piece, to);
+    free(walk.seen);
+    free(piece);
+    return take_error(c);
+}
+
+static archive_health read_structure(archive *a, compound *c) {
+    uint8_t header[HEADER_SIZE];
+    if (read_at(c, 0, header, sizeof header) < sizeof header)
+        return ARCHIVE_CUT;
+    c->sector_shift = load_le16(header + SECTOR_SHIFT_AT);
+    if (c->sector_shift != 9 && c->sector_shift != 12)
+        return ARCHIVE_DAMAGED;
+    c->sector_count = (uint32_t)MIN_OF((a->size - 1) >> c->sector_shift, FIRST_SPECIAL_SECTOR);
+    c->table.sectors = read_table_index(a, c, header);
+    c->directory = read_chain(a, c, load_le32(header + DIRECTORY_START_AT));
+    uint8_t root[ENTRY_SIZE];
+    if (!read_entry(c, 0, root))
+        return ARCHIVE_CUT;
+    c->mini_table.sectors = read_chain(a, c, load_le32(header + MINI_TABLE_START_AT));
+    c->mini_stream = read_chain(a, c, load_le32(root + START_AT));
+    list_streams(a, c, load_le32(root + CHILD_AT));
+    return a->listing_health;
+}
+
+etwperf_error *archive_open_compound(archive *a) {
+    compound *c = arena_alloc(&a->memory, sizeof *c);
+    if (!c)
+        return error_no_memory();
+    c->source = a;
+    a->format_state = c;
+    a->unpack = unpack_stream;
+    a->listing_health = read_structure(a, c);
+    return !c->err && a->memory.failed ? error_no_memory() : take_error(c);
+}

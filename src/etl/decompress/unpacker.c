@@ -1,0 +1,201 @@
+#include "etl/decompress/unpacker.h"
+
+#include "etl/decompress/decompress.h"
+#include "etl/format.h"
+#include "os/thread.h"
+
+enum { MOST_WORKERS = 15, WAKE_AFTER_BYTES = 128 << 10 };
+
+struct etl_unpack_task {
+    etl_unpack_task *next; /* In the queue, or among the spare ones. */
+    const etl_session *session;
+    const etl_buffer_entry *entry;
+    etl_window window;
+    size_t size;
+    etwperf_error *error;
+    bool is_done;
+};
+
+struct etl_unpacker {
+    etl_window packed; /* These four are the caller's thread's alone. */
+    ARRAY(etl_unpack_task *) tasks;
+    etl_unpack_task *spare;
+    size_t bytes_ahead;
+
+    os_mutex *mutex;
+    os_condition *has_work;
+    os_condition *has_result;
+    etl_unpack_task *first_queued;
+    etl_unpack_task *last_queued;
+    size_t queued_bytes;
+    size_t sleepers;
+    bool is_closing;
+    os_thread *workers[MOST_WORKERS];
+    size_t worker_count;
+};
+
+bool etl_window_reserve(etl_window *window, size_t size) {
+    if (window->bytes && size <= window->capacity)
+        return true;
+    /* Buffers are filled to nearly the same size, so rounding up saves growing a little each time. */
+    size_t capacity = (size + 0xFFF) & ~(size_t)0xFFF;
+    uint8_t *bytes = realloc(window->bytes, capacity + ETL_DECOMPRESS_SLACK);
+    if (bytes)
+        *window = (etl_window){bytes, capacity};
+    return bytes != NULL;
+}
+
+etwperf_error *etl_read_stored(const etl_session *session, const etl_buffer_entry *entry, uint32_t from, uint8_t *to,
+                               size_t size) {
+    size_t got = 0;
+    etwperf_error *error =
+        os_file_read_at(session->file, entry->offset + ETL_BUFFER_HEADER_SIZE + from, to, size, &got);
+    if (!error && got < size)
+        error = error_new(ETWPERF_ERROR_INPUT, "the file shrank while it was being read");
+    return error ? error_wrap(error, "%s", session->name) : NULL;
+}
+
+static void unpack(etl_unpack_task *task, etl_window *packed) {
+    const etl_buffer_entry *entry = task->entry;
+    task->size = 0;
+    if (!etl_window_reserve(packed, entry->stored_size) || !etl_window_reserve(&task->window, entry->records_size))
+        task->error = error_no_memory();
+    else
+        task->error = etl_read_stored(task->session, entry, 0, packed->bytes, entry->stored_size);
+    if (task->error)
+        return;
+    size_t (*expand)(byte_span, uint8_t *, size_t) = entry->compression == ETL_XPRESS  ? etl_xpress_decompress
+                                                     : entry->compression == ETL_LZNT1 ? etl_lznt1_decompress
+                                                                                       : etl_huffman_decompress;
+    task->size = expand((byte_span){packed->bytes, entry->stored_size}, task->window.bytes, entry->records_size);
+}
+
+/* Called, and returns, with the mutex held. */
+static void do_first_queued(etl_unpacker *u, etl_window *packed) {
+    etl_unpack_task *task = u->first_queued;
+    u->first_queued = task->next;
+    u->queued_bytes -= task->entry->records_size;
+    os_mutex_unlock(u->mutex);
+    unpack(task, packed);
+    os_mutex_lock(u->mutex);
+    task->is_done = true;
+}
+
+static void work(void *context) {
+    etl_unpacker *u = context;
+    etl_window packed = {0};
+    os_mutex_lock(u->mutex);
+    while (!u->is_closing) {
+        if (u->first_queued) {
+            do_first_queued(u, &packed);
+            os_condition_wake_one(u->has_result);
+        } else {
+            u->sleepers++;
+            os_condition_wait(u->has_work, u->mutex);
+            u->sleepers--;
+        }
+    }
+    os_mutex_unlock(u->mutex);
+    free(packed.bytes);
+}
+
+etl_unpacker *etl_unpacker_create(unsigned threads) {
+    etl_unpacker *u = calloc(1, sizeof *u);
+    if (!u || threads < 2)
+        return u;
+    u->mutex = os_mutex_create();
+    u->has_work = os_condition_create();
+    u->has_result = os_condition_create();
+    while (u->mutex && u->has_work && u->has_result && u->worker_count < MIN_OF(threads - 1, MOST_WORKERS)) {
+        etwperf_error *error = os_thread_start(work, u, &u->workers[u->worker_count]);
+        error_free(error);
+        if (error)
+            break;
+        u->worker_count++;
+    }
+    return u;
+}
+
+static etl_unpack_task *take_spare_task(etl_unpacker *u) {
+    etl_unpack_task *task = u->spare ? u->spare : calloc(1, sizeof *task);
+    if (u->spare) {
+        u->spare = task->next;
+    } else if (task && !array_push(&u->tasks, task)) {
+        free(task);
+        return NULL;
+    }
+    return task;
+}
+
+etl_unpack_task *etl_unpacker_start(etl_unpacker *u, const etl_session *session, const etl_buffer_entry *entry) {
+    size_t room = MAX_OF(entry->records_size, u->spare ? u->spare->window.capacity : 0);
+    etl_unpack_task *task = u->worker_count && u->bytes_ahead + room <= ETL_BYTES_AHEAD ? take_spare_task(u) : NULL;
+    if (!task)
+        return NULL;
+    *task = (etl_unpack_task){.session = session, .entry = entry, .window = task->window};
+    if (!etl_window_reserve(&task->window, entry->records_size))
+        return NULL;
+    u->bytes_ahead += task->window.capacity;
+    os_mutex_lock(u->mutex);
+    *(u->first_queued ? &u->last_queued->next : &u->first_queued) = task;
+    u->last_queued = task;
+    u->queued_bytes += entry->records_size;
+    /* Waking a thread costs about as much as expanding a small buffer. */
+    bool wakes = u->sleepers && u->queued_bytes >= WAKE_AFTER_BYTES;
+    os_mutex_unlock(u->mutex);
+    if (wakes)
+        os_condition_wake_one(u->has_work);
+    return task;
+}
+
+etwperf_error *etl_unpacker_get(etl_unpacker *u, etl_unpack_task *task, const etl_session *session,
+                                const etl_buffer_entry *entry, etl_window *window, size_t *size) {
+    if (!task) {
+        etl_unpack_task now = {.session = session, .entry = entry, .window = *window};
+        unpack(&now, &u->packed);
+        *window = now.window;
+        *size = now.size;
+        return now.error;
+    }
+    /* Rather than wait, it does what is queued. */
+    os_mutex_lock(u->mutex);
+    while (!task->is_done) {
+        if (u->first_queued)
+            do_first_queued(u, &u->packed);
+        else
+            os_condition_wait(u->has_result, u->mutex);
+    }
+    os_mutex_unlock(u->mutex);
+    etwperf_error *error = task->error;
+    etl_window filled = task->window;
+    u->bytes_ahead -= filled.capacity;
+    *size = task->size;
+    *task = (etl_unpack_task){.next = u->spare, .window = *window};
+    *window = filled;
+    u->spare = task;
+    return error;
+}
+
+void etl_unpacker_destroy(etl_unpacker *u) {
+    if (!u)
+        return;
+    if (u->worker_count) {
+        os_mutex_lock(u->mutex);
+        u->is_closing = true;
+        os_mutex_unlock(u->mutex);
+        os_condition_wake_all(u->has_work);
+    }
+    for (size_t i = 0; i < u->worker_count; i++)
+        os_thread_join(u->workers[i]);
+    for (size_t i = 0; i < u->tasks.count; i++) {
+        error_free(u->tasks.items[i]->error);
+        free(u->tasks.items[i]->window.bytes);
+        free(u->tasks.items[i]);
+    }
+    array_free(&u->tasks);
+    os_condition_destroy(u->has_work);
+    os_condition_destroy(u->has_result);
+    os_mutex_destroy(u->mutex);
+    free(u->packed.bytes);
+    free(u);
+}

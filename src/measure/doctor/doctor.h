@@ -1,0 +1,38 @@
+/* What stands between this machine and a recording, and what to do about it. */
+#ifndef MEASURE_DOCTOR_DOCTOR_H
+#define MEASURE_DOCTOR_DOCTOR_H
+
+#include "base/array.h"
+#include "os/host.h"
+
+typedef enum {
+    FINDING_OK,
+    FINDING_NOTE,    /* Recording works, with a limit. */
+    FINDING_PROBLEM, /* Recording fails, or something was left behind. */
+} finding_status;
+
+typedef struct {
+    const char *check;
+    finding_status status;
+    const char *text;
+    const char *remedy; /* NULL if none is needed. */
+} finding;
+
+/* Zero one to start. Running out of memory sticks in `memory.failed`. */
+typedef struct {
+    ARRAY(finding) list;
+    arena memory;
+} findings;
+
+void findings_add(findings *f, const char *check, finding_status status, const char *remedy, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+void findings_free(findings *f);
+
+/* With `repair` it first undoes what killed runs left. Otherwise it changes nothing. False if there is no point
+ * in trying to record. */
+bool doctor_examine(const os_host *host, bool repair, findings *out);
+
+/* Counts and samples a loop of known length, and checks the results. */
+void doctor_self_test(const os_host *host, findings *out);
+
+#endif

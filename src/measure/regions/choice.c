@@ -1,0 +1,126 @@
+#include "measure/regions/choice.h"
+
+#include "measure/perf_events.h"
+#include "record/plan/problems.h"
+#include "result/metric.h"
+
+#define USUAL_COUNTERS "TotalCycles,InstructionRetired,BranchInstructions,BranchMispredictions"
+
+static const option_spec region_options[] = {
+    {"strict", 0, OPTION_FLAG, NULL, "Fail unless every counter can be counted"},
+    {"metric", 0, OPTION_REPEATED, "NAME=EXPR", "A further column"},
+    {"max-size", 0, OPTION_COUNT, "MB", "The most that the trace may hold"},
+    {"buffer-size", 0, OPTION_COUNT, "KB", "The size of each of Windows' buffers"},
+    {"buffers", 0, OPTION_COUNT, "N", "How many buffers"},
+    {0},
+};
+
+static bool is_planned(const region_plan *plan, const char *name) {
+    for (size_t i = 0; i < plan->count; i++)
+        if (text_equal_nocase(plan->names[i], name))
+            return true;
+    perf_event event;
+    return perf_event_find(name, &event) && perf_event_is_always_measured(&event);
+}
+
+static void read_request(region_plan *plan, const os_host *host, const char *counters, const char *const *assignments,
+                         warnings *problems) {
+    *plan = (region_plan){.host = host,
+                          .names = {"time_ns", "cpu_time_ns", "switches"},
+                          .count = FIRST_COUNTER,
+                          .is_default = !counters,
+                          .is_counted = {[MEASURE_TIME] = true}};
+    problems_add_error(problems, "bad_value",
+                       options_assign(&plan->options, &(option_menu){{region_options}}, assignments));
+    text_list names = text_split(&plan->memory, counters ? counters : USUAL_COUNTERS, ',');
+    plan->wants_counts = names.count > 0;
+    for (size_t i = 0; i < names.count; i++) {
+        if (is_planned(plan, names.items[i]))
+            continue;
+        if (plan->count < MAX_MEASURES)
+            plan->names[plan->count++] = names.items[i];
+        else
+            warnings_add(problems, "too_many", "regions take at most %d counters; measure them in several runs",
+                         MAX_REGION_COUNTERS);
+    }
+    text_list metrics = options_list(&plan->options, "metric");
+    for (size_t i = 0; i < metrics.count; i++) {
+        const char *name;
+        const expression *parsed;
+        problems_add_error(problems, "bad_value", metric_parse(&plan->memory, metrics.items[i], &name, &parsed));
+    }
+    problems->failed |= plan->memory.failed;
+}
+
+static bool check_method(region_choice *c, const region_method *method, warnings *problems) {
+    region_choice_stop(c);
+    c->state = calloc(1, method->state_size);
+    problems->failed |= !c->state;
+    c->method = c->state ? method : NULL;
+    return c->state && method->check(c->state, &c->plan, problems);
+}
+
+static bool check_best_method(region_choice *c, warnings *problems) {
+    return check_method(c, c->plan.host->perf ? &perf_region_method : &etw_region_method, problems);
+}
+
+static bool start_method(region_choice *c) {
+    etwperf_error *err = c->method->start(c->state, &c->plan);
+    bool has_started = !err;
+    problems_add_error(&c->plan.notes, "not_counted", err);
+    return has_started;
+}
+
+etwperf_error *region_choice_validate(region_choice *c, const os_host *host, const char *counters,
+                                      const char *const *assignments) {
+    warnings problems = {0};
+    read_request(&c->plan, host, counters, assignments, &problems);
+    check_best_method(c, &problems);
+    etwperf_error *err = problems_to_error(&problems);
+    warnings_free(&problems);
+    return err;
+}
+
+static bool request_is_wrong(const warnings *problems) {
+    return warnings_have(problems, "bad_value") || warnings_have(problems, "unknown_counter") ||
+           warnings_have(problems, "too_many");
+}
+
+etwperf_error *region_choice_start(region_choice *c, const os_host *host, const char *counters,
+                                   const char *const *assignments) {
+    warnings problems = {0};
+    read_request(&c->plan, host, counters, assignments, &problems);
+    bool can_count = check_best_method(c, &problems);
+    bool is_strict = options_have(&c->plan.options, "strict");
+    etwperf_error *err =
+        is_strict || problems.failed || request_is_wrong(&problems) ? problems_to_error(&problems) : NULL;
+    warnings_copy(&c->plan.notes, &problems);
+    warnings_free(&problems);
+    if (err)
+        return err;
+    if (can_count && is_strict)
+        return c->method->start(c->state, &c->plan);
+    if (can_count && start_method(c))
+        return NULL;
+    if (c->plan.wants_counts && check_method(c, &thread_profiling_region_method, &c->plan.notes) && start_method(c))
+        return NULL;
+    region_choice_stop(c);
+    if (c->plan.wants_counts)
+        warnings_add(&c->plan.notes, "times_only", "nothing can be counted here, so the regions are only timed");
+    return NULL;
+}
+
+void region_choice_stop(region_choice *c) {
+    if (c->method && c->method->destroy)
+        c->method->destroy(c->state);
+    free(c->state);
+    c->state = NULL;
+    c->method = NULL;
+}
+
+void region_choice_free(region_choice *c) {
+    region_choice_stop(c);
+    options_free(&c->plan.options);
+    warnings_free(&c->plan.notes);
+    arena_free(&c->plan.memory);
+}

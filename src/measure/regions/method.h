@@ -1,0 +1,59 @@
+/* The ways to count a region. The clock, names, nesting and threads are the same for all, and are not their concern. */
+#ifndef MEASURE_REGIONS_METHOD_H
+#define MEASURE_REGIONS_METHOD_H
+
+#include "base/options.h"
+#include "base/warnings.h"
+#include "measure/regions/tally.h"
+#include "os/host.h"
+
+/* What was asked, and what became of it. */
+typedef struct {
+    const os_host *host;
+    options options;
+    const char *names[MAX_MEASURES];
+    size_t count;
+    bool is_default;   /* The caller left the choice to us. */
+    bool wants_counts; /* Of anything, if only of switches. */
+
+    bool is_counted[MAX_MEASURES]; /* Set by a method that has started. */
+    bool is_rough[MAX_MEASURES];
+    bool is_user_only;
+    uint64_t events_lost;
+    uint64_t buffers_lost;
+    warnings notes;
+    arena memory;
+} region_plan;
+
+/* `state` and `thread` are zeroed memory of the sizes given. Calls without a comment may be NULL. */
+typedef struct {
+    const char *name;
+    size_t state_size;
+    size_t thread_size;
+
+    /* Adds all that stands in the way, and changes nothing. False if it can count nothing. */
+    bool (*check)(void *state, const region_plan *plan, warnings *problems);
+
+    /* After an error the machine is as it was. */
+    etwperf_error *(*start)(void *state, region_plan *plan);
+
+    /* On the thread to be counted. `thread` outlives `state`, so it must not point there. */
+    etwperf_error *(*attach)(const void *state, void *thread);
+
+    /* `amounts` are zeroed; a method that learns its counts only in `finish` leaves them so. */
+    void (*begin)(void *thread, uint32_t depth);
+    void (*end)(void *thread, uint32_t depth, uint32_t region, uint64_t operations, call_amount *amounts);
+
+    void (*detach)(void *thread);
+    bool detaches_on_own_thread;
+
+    etwperf_error *(*finish)(void *state, region_plan *plan, region_tallies *tallies);
+
+    void (*destroy)(void *state);
+} region_method;
+
+extern const region_method etw_region_method;
+extern const region_method perf_region_method;
+extern const region_method thread_profiling_region_method;
+
+#endif

@@ -1,0 +1,281 @@
+#include "measure/regions/region_set.h"
+
+#include "base/number.h"
+#include "measure/regions/choice.h"
+#include "measure/regions/region_thread.h"
+#include "measure/regions/report.h"
+#include "record/plan/problems.h"
+
+enum { EMPTY_CALLS = 200 };
+
+/* Locks are taken in this order: `lock`, a thread's, `names_lock`. */
+struct etwperf_regions {
+    const os_host *host;
+    size_t measure_count;
+    double opened_s;
+
+    os_mutex *lock;
+    region_choice choice;
+    bool is_finished;
+    ARRAY(region_thread *) threads;
+    region_tallies tallies; /* Of the threads that have been let go. */
+    uint64_t unfinished_calls;
+    const char *first_unfinished;
+    bool lacked_memory;
+
+    os_mutex *names_lock;
+    dict names; /* An entry's index is the region's number. */
+    uint64_t misuses;
+    const char *first_misuse;
+};
+
+/* Benchmarks tend not to look at what each call returns, so the result tells of it too. */
+static etwperf_error *note_failure(region_set *set, etwperf_error *error) {
+    os_mutex_lock(set->names_lock);
+    if (!set->misuses++)
+        set->first_misuse = arena_strdup(&set->names.memory, error->message);
+    os_mutex_unlock(set->names_lock);
+    return error;
+}
+
+static etwperf_error *finished_already(void) {
+    return error_new(ETWPERF_ERROR_USAGE, "these regions have been finished already");
+}
+
+/* With both locks held. */
+static void collect(region_set *set, region_thread *t) {
+    for (size_t i = 0; i < dict_count(&t->regions); i++) {
+        const thread_region *region = dict_value(dict_at(&t->regions, i));
+        if (array_extend_to(&set->tallies, (size_t)region->number + 1))
+            tally_merge(&set->tallies.items[region->number], &region->tally);
+        else
+            set->lacked_memory = true;
+    }
+    if (t->depth && !set->unfinished_calls)
+        set->first_unfinished = arena_strdup(&set->choice.plan.memory, dict_key(t->open[t->depth - 1].region));
+    set->unfinished_calls += t->depth;
+    region_thread_release(t);
+}
+
+static void collect_threads(region_set *set, bool only_exited) {
+    size_t kept = 0;
+    for (size_t i = 0; i < set->threads.count; i++) {
+        region_thread *t = set->threads.items[i];
+        os_mutex_lock(t->lock);
+        if (t->has_exited || !only_exited) {
+            collect(set, t);
+        } else {
+            os_mutex_unlock(t->lock);
+            set->threads.items[kept++] = t;
+        }
+    }
+    set->threads.count = kept;
+}
+
+/* A thread that cannot have counters still gets its times. */
+static void attach_counters(region_set *set, region_thread *t) {
+    const region_method *method = set->choice.method;
+    if (!method)
+        return;
+    t->counters = calloc(1, method->thread_size);
+    etwperf_error *err = t->counters ? method->attach(set->choice.state, t->counters) : error_no_memory();
+    t->method = err ? NULL : method;
+    problems_add_error(&set->choice.plan.notes, "not_counted", error_wrap(err, "some calls are only timed"));
+}
+
+/* Gives the calling thread its part, locked; or NULL, and why. */
+static NEVER_INLINE region_thread *join(region_set *set, etwperf_error **err) {
+    os_mutex_lock(set->lock);
+    collect_threads(set, true);
+    region_thread *t = NULL;
+    if (!set->is_finished && array_reserve(&set->threads, set->threads.count + 1))
+        t = region_thread_create(set);
+    if (t) {
+        set->threads.items[set->threads.count++] = t;
+        attach_counters(set, t);
+        os_mutex_lock(t->lock);
+    } else {
+        *err = set->is_finished ? finished_already() : error_no_memory();
+    }
+    os_mutex_unlock(set->lock);
+    return t;
+}
+
+static NEVER_INLINE dict_entry *add_region(region_set *set, region_thread *t, const char *name) {
+    os_mutex_lock(set->names_lock);
+    const dict_entry *shared = dict_put(&set->names, name, strlen(name));
+    os_mutex_unlock(set->names_lock);
+    dict_entry *own = shared ? dict_put(&t->regions, name, strlen(name)) : NULL;
+    if (own)
+        ((thread_region *)dict_value(own))->number = shared->index;
+    return own;
+}
+
+static etwperf_error *begin_on(region_set *set, region_thread *t, const char *name) {
+    if (t->depth == MAX_REGION_DEPTH) {
+        t->refused_depth++;
+        return error_new(ETWPERF_ERROR_USAGE, "cannot begin '%s' inside %d open regions; is an end missing?", name,
+                         MAX_REGION_DEPTH);
+    }
+    dict_entry *region = dict_find(&t->regions, name, strlen(name));
+    if (!region && (region = add_region(set, t, name)) == NULL)
+        return error_no_memory();
+    open_region *call = &t->open[t->depth];
+    call->region = region;
+    /* The clock is read inside the counters, since it costs far less. */
+    if (t->method)
+        t->method->begin(t->counters, t->depth);
+    t->depth++;
+    call->started_s = set->host->now_s();
+    return NULL;
+}
+
+static etwperf_error *end_on(const region_set *set, region_thread *t, const char *name, uint64_t operations) {
+    double now_s = set->host->now_s();
+    if (t->refused_depth) {
+        t->refused_depth--;
+        return error_new(ETWPERF_ERROR_USAGE, "cannot end '%s': it was too deep to begin", name);
+    }
+    if (!t->depth)
+        return error_new(ETWPERF_ERROR_USAGE, "cannot end '%s': this thread has not begun it", name);
+    const open_region *call = &t->open[t->depth - 1];
+    if (!text_equal(dict_key(call->region), name))
+        return error_new(ETWPERF_ERROR_USAGE, "cannot end '%s': this thread's innermost open region is '%s'", name,
+                         (const char *)dict_key(call->region));
+    thread_region *region = dict_value(call->region);
+    call_amount amounts[MAX_MEASURES];
+    memset(amounts, 0, set->measure_count * sizeof *amounts);
+    t->depth--;
+    if (t->method)
+        t->method->end(t->counters, t->depth, region->number, operations, amounts);
+    amounts[MEASURE_TIME] = (call_amount){(uint64_t)(MAX_OF(now_s - call->started_s, 0) * 1e9 + 0.5), 1};
+    tally_add_call(&region->tally, amounts, set->measure_count, operations);
+    return NULL;
+}
+
+static etwperf_error *mark(region_set *set, const char *name, bool is_end, uint64_t operations) {
+    etwperf_error *err = NULL;
+    region_thread *t = region_thread_find(set);
+    if (t || (t = join(set, &err)) != NULL) {
+        err = is_end ? end_on(set, t, name, operations) : begin_on(set, t, name);
+        os_mutex_unlock(t->lock);
+    }
+    return err ? note_failure(set, err) : NULL;
+}
+
+static etwperf_error *lacks_name(region_set *set) {
+    return note_failure(set, error_new(ETWPERF_ERROR_USAGE, "a region needs a name"));
+}
+
+etwperf_error *region_set_begin(region_set *set, const char *name) {
+    return name && *name ? mark(set, name, false, 0) : lacks_name(set);
+}
+
+etwperf_error *region_set_end(region_set *set, const char *name, uint64_t operations) {
+    return name && *name ? mark(set, name, true, operations) : lacks_name(set);
+}
+
+/* It comes first, and so is EMPTY_REGION. Its name is the one that no user can give. */
+static etwperf_error *measure_overhead(region_set *set) {
+    etwperf_error *err = NULL;
+    for (int i = 0; !err && i < EMPTY_CALLS; i++) {
+        err = mark(set, "", false, 0);
+        if (!err)
+            err = mark(set, "", true, 1);
+    }
+    return err;
+}
+
+etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments) {
+    region_choice choice = {0};
+    etwperf_error *err = region_choice_validate(&choice, host, counters, assignments);
+    region_choice_free(&choice);
+    return err;
+}
+
+etwperf_error *region_set_open(const os_host *host, const char *counters, const char *const *assignments,
+                               region_set **out) {
+    *out = NULL;
+    etwperf_error *err = region_threads_prepare();
+    if (err)
+        return err;
+    region_thread_find(NULL); /* An earlier set may have left profiling on for this thread to turn off. */
+    region_set *set = calloc(1, sizeof *set);
+    if (!set)
+        return error_no_memory();
+    set->host = host;
+    set->lock = os_mutex_create();
+    set->names_lock = os_mutex_create();
+    err = set->lock && set->names_lock ? region_choice_start(&set->choice, host, counters, assignments)
+                                       : error_no_memory();
+    set->measure_count = set->choice.plan.count;
+    if (!err)
+        err = measure_overhead(set);
+    set->opened_s = host->now_s();
+    if (err)
+        region_set_destroy(set);
+    else
+        *out = set;
+    return err;
+}
+
+static void note_misuse(region_set *set) {
+    warnings *notes = &set->choice.plan.notes;
+    if (set->first_unfinished)
+        warnings_add(notes, "region_unfinished", "left out: %s that never ended, such as one of '%s'",
+                     number_of(set->unfinished_calls, "call", NULL).text, set->first_unfinished);
+    if (set->first_misuse)
+        warnings_add(notes, "region_misuse", "%s failed, the first with: %s",
+                     number_of(set->misuses, "begin or end", "begins or ends").text, set->first_misuse);
+}
+
+/* If the counts cannot be had after all, the times remain. */
+static const char *finish_method(region_set *set) {
+    region_choice *choice = &set->choice;
+    const region_method *method = choice->method;
+    etwperf_error *err = method && method->finish ? method->finish(choice->state, &choice->plan, &set->tallies) : NULL;
+    if (err) {
+        method = NULL;
+        memset(choice->plan.is_counted + 1, 0, sizeof choice->plan.is_counted - 1);
+    }
+    problems_add_error(&choice->plan.notes, "times_only", error_wrap(err, "the regions are only timed"));
+    return method ? method->name : NULL;
+}
+
+static etwperf_error *finish(region_set *set, result **out) {
+    double duration_s = set->host->now_s() - set->opened_s;
+    collect_threads(set, false);
+    os_mutex_lock(set->names_lock);
+    etwperf_error *err = error_no_memory();
+    if (!set->lacked_memory && array_extend_to(&set->tallies, dict_count(&set->names))) {
+        const char *method = finish_method(set);
+        note_misuse(set);
+        err = region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
+    }
+    os_mutex_unlock(set->names_lock);
+    region_choice_stop(&set->choice);
+    return err;
+}
+
+etwperf_error *region_set_finish(region_set *set, result **out) {
+    os_mutex_lock(set->lock);
+    etwperf_error *err = set->is_finished ? finished_already() : finish(set, out);
+    set->is_finished = true;
+    os_mutex_unlock(set->lock);
+    region_thread_find(NULL);
+    return err;
+}
+
+void region_set_destroy(region_set *set) {
+    if (!set)
+        return;
+    collect_threads(set, false);
+    region_thread_find(NULL);
+    region_choice_free(&set->choice);
+    array_free(&set->threads);
+    array_free(&set->tallies);
+    dict_free(&set->names);
+    os_mutex_destroy(set->lock);
+    os_mutex_destroy(set->names_lock);
+    free(set);
+}

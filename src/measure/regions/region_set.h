@@ -1,0 +1,20 @@
+/* The regions of one benchmark: what include/etwperf/region.h describes, on any host. */
+#ifndef MEASURE_REGIONS_REGION_SET_H
+#define MEASURE_REGIONS_REGION_SET_H
+
+#include "os/host.h"
+#include "result/result.h"
+
+typedef struct etwperf_regions region_set;
+
+etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments);
+etwperf_error *region_set_open(const os_host *host, const char *counters, const char *const *assignments,
+                               region_set **out);
+etwperf_error *region_set_begin(region_set *set, const char *name);
+etwperf_error *region_set_end(region_set *set, const char *name, uint64_t operations);
+etwperf_error *region_set_finish(region_set *set, result **out);
+
+/* Accepts NULL. */
+void region_set_destroy(region_set *set);
+
+#endif

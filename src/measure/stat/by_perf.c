@@ -1,0 +1,343 @@
+/* stat's back end on Linux. Each event is opened on its own for each target: the command with all that it starts, a
+ * thread of a running process, or a CPU. */
+#include "measure/stat/stat.h"
+
+#include "base/number.h"
+#include "measure/perf_events.h"
+#include "query/keys.h"
+#include "record/plan/problems.h"
+
+#define USUAL_EVENTS "cycles,instructions,branches,branch-misses,page-faults"
+
+enum { MAX_EVENTS = 64, CPU_TIME = 0, SWITCHES = 1 };
+
+typedef struct {
+    int handle;
+    uint64_t span_start[OS_PERF_WORDS];
+    uint64_t now[OS_PERF_WORDS];
+} counter;
+
+typedef struct {
+    size_t row; /* In `keys`. */
+    counter *counters;
+} target;
+
+typedef struct {
+    const stat_request *request;
+    workload *w;
+    perf_access access;
+    key_list by;
+    perf_event events[MAX_EVENTS];
+    bool is_supported[MAX_EVENTS];
+    size_t event_count;
+    ARRAY(target) targets;
+    table keys;
+    uint32_t pid; /* Of the process whose threads are being opened. */
+    const char *process;
+    table *intervals;
+    double span_start_s;
+    etwperf_error *error;
+    arena memory;
+} counting;
+
+static bool is_of_machine(const stat_request *request) {
+    const workload_request *work = &request->workload;
+    return request->whole_machine || (!work->processes.count && !(work->command && work->command[0]));
+}
+
+static void add_event(counting *c, const perf_event *event, warnings *problems) {
+    for (size_t i = 0; i < c->event_count; i++)
+        if (c->events[i].type == event->type && c->events[i].config == event->config)
+            return;
+    if (c->event_count < MAX_EVENTS)
+        c->events[c->event_count++] = *event;
+    else
+        warnings_add(problems, "too_many", "at most %d counters fit; measure them in several runs", MAX_EVENTS - 2);
+}
+
+static void choose_keys(counting *c, warnings *problems) {
+    bool has_cpus = is_of_machine(c->request);
+    unsigned allowed = has_cpus                               ? KEY_BIT(KEY_CPU)
+                       : c->request->workload.processes.count ? KEYS_OF_THREAD
+                                                              : KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME);
+    /* A key that no system has is reported by the caller. */
+    error_free(keys_parse(options_list(c->request->options, "by"), has_cpus ? "cpu" : "process",
+                          KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE), &c->by));
+    if (c->by.bits & ~allowed)
+        warnings_add(problems, "bad_value",
+                     "on Linux, --by takes process or name for a command, also thread with -p, and cpu with -a");
+}
+
+static void plan(counting *c, warnings *problems) {
+    const stat_request *request = c->request;
+    add_event(c, &perf_cpu_time, problems);
+    add_event(c, &perf_switches, problems);
+    text_list names = text_split(&c->memory, request->events ? request->events : USUAL_EVENTS, ',');
+    for (size_t i = 0; i < names.count; i++) {
+        perf_event event;
+        if (perf_event_resolve(names.items[i], &event, problems))
+            add_event(c, &event, problems);
+    }
+    choose_keys(c, problems);
+    if (request->publishes)
+        warnings_add(problems, "bad_value", "--etw needs Windows");
+    etwperf_error *refusal = perf_access_probe(request->host->perf, &c->access);
+    for (size_t i = 0; !refusal && i < c->event_count; i++)
+        c->is_supported[i] = perf_event_is_supported(&c->access, &c->events[i]);
+    problems_add_error(problems, "refused", refusal);
+    /* A CPU's clock runs while it is idle too. */
+    c->is_supported[CPU_TIME] &= !is_of_machine(request);
+    problems->failed |= c->memory.failed;
+}
+
+static void counting_free(counting *c) {
+    for (size_t t = 0; t < c->targets.count; t++)
+        for (size_t i = 0; i < c->event_count; i++)
+            if (c->targets.items[t].counters[i].handle != OS_PERF_NO_EVENT)
+                c->access.calls->close(c->targets.items[t].counters[i].handle);
+    array_free(&c->targets);
+    table_free(&c->keys);
+    arena_free(&c->memory);
+}
+
+static etwperf_error *check(const stat_request *request, warnings *problems) {
+    counting c = {.request = request};
+    plan(&c, problems);
+    counting_free(&c);
+    return NULL;
+}
+
+static void set_key(counting *c, size_t row, const char *name, cell value) {
+    size_t at = table_find_column(&c->keys, name);
+    if (at == NO_COLUMN)
+        at = table_add_column(&c->keys, name, COLUMN_KEY | (value.kind == CELL_COUNT ? COLUMN_ID : 0), 0);
+    table_set(&c->keys, row, at, value);
+}
+
+static size_t row_of_thread(counting *c, uint32_t tid, const char *name) {
+    bool has_tid = c->by.bits & KEY_BIT(KEY_THREAD);
+    bool has_pid = has_tid || c->by.bits & KEY_BIT(KEY_PROCESS);
+    for (size_t row = 0; !has_tid && row < c->keys.row_count; row++) {
+        cell process = table_get(&c->keys, row, 0);
+        if (has_pid ? table_get(&c->keys, row, 1).count == c->pid
+                    : process.kind == CELL_TEXT && text_equal(process.text, c->process))
+            return row;
+    }
+    size_t row = table_add_row(&c->keys);
+    set_key(c, row, "process", cell_text(c->process));
+    if (has_pid)
+        set_key(c, row, "pid", cell_count(c->pid));
+    if (has_tid) {
+        set_key(c, row, "tid", cell_count(tid));
+        set_key(c, row, "thread", cell_text(name));
+    }
+    return row;
+}
+
+static void open_target(counting *c, size_t row, int tid, int cpu) {
+    counter *counters = arena_alloc_array(&c->memory, c->event_count, sizeof *counters);
+    if (!counters || !array_push(&c->targets, ((target){row, counters}))) {
+        c->memory.failed = true;
+        return;
+    }
+    for (size_t i = 0; i < c->event_count; i++) {
+        os_perf_request request = perf_request_for(&c->access, &c->events[i]);
+        request.tid = tid;
+        request.cpu = cpu;
+        request.follows_children = tid != OS_PERF_ANY;
+        request.starts_at_exec = c->w->has_child && tid == (int)c->w->child.pid;
+        os_perf_status status = c->is_supported[i] && !c->error ? c->access.calls->open(&request, &counters[i].handle)
+                                                                : OS_PERF_NOT_SUPPORTED;
+        if (status != OS_PERF_OK)
+            counters[i].handle = OS_PERF_NO_EVENT;
+        /* A thread may just have exited, and a CPU may be offline. */
+        if (status != OS_PERF_OK && status != OS_PERF_GONE && status != OS_PERF_NOT_SUPPORTED)
+            c->error = perf_error(c->access.calls, status, tid == OS_PERF_ANY ? "the whole machine" : c->process);
+    }
+}
+
+static void open_thread(void *context, uint32_t tid, const char *name) {
+    open_target(context, row_of_thread(context, tid, name), (int)tid, OS_PERF_ANY);
+}
+
+static void open_if_watched(void *context, uint32_t pid, const char *name) {
+    counting *c = context;
+    for (size_t i = 0; i < c->w->processes.count; i++) {
+        if (c->w->processes.items[i].pid == pid) {
+            c->pid = pid;
+            c->process = name;
+            c->access.calls->list_threads(pid, open_thread, c);
+        }
+    }
+}
+
+static void open_targets(counting *c, const os_machine *machine) {
+    if (is_of_machine(c->request)) {
+        for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {
+            set_key(c, table_add_row(&c->keys), "cpu", cell_count(cpu));
+            open_target(c, cpu, OS_PERF_ANY, (int)cpu);
+        }
+    } else if (c->w->processes.count) {
+        c->request->host->list_processes(open_if_watched, c);
+    } else {
+        c->pid = c->w->child.pid;
+        c->process = text_file_name(c->w->program);
+        open_thread(c, c->pid, "");
+        return; /* Its exec starts the counters. */
+    }
+    for (size_t t = 0; t < c->targets.count; t++) {
+        for (size_t i = 0; !c->error && i < c->event_count; i++) {
+            int handle = c->targets.items[t].counters[i].handle;
+            if (handle != OS_PERF_NO_EVENT && !c->access.calls->start(handle))
+                c->error = perf_error(c->access.calls, OS_PERF_FAILED, c->events[i].name);
+        }
+    }
+}
+
+static void read_all(counting *c) {
+    for (size_t t = 0; t < c->targets.count; t++) {
+        for (size_t i = 0; !c->error && i < c->event_count; i++) {
+            counter *one = &c->targets.items[t].counters[i];
+            memcpy(one->span_start, one->now, sizeof one->now);
+            if (one->handle != OS_PERF_NO_EVENT && !c->access.calls->read(one->handle, one->now, OS_PERF_WORDS))
+                c->error = error_new(ETWPERF_ERROR_SYSTEM, "cannot read the counter %s", c->events[i].name);
+        }
+    }
+}
+
+/* Adds the counter's rise to `sum`. A thread that never ran counts 0; a counter that never got a turn is unknown. */
+static cell add_rise(cell sum, const counter *one, bool is_of_span, bool is_time) {
+    uint64_t rise[OS_PERF_WORDS];
+    for (size_t i = 0; i < OS_PERF_WORDS; i++)
+        rise[i] = one->now[i] - (is_of_span ? one->span_start[i] : 0);
+    uint64_t enabled_ns = rise[OS_PERF_ENABLED_NS_AT];
+    uint64_t running_ns = rise[OS_PERF_RUNNING_NS_AT];
+    cell value = cell_null();
+    if (one->handle != OS_PERF_NO_EVENT && (running_ns || !enabled_ns))
+        value = cell_count(perf_scale(rise[OS_PERF_VALUE_AT], enabled_ns, running_ns));
+    cell total = stat_cell_sum(sum, is_time ? cell_real(cell_number(value) / 1e9) : value);
+    total.is_rough = sum.is_rough || running_ns < enabled_ns;
+    return total;
+}
+
+static size_t column_like(table *t, const char *name, unsigned flags, unsigned drop_rank) {
+    size_t at = table_find_column(t, name);
+    return at == NO_COLUMN ? table_add_column(t, name, flags, drop_rank) : at;
+}
+
+static void add_rows(const counting *c, table *t, bool is_of_span) {
+    size_t first = t->row_count;
+    for (size_t from = 0; from < c->keys.row_count; from++) {
+        size_t row = table_add_row(t);
+        if (is_of_span) {
+            table_set(t, row, column_like(t, "start_s", COLUMN_KEY, 0), cell_real(c->span_start_s));
+            table_set(t, row, column_like(t, "end_s", COLUMN_KEY, 1), cell_real(c->w->elapsed_s));
+        }
+        for (size_t i = 0; i < c->keys.columns.count; i++) {
+            const column *key = &c->keys.columns.items[i];
+            table_set(t, row, column_like(t, key->name, key->flags, 0), table_get(&c->keys, from, i));
+        }
+    }
+    for (size_t i = 0; i < c->event_count; i++) {
+        size_t at = i == CPU_TIME ? column_like(t, "cpu_time_s", is_of_span ? 0 : COLUMN_SHARE, 0)
+                                  : column_like(t, c->events[i].name, 0, i == SWITCHES ? 3 : 2);
+        for (size_t k = 0; k < c->targets.count; k++) {
+            const target *one = &c->targets.items[k];
+            cell sum = table_get(t, first + one->row, at);
+            table_set(t, first + one->row, at, add_rise(sum, &one->counters[i], is_of_span, i == CPU_TIME));
+        }
+    }
+}
+
+static void end_span(void *context) {
+    counting *c = context;
+    read_all(c);
+    if (c->intervals)
+        add_rows(c, c->intervals, true);
+    c->span_start_s = c->w->elapsed_s;
+}
+
+static void warn_of_turns(const counting *c, size_t event, warnings *w) {
+    double enabled_ns = 0;
+    double running_ns = 0;
+    for (size_t t = 0; t < c->targets.count; t++) {
+        enabled_ns += (double)c->targets.items[t].counters[event].now[OS_PERF_ENABLED_NS_AT];
+        running_ns += (double)c->targets.items[t].counters[event].now[OS_PERF_RUNNING_NS_AT];
+    }
+    if (enabled_ns > 0 && running_ns == 0)
+        warnings_add(w, "counter_busy", "no counter was free for %s, so it is not counted", c->events[event].name);
+    else if (running_ns < enabled_ns)
+        warnings_add(w, "multiplexed",
+                     "%s was counted for %s of the time, and is scaled up; ask for fewer counters for exact counts",
+                     c->events[event].name, number_share(running_ns, enabled_ns).text);
+}
+
+static void describe_run(const counting *c, const os_machine *machine, result *out) {
+    buffer missing = {0};
+    for (size_t i = 0; i < c->event_count; i++) {
+        warn_of_turns(c, i, &out->warnings);
+        if (!c->is_supported[i] && i > SWITCHES && !perf_event_is_hidden(&c->access, &c->events[i]))
+            text_join(&missing, ", ", c->events[i].name);
+    }
+    perf_warn_not_supported(&c->access, buffer_text(&missing), &out->warnings);
+    buffer_free(&missing);
+    perf_warn_user_only(&c->access, &out->warnings);
+    if (c->w->processes.count && options_have(c->request->options, "children"))
+        warnings_add(&out->warnings, "option_ignored",
+                     "on Linux, --children does not add the processes that were running already; name them with -p");
+    table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
+    static const char *const names[] = {"processor", "cpus", "duration_s", "kernel_mode"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        table_add_column(t, names[i], 0, 0);
+    TABLE_APPEND(t, cell_text(*machine->processor ? machine->processor : NULL), cell_count(machine->cpu_count),
+                 cell_real(c->w->elapsed_s), cell_boolean(!c->access.is_user_only));
+}
+
+static etwperf_error *count_one_run(counting *c, result *out) {
+    os_machine machine;
+    c->request->host->describe_machine(&machine);
+    etwperf_error *err = workload_launch(c->w);
+    if (err || c->request->host->interruption())
+        return err;
+    open_targets(c, &machine);
+    if (c->error)
+        return NULL;
+    if (c->request->interval_s > 0)
+        c->intervals = result_add_table(out, "intervals", 0);
+    err = workload_run(c->w, &(workload_watcher){c, c->request->interval_s, c->intervals ? end_span : NULL, NULL});
+    if (err || !c->w->has_run)
+        return err;
+    end_span(c);
+    table *counters = result_add_table(out, "counters", 0);
+    add_rows(c, counters, false);
+    if (!is_of_machine(c->request))
+        table_sort(counters, table_find_column(counters, "cpu_time_s"), true);
+    describe_run(c, &machine, out);
+    return c->memory.failed || c->keys.memory.failed ? error_no_memory() : result_check(out);
+}
+
+static etwperf_error *measure(const stat_request *request, workload *w, result **out) {
+    result *counts = result_create("stat");
+    if (!counts)
+        return error_no_memory();
+    counting c = {.request = request, .w = w};
+    warnings problems = {0};
+    plan(&c, &problems);
+    etwperf_error *err = problems_to_error(&problems);
+    warnings_free(&problems);
+    if (!err)
+        err = count_one_run(&c, counts);
+    workload_finish(w, &counts->warnings);
+    if (err)
+        error_free(c.error);
+    else
+        err = c.error;
+    counting_free(&c);
+    if (!err && w->has_run)
+        *out = counts;
+    else
+        result_destroy(counts);
+    return err;
+}
+
+const stat_backend perf_stat_backend = {check, measure};

@@ -1,0 +1,225 @@
+#include "measure/stat/stat.h"
+
+#include "base/number.h"
+#include "output/text_cell.h"
+#include "query/analysis.h"
+#include "record/plan/problems.h"
+#include "result/metric.h"
+
+enum { VALUE_WIDTH = 20, NAME_WIDTH = 28 };
+
+typedef struct {
+    result *result;
+    double elapsed_s;
+    int status;
+} finished_run;
+
+typedef ARRAY(finished_run) run_list;
+
+/* A mistake in these would otherwise show only after the workload had run. */
+static void check_table_options(const options *o, warnings *problems) {
+    key_list keys;
+    problems_add_error(problems, "bad_value",
+                       keys_parse(options_list(o, "by"), "process", counters_analysis.allowed_keys, &keys));
+    arena memory = {0};
+    text_list metrics = options_list(o, "metric");
+    for (size_t i = 0; i < metrics.count; i++) {
+        const char *name;
+        const expression *parsed;
+        problems_add_error(problems, "bad_value", metric_parse(&memory, metrics.items[i], &name, &parsed));
+    }
+    arena_free(&memory);
+}
+
+static etwperf_error *check(const stat_backend *backend, const stat_request *request, workload *w) {
+    warnings problems = {0};
+    const workload_request *work = &request->workload;
+    bool has_end = (work->command && work->command[0]) || work->duration_s > 0;
+    if (request->runs > 1 && request->interval_s > 0)
+        warnings_add(&problems, "bad_value", "-I shows one run over time, so leave out -r");
+    if (request->runs > 1 && !has_end)
+        warnings_add(&problems, "bad_value", "-r needs a command or --duration, so that each run ends");
+    if (request->whole_machine && work->processes.count)
+        warnings_add(&problems, "bad_value", "-a measures every process, so leave out -p");
+    check_table_options(request->options, &problems);
+    etwperf_error *err = backend->check(request, &problems);
+    if (!err) {
+        workload_check(w, request->host, work, &problems);
+        err = problems_to_error(&problems);
+    }
+    warnings_free(&problems);
+    return err;
+}
+
+static etwperf_error *repeat(const stat_backend *backend, const stat_request *request, workload *w, run_list *runs) {
+    while (runs->count < request->runs) {
+        result *measured = NULL;
+        if (request->on_run)
+            request->on_run(w, runs->count);
+        etwperf_error *err = backend->measure(request, w, &measured);
+        /* Part of a run would pull the mean down. */
+        bool is_partial = w->ending == ENDED_BY_INTERRUPTION && runs->count;
+        if (err || !measured || is_partial) {
+            result_destroy(measured);
+            return err;
+        }
+        if (!array_push(runs, ((finished_run){measured, w->elapsed_s, w->status}))) {
+            result_destroy(measured);
+            return error_no_memory();
+        }
+        if (request->host->interruption())
+            break;
+    }
+    return NULL;
+}
+
+static void combine_tables(const run_list *runs, const char *name, table *out) {
+    const table **tables = arena_alloc_array(&out->memory, runs->count, sizeof *tables);
+    for (size_t i = 0; tables && i < runs->count; i++)
+        tables[i] = result_find_table(runs->items[i].result, name);
+    if (tables)
+        stat_combine(tables, runs->count, out);
+    table_hide_null_columns(out);
+}
+
+/* Adds the sums of a run's rows to the one row of `out`. */
+static void add_up(const table *run, table *out) {
+    for (size_t i = 0; i < run->columns.count; i++) {
+        const column *c = &run->columns.items[i];
+        if (c->flags & (COLUMN_KEY | COLUMN_METRIC))
+            continue;
+        cell sum = cell_null();
+        for (size_t row = 0; row < run->row_count; row++)
+            sum = stat_cell_sum(sum, table_get(run, row, i));
+        table_set(out, 0, table_add_column(out, c->name, c->flags, 0), sum);
+    }
+}
+
+static void add_totals(const run_list *runs, table *out) {
+    table *sums = arena_alloc_array(&out->memory, runs->count, sizeof *sums);
+    const table **each = arena_alloc_array(&out->memory, runs->count, sizeof *each);
+    if (!sums || !each)
+        return;
+    for (size_t i = 0; i < runs->count; i++) {
+        table_add_row(&sums[i]);
+        table_set(&sums[i], 0, table_add_column(&sums[i], "elapsed_s", 0, 0), cell_real(runs->items[i].elapsed_s));
+        add_up(result_find_table(runs->items[i].result, "counters"), &sums[i]);
+        each[i] = &sums[i];
+    }
+    stat_combine(each, runs->count, out);
+    for (size_t i = 0; i < runs->count; i++) {
+        out->memory.failed |= sums[i].memory.failed;
+        table_free(&sums[i]);
+    }
+}
+
+static bool is_unsupported(const warnings *w, const char *name) {
+    for (size_t i = 0; i < w->list.count; i++)
+        if (text_equal(w->list.items[i].code, "not_on_this_machine") && strstr(w->list.items[i].message, name))
+            return true;
+    return false;
+}
+
+/* As perf stat prints them: a line for each, with its spread beside it. */
+static void note_totals(const table *totals, result *out) {
+    for (size_t i = 0; i < totals->columns.count; i++) {
+        const column *c = &totals->columns.items[i];
+        bool is_null = table_get(totals, 0, i).kind == CELL_NULL;
+        if (c->flags & COLUMN_NOT_IN_TEXT || text_ends_with_nocase(c->name, SPREAD_SUFFIX) ||
+            (is_null && c->flags & COLUMN_METRIC))
+            continue;
+        buffer value = {0};
+        buffer rest = {0};
+        cell_style style = cell_style_of(totals, i);
+        if (is_null && is_unsupported(&out->warnings, c->name))
+            buffer_append_text(&value, "not supported");
+        else
+            cell_append_readable(&value, table_get(totals, 0, i), &style);
+        column_append_heading(&rest, c->name);
+        const char *spread_name = arena_printf(&out->memory, "%s" SPREAD_SUFFIX, c->name);
+        cell spread = table_get(totals, 0, spread_name ? table_find_column(totals, spread_name) : NO_COLUMN);
+        if (spread.kind == CELL_REAL) {
+            buffer_printf(&rest, "%*s+- ", (int)MAX_OF(NAME_WIDTH - (int)rest.size, 1), "");
+            number_append_fixed(&rest, spread.real, 2);
+            buffer_append_text(&rest, "%");
+        }
+        result_note(out, "%*s  %s", VALUE_WIDTH, buffer_text(&value), buffer_text(&rest));
+        buffer_free(&value);
+        buffer_free(&rest);
+    }
+}
+
+static void add_runs(const stat_request *request, const run_list *runs, result *out, int *status) {
+    table *t = result_add_table(out, "runs", TABLE_NOT_IN_TEXT | TABLE_ALL_ROWS);
+    table_add_column(t, "run", COLUMN_KEY | COLUMN_ID, 0);
+    table_add_column(t, "elapsed_s", 0, 0);
+    table_add_column(t, "status", COLUMN_ID, 0);
+    size_t failures = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        const finished_run *run = &runs->items[i];
+        TABLE_APPEND(t, cell_count(i + 1), cell_real(run->elapsed_s), cell_count((uint32_t)run->status));
+        warnings_copy(&out->warnings, &run->result->warnings);
+        *status = *status ? *status : run->status;
+        failures += run->status != 0;
+    }
+    if (failures && runs->count > 1)
+        warnings_add(&out->warnings, "workload_failed", "the command failed in %zu of %zu runs, which are in the means",
+                     failures, runs->count);
+    if (runs->count < request->runs)
+        warnings_add(&out->warnings, "interrupted", "only %zu of %s were measured", runs->count,
+                     number_of(request->runs, "run", NULL).text);
+}
+
+/* The counts took a run to get, so a column that does not exist must not cost them. */
+static void apply_table_options(const options *o, result *out) {
+    problems_add_error(&out->warnings, "bad_value", analysis_apply_table_options(out, o));
+    text_list metrics = options_list(o, "metric");
+    table *counters = result_find_table(out, "counters");
+    for (size_t i = 0; counters != out->tables.items[0] && i < metrics.count; i++)
+        error_free(metric_add_column(counters, metrics.items[i]));
+}
+
+static etwperf_error *build_result(const stat_request *request, const run_list *runs, result *out, int *status) {
+    if (request->interval_s > 0)
+        combine_tables(runs, "intervals", result_add_table(out, "intervals", TABLE_ALL_ROWS));
+    table *counters = result_add_table(out, "counters", 0);
+    combine_tables(runs, "counters", counters);
+    if (runs->count > 1) {
+        counters->title = arena_printf(&out->memory, "Means of %zu runs", runs->count);
+        table_sort(counters, table_find_column(counters, "cpu_time_s"), true);
+    }
+    table *totals = result_add_table(out, "summary", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
+    add_totals(runs, totals);
+    add_runs(request, runs, out, status);
+    note_totals(totals, out);
+    const table *conditions = result_find_table(runs->items[0].result, "run");
+    if (conditions)
+        stat_combine(&conditions, 1, result_add_table(out, "run", conditions->flags));
+    etwperf_error *err = result_check(out);
+    if (!err)
+        apply_table_options(request->options, out);
+    return err;
+}
+
+etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status) {
+    *out = NULL;
+    *status = 0;
+    workload w = {0};
+    run_list runs = {0};
+    etwperf_error *err = check(backend, request, &w);
+    if (!err)
+        err = repeat(backend, request, &w, &runs);
+    if (!err && runs.count) {
+        *out = result_create("stat");
+        err = *out ? build_result(request, &runs, *out, status) : error_no_memory();
+    }
+    if (err) {
+        result_destroy(*out);
+        *out = NULL;
+    }
+    for (size_t i = 0; i < runs.count; i++)
+        result_destroy(runs.items[i].result);
+    array_free(&runs);
+    workload_free(&w);
+    return err;
+}

@@ -1,0 +1,57 @@
+/* `stat`: counts over one or more runs of a workload. Repeats, means and metrics are here; a back end measures. */
+#ifndef MEASURE_STAT_STAT_H
+#define MEASURE_STAT_STAT_H
+
+#include "base/options.h"
+#include "base/progress.h"
+#include "measure/workload.h"
+#include "result/result.h"
+
+typedef struct {
+    const os_host *host;
+    const char *events; /* Joined by commas. NULL for the usual ones. */
+    workload_request workload;
+    bool whole_machine;
+    uint64_t runs;          /* At least 1. */
+    double interval_s;      /* Above 0, the counts are also given for each span of this length. */
+    bool publishes;         /* The readings also go out as ETW events. */
+    const options *options; /* by, process, children, idle, sort, top and metric; and the back end's own. */
+    progress on_progress;
+    void (*on_run)(const workload *w, uint64_t run); /* Just before each, counted from 0. May be NULL. */
+} stat_request;
+
+typedef struct {
+    /* Adds what stands in the way, and changes nothing. An error means that it cannot work here at all. */
+    etwperf_error *(*check)(const stat_request *request, warnings *problems);
+
+    /* Launches, runs and finishes the workload once. The result has the table `counters`, and with an interval
+     * `intervals`: key columns, then amounts, which are null where nothing was measured. Metric columns are ignored.
+     * `*out` stays NULL if an interruption came before the run. */
+    etwperf_error *(*measure)(const stat_request *request, workload *w, result **out);
+} stat_backend;
+
+extern const stat_backend etw_stat_backend;
+extern const stat_backend perf_stat_backend;
+
+/* `*status` is the first of the command's that was not 0. `*out` stays NULL if an interruption came before any run. */
+etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status);
+
+#define SPREAD_SUFFIX ".spread_pct"
+
+/* Fills `out`, which is empty, from the `counters` of each run. One run keeps its rows. Over several, rows match by
+ * name, since ids change; amounts are means, in which an absent row counts as 0; and `runs` and NAME.spread_pct, the
+ * sample's standard deviation over the mean, are added. */
+void stat_combine(const table *const *runs, size_t run_count, table *out);
+
+/* Null only if both are. */
+cell stat_cell_sum(cell a, cell b);
+
+/* The mean, and that spread. NAN where there is none. */
+typedef struct {
+    double mean;
+    double spread_pct;
+} stat_summary;
+
+stat_summary stat_summarise(const double *values, size_t count);
+
+#endif

@@ -1,0 +1,47 @@
+#include "query/keys.h"
+
+#include "base/choices.h"
+
+static const char *const key_names[KEY_COUNT] = {
+    [KEY_PROCESS] = "process", [KEY_NAME] = "name",     [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
+    [KEY_CLASS] = "class",     [KEY_MODULE] = "module", [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
+    [KEY_WAKER] = "waker",     [KEY_CSTATE] = "cstate", [KEY_CORE] = "core",         [KEY_EVENT] = "event",
+    [KEY_NOTE] = "note",       [KEY_UNIT] = "unit",
+};
+
+const char *key_name(row_key key) {
+    return key_names[key];
+}
+
+void keys_add(key_list *keys, row_key key) {
+    if (!(keys->bits & KEY_BIT(key)))
+        keys->items[keys->count++] = key;
+    keys->bits |= KEY_BIT(key);
+}
+
+static etwperf_error *refuse(const char *name, unsigned allowed) {
+    choice_list known = {.nearest.typed = name};
+    for (row_key key = 0; key < KEY_COUNT; key++)
+        if (allowed & KEY_BIT(key))
+            choices_offer(&known, key_names[key]);
+    return choices_explain(&known, "keys", error_new(ETWPERF_ERROR_USAGE, "--by: '%s' is no key here", name));
+}
+
+etwperf_error *keys_parse(text_list names, const char *defaults, unsigned allowed, key_list *out) {
+    *out = (key_list){.is_default = !names.count};
+    arena scratch = {0};
+    if (!names.count && defaults)
+        names = text_split(&scratch, defaults, ',');
+    etwperf_error *error = scratch.failed ? error_no_memory() : NULL;
+    for (size_t i = 0; !error && i < names.count; i++) {
+        row_key key = 0;
+        while (key < KEY_COUNT && !text_equal_nocase(key_names[key], names.items[i]))
+            key++;
+        if (key < KEY_COUNT && allowed & KEY_BIT(key))
+            keys_add(out, key);
+        else
+            error = refuse(names.items[i], allowed);
+    }
+    arena_free(&scratch);
+    return error;
+}

@@ -1,0 +1,45 @@
+/* The keys of --by. */
+#ifndef QUERY_KEYS_H
+#define QUERY_KEYS_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef enum {
+    KEY_PROCESS,
+    KEY_NAME,
+    KEY_THREAD,
+    KEY_CPU,
+    KEY_CLASS,
+    KEY_MODULE,
+    KEY_FUNCTION,
+    KEY_LINE,
+    KEY_WAKER,
+    KEY_CSTATE,
+    KEY_CORE,
+    KEY_EVENT,
+    KEY_NOTE,
+    KEY_UNIT,
+    KEY_COUNT,
+} row_key;
+
+#define KEY_BIT(key) (1u << (key))
+#define KEYS_OF_THREAD (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEY_BIT(KEY_THREAD))
+#define KEYS_OF_CPU (KEY_BIT(KEY_CPU) | KEY_BIT(KEY_CLASS))
+#define KEYS_OF_CODE (KEY_BIT(KEY_MODULE) | KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
+
+typedef struct {
+    row_key items[KEY_COUNT]; /* In the order given. */
+    size_t count;
+    unsigned bits;
+    bool is_default; /* The user named none. */
+} key_list;
+
+const char *key_name(row_key key);
+
+void keys_add(key_list *keys, row_key key);
+
+/* `defaults` is a list with commas, or NULL. The error lists the allowed keys. */
+etwperf_error *keys_parse(text_list names, const char *defaults, unsigned allowed, key_list *out);
+
+#endif

@@ -1,0 +1,115 @@
+#include "query/selection.h"
+
+#include "base/number.h"
+
+enum { BUSIEST_NAMED = 8 };
+
+static bool is_idle_pattern(const char *pattern) {
+    return text_equal_nocase(pattern, "Idle") || text_equal(pattern, "0");
+}
+
+bool selection_wants_idle(const options *o) {
+    text_list patterns = options_list(o, "process");
+    for (size_t i = 0; i < patterns.count; i++)
+        if (is_idle_pattern(patterns.items[i]))
+            return true;
+    return options_have(o, "idle");
+}
+
+bool selection_pattern_matches(const char *pattern, const char *name, uint64_t pid) {
+    uint64_t number;
+    if (number_parse_u64(pattern, &number) && number == pid)
+        return true;
+    if (text_equal_nocase(name, pattern) || text_matches_glob(name, pattern))
+        return true;
+    char stem[512];
+    size_t size = strlen(name);
+    if (!text_ends_with_nocase(name, ".exe") || size >= sizeof stem)
+        return false;
+    memcpy(stem, name, size - 4);
+    stem[size - 4] = 0;
+    return text_matches_glob(stem, pattern);
+}
+
+static bool matches(const process *p, const char *pattern) {
+    return selection_pattern_matches(pattern, p->name, p->pid);
+}
+
+bool selection_matches(const process *p, text_list patterns) {
+    for (size_t i = 0; i < patterns.count; i++)
+        if (matches(p, patterns.items[i]))
+            return true;
+    return !patterns.count;
+}
+
+/* A child nearly always comes after its parent, so this takes two rounds. */
+static void select_children(selection *s) {
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t i = 0; i < s->ids->processes.count; i++) {
+            const process *parent = s->ids->processes.items[i]->parent;
+            if (parent && parent->pid && s->choices[parent->index].is_selected && !s->choices[i].is_selected)
+                has_grown = s->choices[i].is_selected = true;
+        }
+    }
+}
+
+etwperf_error *selection_init(selection *s, const identities *ids, const options *o) {
+    *s = (selection){.ids = ids, .patterns = options_list(o, "process")};
+    s->choices = calloc(ids->processes.count, sizeof *s->choices);
+    if (!s->choices)
+        return error_no_memory();
+    for (size_t i = 0; i < ids->processes.count; i++)
+        s->choices[i].is_selected = selection_matches(ids->processes.items[i], s->patterns);
+    s->choices[ids->idle_process->index].is_selected = selection_wants_idle(o);
+    if (options_have(o, "children"))
+        select_children(s);
+    return NULL;
+}
+
+static void append_busiest(const selection *s, buffer *out) {
+    dict weights = {.value_size = sizeof(double)};
+    for (size_t i = 0; i < s->ids->processes.count; i++) {
+        const process *p = s->ids->processes.items[i];
+        double *weight = p->pid && s->choices[i].weight > 0 ? dict_put_value(&weights, p->name, strlen(p->name)) : NULL;
+        if (weight)
+            *weight += s->choices[i].weight;
+    }
+    for (size_t named = 0; named < BUSIEST_NAMED && named < dict_count(&weights); named++) {
+        dict_entry *busiest = dict_at(&weights, 0);
+        for (size_t i = 1; i < dict_count(&weights); i++)
+            if (*(double *)dict_value(dict_at(&weights, i)) > *(double *)dict_value(busiest))
+                busiest = dict_at(&weights, i);
+        buffer_printf(out, "%s%s", named ? ", " : ". The busiest are ", (const char *)dict_key(busiest));
+        *(double *)dict_value(busiest) = -1;
+    }
+    dict_free(&weights);
+}
+
+static void warn_of_no_match(const selection *s, warnings *w) {
+    buffer unmatched = {0};
+    for (size_t i = 0; i < s->patterns.count; i++) {
+        bool is_matched = false;
+        for (size_t index = 0; !is_matched && index < s->ids->processes.count; index++)
+            is_matched = matches(s->ids->processes.items[index], s->patterns.items[i]);
+        if (!is_matched)
+            text_join(&unmatched, "', '", s->patterns.items[i]);
+    }
+    if (unmatched.size || (s->patterns.count && !s->has_admitted)) {
+        buffer busiest = {0};
+        append_busiest(s, &busiest);
+        if (unmatched.size)
+            warnings_add(w, "no_match", "no process matches '%s'%s", buffer_text(&unmatched), buffer_text(&busiest));
+        else
+            warnings_add(w, "no_match", "the selected processes have no such events here%s", buffer_text(&busiest));
+        buffer_free(&busiest);
+    }
+    buffer_free(&unmatched);
+}
+
+void selection_finish(selection *s, warnings *w) {
+    if (w && s->choices)
+        warn_of_no_match(s, w);
+    free(s->choices);
+    s->choices = NULL;
+}

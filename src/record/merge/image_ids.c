@@ -1,0 +1,124 @@
+#include "record/merge/image_ids.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "base/utf.h"
+#include "events/kernel.h"
+#include "events/write/metadata.h"
+#include "symbols/pe.h"
+
+typedef struct {
+    bool was_read;
+    bool is_known;
+    const char *path;
+    module_identity identity;
+} known_image;
+
+static void add_volume(void *context, const char *nt_prefix, const char *path) {
+    image_ids *ids = context;
+    volume entry = {arena_printf(&ids->memory, "%s\\", nt_prefix), arena_printf(&ids->memory, "%s\\", path)};
+    ids->memory.failed |= !entry.nt_prefix || !entry.path || !array_push(&ids->volumes, entry);
+}
+
+void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int64_t ticks) {
+    *ids = (image_ids){.images = {.value_size = sizeof(known_image)}};
+    host->list_volumes(add_volume, ids);
+    for (size_t i = 0; i < ids->volumes.count; i++) {
+        const volume *v = &ids->volumes.items[i];
+        if (text_starts_with(v->nt_prefix, "\\Device\\"))
+            write_volume(writer, &(volume_spec){.ticks = ticks, .nt_prefix = v->nt_prefix, .dos_prefix = v->path});
+        const char *windows = arena_copy(&ids->memory, v->path, strlen(v->path) - 1);
+        if (windows && text_equal(v->nt_prefix, "\\SystemRoot\\"))
+            write_system_paths(
+                writer, &(system_paths_spec){.ticks = ticks,
+                                             .windows_folder = windows,
+                                             .system_folder = arena_printf(&ids->memory, "%sSystem32", v->path)});
+    }
+}
+
+/* NULL for an image on a share: opening that would hand an administrator's credentials to its host. */
+static const char *local_path(image_ids *ids, const char *nt_path) {
+    for (size_t i = 0; i < ids->volumes.count; i++) {
+        const volume *v = &ids->volumes.items[i];
+        if (!text_starts_with_nocase(nt_path, v->nt_prefix))
+            continue;
+        char *path = arena_printf(&ids->memory, "%s%s", v->path, nt_path + strlen(v->nt_prefix));
+        for (char *slash = path; slash && (slash = strchr(slash, '\\')) != NULL;)
+            *slash = '/';
+        return path;
+    }
+    return NULL;
+}
+
+/* A rundown mostly leaves the time stamp 0. */
+static bool is_same_build(const module_identity *file, const image_payload *loaded) {
+    return file->size == loaded->size && (!loaded->timestamp || file->timestamp == loaded->timestamp) &&
+           (!loaded->checksum || file->checksum == loaded->checksum);
+}
+
+static void read_image(image_ids *ids, const image_payload *loaded, known_image *image) {
+    buffer text = {0};
+    utf8_append_utf16(&text, loaded->path);
+    image->was_read = true;
+    image->path = arena_strdup(&ids->memory, buffer_text(&text));
+    buffer_free(&text);
+    if (!image->path)
+        return;
+    const char *path = local_path(ids, image->path);
+    os_file *file = NULL;
+    etwperf_error *err = path ? os_file_open(path, &file) : NULL;
+    if (path && !err)
+        err = pe_read_identity(file, &ids->memory, &image->identity);
+    image->is_known = path && !err && is_same_build(&image->identity, loaded);
+    error_free(err);
+    os_file_close(file);
+    /* Every machine has these drivers, which exist only in memory. */
+    if (!image->is_known && !text_starts_with_nocase(text_file_name(image->path), "dump_") && !ids->unknown_count++)
+        ids->first_unknown = image->path;
+}
+
+void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *record) {
+    image_payload loaded;
+    bool is_image = record->hook == HOOK_IMAGE_LOAD || record->hook == HOOK_IMAGE_UNLOAD ||
+                    record->hook == HOOK_IMAGE_DC_START || record->hook == HOOK_IMAGE_DC_END;
+    if (!is_image || !decode_image(record, &loaded))
+        return;
+    buffer_truncate(&ids->key, 0);
+    buffer_append_le64(&ids->key, loaded.size);
+    buffer_append_le32(&ids->key, loaded.checksum);
+    buffer_append_le32(&ids->key, loaded.timestamp);
+    buffer_append(&ids->key, loaded.path.data, loaded.path.size);
+    known_image *image = dict_put_value(&ids->images, ids->key.data, ids->key.size);
+    if (image && !image->was_read)
+        read_image(ids, &loaded, image);
+    if (!image || !image->is_known)
+        return;
+    image_id_spec spec = {
+        .ticks = record->ticks - etl_writer_settings(writer)->start_ticks,
+        .cpu = record->cpu,
+        .pid = loaded.pid,
+        .base = loaded.base,
+        .size = loaded.size,
+        .timestamp = image->identity.timestamp,
+        .path = image->path,
+        .pdb_name = image->identity.pdb_path,
+        .pdb_guid = image->identity.pdb_guid,
+        .pdb_age = image->identity.pdb_age,
+    };
+    write_image_id(writer, &spec);
+    if (*spec.pdb_name)
+        write_pdb_id(writer, &spec);
+}
+
+void image_ids_finish(image_ids *ids, warnings *notes) {
+    if (ids->unknown_count)
+        warnings_add(notes, "image_unidentified",
+                     "%s had changed, gone or lay on a share, so the trace cannot tell which symbols fit: %s%s",
+                     number_of(ids->unknown_count, "image", NULL).text, ids->first_unknown,
+                     ids->unknown_count > 1 ? " and others" : "");
+    notes->failed |= ids->memory.failed || ids->images.failed || ids->key.failed;
+    array_free(&ids->volumes);
+    dict_free(&ids->images);
+    buffer_free(&ids->key);
+    arena_free(&ids->memory);
+}

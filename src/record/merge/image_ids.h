@@ -1,0 +1,34 @@
+/* Which build each image of a trace is, read from the files while they are still there. Without that, nobody could
+ * find their symbols. */
+#ifndef RECORD_MERGE_IMAGE_IDS_H
+#define RECORD_MERGE_IMAGE_IDS_H
+
+#include "base/dict.h"
+#include "base/warnings.h"
+#include "etl/write/writer.h"
+#include "os/host.h"
+
+typedef struct {
+    const char *nt_prefix;
+    const char *path;
+} volume;
+
+typedef struct {
+    ARRAY(volume) volumes;
+    dict images;
+    size_t unknown_count;
+    const char *first_unknown;
+    buffer key;
+    arena memory;
+} image_ids;
+
+/* Also writes where the volumes lead, at this time. */
+void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int64_t ticks);
+
+/* If this is an image's record, writes that image's identity. The record itself must follow at once. */
+void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *record);
+
+/* Warns of the files that had gone or changed, and frees it. */
+void image_ids_finish(image_ids *ids, warnings *notes);
+
+#endif

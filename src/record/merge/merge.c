@@ -1,0 +1,194 @@
+#include "record/merge/merge.h"
+
+#include "base/filetime.h"
+#include "etl/reader.h"
+#include "events/own_events.h"
+#include "events/providers.h"
+#include "events/write/metadata.h"
+#include "events/write/tracelogging.h"
+#include "record/merge/image_ids.h"
+#include "record/merge/survey.h"
+#include "record/plan/cpus.h"
+
+enum { MERGED_BUFFER_SIZE = 128 << 10, SCHEMA_OPCODE = 32, LARGEST_SCHEMA = 60 << 10 };
+
+typedef struct {
+    recorder *recording;
+    const etl_trace *raw;
+    etl_writer *writer;
+    int64_t start_ticks;
+    int64_t notes_ticks; /* Of what we add: before all else, which in a ring is before its start. */
+    image_ids images;
+    dict described; /* The kinds of manifest event met so far. */
+} merger;
+
+static void write_core_kinds(const merger *m) {
+    const os_machine *machine = &m->recording->machine;
+    for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {
+        tracelogging_field fields[] = {
+            {.name = "cpu", .type = IN_U32, .number = cpu},
+            {.name = "efficiency_class", .type = IN_U32, .number = machine->efficiency_class[cpu]},
+            {.name = "name", .type = IN_STR, .text = cpu_class_name(machine, cpu)},
+        };
+        write_tracelogging(m->writer, &(tracelogging_spec){.ticks = m->notes_ticks,
+                                                           .provider = OWN_PROVIDER,
+                                                           .provider_name = OWN_PROVIDER_NAME,
+                                                           .name = OWN_EVENT_CORE_KIND,
+                                                           .fields = {fields, COUNT_OF(fields)}});
+    }
+}
+
+/* Source ids differ between machines. Windows names them too, but not in every version, and a ring loses that. */
+static void write_source_names(const merger *m) {
+    const record_plan *plan = &m->recording->plan;
+    counter_config_spec counters = {.ticks = m->notes_ticks};
+    for (size_t i = 0; i < plan->counted_count; i++)
+        counters.names[i] = plan->counted[i]->name;
+    if (plan->counted_count)
+        write_counter_config(m->writer, &counters);
+    for (size_t i = 0; i < plan->sampled.count; i++) {
+        const planned_sample *sample = &plan->sampled.items[i];
+        write_interval(m->writer, &(interval_spec){.ticks = m->notes_ticks,
+                                                   .source = sample->source->id,
+                                                   .interval = sample->interval,
+                                                   .name = sample->source->name});
+    }
+}
+
+static void write_schema_once(merger *m, const etl_record *record) {
+    enum { PROVIDER_AT = 24, DESCRIPTOR_AT = 40, ID_AND_VERSION_SIZE = 3 };
+    if (record->kind != ETL_HEADER_EVENT || etl_record_item(record, ETL_ITEM_TRACELOGGING_SCHEMA).data)
+        return;
+    size_t known = dict_count(&m->described);
+    dict_put(&m->described, record->bytes + PROVIDER_AT, sizeof(guid) + ID_AND_VERSION_SIZE);
+    if (dict_count(&m->described) == known)
+        return;
+    guid provider = guid_load(record->bytes + PROVIDER_AT);
+    etw_event_descriptor event;
+    memcpy(&event, record->bytes + DESCRIPTOR_AT, sizeof event);
+    uint32_t size = 0;
+    const os_host *host = m->recording->host;
+    if (host->get_manifest_event(&provider, &event, NULL, &size) != ETW_INSUFFICIENT_BUFFER || size > LARGEST_SCHEMA)
+        return;
+    uint8_t *schema = buffer_extend(etl_writer_begin_payload(m->writer), size);
+    if (schema && !host->get_manifest_event(&provider, &event, schema, &size))
+        etl_writer_add_payload(m->writer, (etl_record_spec){.ticks = record->ticks - m->start_ticks,
+                                                            .cpu = record->cpu,
+                                                            .kind = ETL_HEADER_CLASSIC,
+                                                            .provider = PROVIDER_EVENT_METADATA,
+                                                            .opcode = SCHEMA_OPCODE});
+}
+
+/* What names things stays in a ring's trace, however old. */
+static bool is_measurement(uint16_t hook) {
+    return hook == HOOK_SWITCH || hook == HOOK_SWITCH_BATCH || hook == HOOK_READY_THREAD || hook == HOOK_TIMER_SAMPLE ||
+           hook == HOOK_COUNTER_SAMPLE || hook == HOOK_STACK;
+}
+
+static etwperf_error *copy_records(merger *m) {
+    etl_filter *filter = etl_filter_create();
+    if (!filter)
+        return error_no_memory();
+    etl_filter_set_all(filter, ETL_TAKE);
+    filter->interest[HOOK_LOGFILE_HEADER] = ETL_SKIP;
+    filter->interest[HOOK_EXPANDED_SWITCH] = ETL_SKIP;
+    etl_reader *reader = NULL;
+    etwperf_error *err = etl_reader_create(m->raw, filter, &reader);
+    bool wants_identities = !m->recording->is_temporary; /* Counting needs no symbols. */
+    for (const etl_record *record; !err && (record = etl_reader_next(reader)) != NULL;) {
+        if (record->ticks < m->start_ticks && is_measurement(record->hook))
+            continue;
+        if (wants_identities) {
+            image_ids_write(&m->images, m->writer, record);
+            write_schema_once(m, record);
+        }
+        etl_writer_copy(m->writer, record);
+    }
+    if (!err)
+        err = etl_reader_finish(reader, &m->recording->notes);
+    etl_reader_destroy(reader);
+    free(filter);
+    return err;
+}
+
+static etl_writer_options options_of(const merger *m) {
+    const etl_logfile *header = m->raw->header;
+    double skipped_s = etl_trace_seconds(m->raw, m->start_ticks);
+    return (etl_writer_options){
+        .cpus = header->cpus,
+        .buffer_size = MERGED_BUFFER_SIZE,
+        .pointer_size = (uint8_t)header->pointer_size,
+        .mode = ETL_MODE_MERGED | ETL_MODE_SYSTEM_LOGGER,
+        .clock = (etl_clock)header->clock,
+        .qpc_frequency = header->ticks_per_s,
+        .cpu_mhz = header->cpu_mhz,
+        .start_filetime = header->start_time + (int64_t)(skipped_s * FILETIME_PER_SECOND),
+        .boot_filetime = header->boot_time,
+        .start_ticks = m->start_ticks,
+        .os_major = (uint8_t)header->os_major,
+        .os_minor = (uint8_t)header->os_minor,
+        .os_build = header->os_build,
+        .events_lost = m->recording->events_lost,
+        .buffers_lost = m->recording->buffers_lost,
+    };
+}
+
+/* Rates divide by the trace's length, so a rundown, during which nothing is measured, lies beyond its end. */
+static int64_t length_ticks(const merger *m) {
+    if (m->raw->duration_s < 0)
+        return ETL_END_AT_LAST_RECORD;
+    int64_t end = etl_trace_ticks(m->raw, m->raw->duration_s);
+    int64_t stopped = (int64_t)(m->recording->stopped_s * (double)m->raw->ticks_per_s);
+    if (m->recording->ran_rundown && stopped > m->start_ticks && stopped < end)
+        end = stopped;
+    return MAX_OF(end - m->start_ticks, 0);
+}
+
+static etwperf_error *write_merged(merger *m) {
+    recorder *r = m->recording;
+    etl_writer_options options = options_of(m);
+    os_file *file = NULL;
+    etwperf_error *err = os_file_create_replacement(r->trace_path, &file);
+    if (!err)
+        err = etl_writer_create(file, &options, &m->writer);
+    if (!err) {
+        m->notes_ticks = m->raw->start_ticks - m->start_ticks;
+        image_ids_init(&m->images, r->host, m->writer, m->notes_ticks);
+        write_core_kinds(m);
+        write_source_names(m);
+        err = copy_records(m);
+        image_ids_finish(&m->images, &r->notes);
+    }
+    if (!err)
+        err = etl_writer_finish(m->writer, length_ticks(m));
+    if (!err)
+        err = os_file_commit(file);
+    etl_writer_destroy(m->writer);
+    os_file_close(file);
+    dict_free(&m->described);
+    return error_wrap(err, "cannot merge into %s", r->trace_path);
+}
+
+etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_report *out) {
+    etl_trace *raw = NULL;
+    etwperf_error *err = etl_trace_open(&r->raw_path, 1, on_progress ? on_progress : &(progress){0}, &raw);
+    if (err)
+        return err;
+    const etl_buffer_index *index = &raw->sessions.items[0].index;
+    merger m = {.recording = r, .raw = raw, .start_ticks = raw->start_ticks};
+    r->events_lost = MAX_OF(r->events_lost, raw->header->events_lost);
+    r->buffers_lost = MAX_OF(r->buffers_lost, raw->header->buffers_lost);
+    err = survey_trace(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
+    if (!err && index->has_wrapped)
+        err = survey_ring_start(raw, &m.start_ticks);
+    if (!err)
+        err = write_merged(&m);
+    *out = (merge_report){index->file_size, (double)MAX_OF(length_ticks(&m), 0) / (double)raw->ticks_per_s};
+    if (!err && index->has_wrapped)
+        warnings_add(&r->notes, "ring_wrapped", "the ring kept the last %.3f s of %.3f", out->duration_s,
+                     r->stopped_s - r->started_s);
+    if (!err && (index->is_cut || index->damaged_bytes))
+        warnings_add(&r->notes, "damaged", "Windows' raw file was damaged or cut short, so records are missing");
+    etl_trace_close(raw);
+    return err;
+}

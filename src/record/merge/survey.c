@@ -1,0 +1,133 @@
+#include "record/merge/survey.h"
+
+#include "base/text.h"
+#include "etl/reader.h"
+#include "events/kernel.h"
+#include "record/plan/names.h"
+
+#define NO_DATA_PREFIX "ETW accepted the calls but gave no "
+#define NO_DATA_REMEDY ", as happens in some virtual machines; `etwperf doctor --self-test` checks this machine"
+
+/* Any machine runs enough in this time for a sample of Timer, cycles or instructions. */
+#define LONG_ENOUGH_S 0.05
+
+typedef struct {
+    const record_plan *plan;
+    bool has_processes;
+    bool has_switches;
+    bool has_counted[ETL_MAX_COUNTERS];
+    bool *has_samples;
+    size_t awaited; /* Of all these. */
+} survey;
+
+static void note(survey *s, bool *has) {
+    s->awaited -= !*has;
+    *has = true;
+}
+
+static void take(survey *s, const etl_record *record) {
+    sample_payload sample;
+    if (record->hook == HOOK_SWITCH || record->hook == HOOK_SWITCH_BATCH) {
+        note(s, &s->has_switches);
+        for (size_t slot = 0; record->counter_count == s->plan->counted_count && slot < record->counter_count; slot++)
+            if (etl_record_counter(record, slot))
+                note(s, &s->has_counted[slot]);
+    } else if (record->hook != HOOK_TIMER_SAMPLE && record->hook != HOOK_COUNTER_SAMPLE) {
+        note(s, &s->has_processes);
+    } else if (decode_sample(record, &sample)) {
+        for (size_t i = 0; i < s->plan->sampled.count; i++)
+            if (s->plan->sampled.items[i].source->id == sample.source)
+                note(s, &s->has_samples[i]);
+    }
+}
+
+static etwperf_error *read_until_satisfied(const etl_trace *raw, survey *s) {
+    static const uint16_t hooks[] = {HOOK_PROCESS_START, HOOK_PROCESS_DC_START, HOOK_PROCESS_DC_END, HOOK_SWITCH,
+                                     HOOK_SWITCH_BATCH,  HOOK_TIMER_SAMPLE,     HOOK_COUNTER_SAMPLE};
+    etl_filter *filter = etl_filter_create();
+    if (!filter)
+        return error_no_memory();
+    for (size_t i = 0; i < COUNT_OF(hooks); i++)
+        filter->interest[hooks[i]] = ETL_TAKE;
+    etl_reader *reader = NULL;
+    etwperf_error *err = etl_reader_create(raw, filter, &reader);
+    for (const etl_record *record; !err && s->awaited && (record = etl_reader_next(reader)) != NULL;)
+        take(s, record);
+    warnings repeated_by_the_merge = {0};
+    if (!err)
+        err = etl_reader_finish(reader, &repeated_by_the_merge);
+    warnings_free(&repeated_by_the_merge);
+    etl_reader_destroy(reader);
+    free(filter);
+    return err;
+}
+
+static bool never_rests(const profile_source *source) {
+    const char *kind = counter_perf_name(source->name);
+    return kind && (text_equal(kind, "cpu-clock") || text_equal(kind, "cycles") || text_equal(kind, "instructions"));
+}
+
+static etwperf_error *judge(const survey *s, double duration_s, warnings *notes) {
+    const record_plan *plan = s->plan;
+    if (!s->has_processes || !s->has_switches)
+        return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "%s" NO_DATA_REMEDY,
+                         s->has_processes ? "context switches" : "data");
+    for (size_t i = 0; i < plan->counted_count; i++) {
+        if (!s->has_counted[i] && never_rests(plan->counted[i]))
+            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "counts of %s" NO_DATA_REMEDY,
+                             plan->counted[i]->name);
+        if (!s->has_counted[i])
+            warnings_add(notes, "counter_silent", "%s stayed at 0 on every CPU, so it may not work on this machine",
+                         plan->counted[i]->name);
+    }
+    for (size_t i = 0; i < plan->sampled.count; i++) {
+        const planned_sample *sample = &plan->sampled.items[i];
+        bool was_due = never_rests(sample->source) && sample->interval <= source_default_interval(sample->source) &&
+                       duration_s >= LONG_ENOUGH_S;
+        if (!s->has_samples[i] && was_due)
+            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "samples of %s" NO_DATA_REMEDY,
+                             sample->source->name);
+        if (!s->has_samples[i])
+            warnings_add(notes, "counter_silent", "%s gave no samples; record for longer, or lower its interval",
+                         sample->source->name);
+    }
+    return NULL;
+}
+
+etwperf_error *survey_trace(const etl_trace *raw, const record_plan *plan, double measured_s, warnings *notes) {
+    survey s = {.plan = plan, .has_switches = !kernel_mask_has(&plan->flags, KERNEL_CSWITCH)};
+    s.awaited = 1 + !s.has_switches + plan->counted_count + plan->sampled.count;
+    s.has_samples = calloc(plan->sampled.count + 1, sizeof *s.has_samples);
+    if (!s.has_samples)
+        return error_no_memory();
+    etwperf_error *err = read_until_satisfied(raw, &s);
+    if (!err)
+        err = judge(&s, MIN_OF(measured_s, raw->duration_s), notes);
+    free(s.has_samples);
+    return err;
+}
+
+/* Every overwritten buffer was closed before the oldest that is left, so it holds nothing later than that one's end. */
+etwperf_error *survey_ring_start(const etl_trace *raw, int64_t *ticks) {
+    const etl_session *session = &raw->sessions.items[0];
+    const etl_buffer_entry *oldest = NULL;
+    for (size_t cpu = 0; cpu < session->index.by_cpu.count; cpu++) {
+        const etl_buffer_list *buffers = &session->index.by_cpu.items[cpu];
+        for (size_t i = 0; i < buffers->count; i++)
+            if (buffers->items[i].offset && (!oldest || buffers->items[i].sequence < oldest->sequence))
+                oldest = &buffers->items[i];
+    }
+    if (!oldest || oldest->compression != ETL_PLAIN)
+        return NULL;
+    uint8_t *records = malloc((size_t)oldest->stored_size + 1);
+    size_t size = 0;
+    etwperf_error *err = records ? os_file_read_at(session->file, oldest->offset + ETL_BUFFER_HEADER_SIZE, records,
+                                                   oldest->stored_size, &size)
+                                 : error_no_memory();
+    etl_record record = {0};
+    for (size_t at = 0; !err && at < size && etl_record_parse(records + at, size - at, &record);
+         at += (record.size + 7) & ~7u)
+        *ticks = MAX_OF(*ticks, record.ticks);
+    free(records);
+    return err;
+}

@@ -1,0 +1,45 @@
+#include "record/plan/problems.h"
+
+#include "base/text.h"
+
+void problems_add_error(warnings *problems, const char *code, etwperf_error *error) {
+    if (error)
+        warnings_add(problems, code, "%s", error->message);
+    error_free(error);
+}
+
+etwperf_error *error_with_line(etwperf_error *error, const char *format, ...) {
+    buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&line, format, arguments);
+    va_end(arguments);
+    etwperf_error *longer = error_new(error->code, "%s\n%s", error->message, buffer_text(&line));
+    buffer_free(&line);
+    error_free(error);
+    return longer;
+}
+
+static bool is_fault_of_request(const char *code) {
+    return text_equal(code, "bad_value") || text_equal(code, "too_many") || text_starts_with(code, "unknown_");
+}
+
+etwperf_error *problems_to_error(const warnings *problems) {
+    size_t count = problems->list.count;
+    if (problems->failed)
+        return error_no_memory();
+    if (!count)
+        return NULL;
+    etwperf_error_code code = ETWPERF_ERROR_USAGE;
+    buffer text = {0};
+    if (count > 1)
+        buffer_printf(&text, "%zu problems:", count);
+    for (size_t i = 0; i < count; i++) {
+        text_join(&text, "\n  - ", problems->list.items[i].message);
+        if (!is_fault_of_request(problems->list.items[i].code))
+            code = ETWPERF_ERROR_SYSTEM;
+    }
+    etwperf_error *err = text.failed ? error_no_memory() : error_new(code, "%s", buffer_text(&text));
+    buffer_free(&text);
+    return err;
+}

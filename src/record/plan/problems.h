@@ -1,0 +1,17 @@
+/* What stands in the way of a measurement. Problems gather in a list of warnings, so that one run reports them all. */
+#ifndef RECORD_PLAN_PROBLEMS_H
+#define RECORD_PLAN_PROBLEMS_H
+
+#include "base/error.h"
+#include "base/warnings.h"
+
+/* Consumes `error`, which may be NULL. */
+void problems_add_error(warnings *problems, const char *code, etwperf_error *error);
+
+/* Consumes `error`, and returns it with a further line. */
+etwperf_error *error_with_line(etwperf_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* One error with a line for each; NULL if there are none. It is a usage error if the request alone is at fault. */
+etwperf_error *problems_to_error(const warnings *problems);
+
+#endif

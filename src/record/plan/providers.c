@@ -1,0 +1,167 @@
+#include "record/plan/providers.h"
+
+#include "base/cursor.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/utf.h"
+#include "events/own_events.h"
+#include "events/providers.h"
+#include "events/windowsperf.h"
+#include "record/plan/provider_id.h"
+
+enum { LEVEL_VERBOSE = 5, LEVEL_ALL = 255, SPEC_PARTS = 4 };
+
+/* These are wanted on machines where no manifest is installed. */
+static const struct {
+    const char *name;
+    guid id;
+} known_providers[] = {
+    {OWN_PROVIDER_NAME, OWN_PROVIDER},
+    {"Microsoft-Windows-DotNETRuntime", PROVIDER_DOTNET_RUNTIME},
+    {"Microsoft-Windows-DotNETRuntimeRundown", PROVIDER_DOTNET_RUNDOWN},
+    {"WindowsPerf Driver", PROVIDER_WINDOWSPERF_DRIVER},
+    {"WindowsPerf App", PROVIDER_WINDOWSPERF_APP},
+};
+
+static bool load_installed(provider_set *set, const os_host *host) {
+    enum { ATTEMPTS = 4 };
+    if (set->installed.size)
+        return true;
+    uint32_t code = ETW_INSUFFICIENT_BUFFER;
+    for (int attempt = 0; host && attempt < ATTEMPTS && code == ETW_INSUFFICIENT_BUFFER; attempt++) {
+        uint32_t size = (uint32_t)set->installed.size;
+        code = host->enumerate_providers(set->installed.data, &size);
+        if (size > set->installed.size)
+            buffer_fill(&set->installed, 0, size - set->installed.size);
+    }
+    if (code)
+        buffer_truncate(&set->installed, 0);
+    return !code;
+}
+
+/* Offers the other names to `nearest`. */
+static bool find_installed(provider_set *set, suggestion *nearest, guid *out) {
+    cursor entries = cursor_over(set->installed.data, set->installed.size);
+    uint32_t count = cursor_u32(&entries);
+    cursor_seek(&entries, ETW_PROVIDERS_AT);
+    buffer name = {0};
+    bool found = false;
+    for (uint32_t i = 0; !found && i < count && !entries.failed; i++) {
+        *out = cursor_guid(&entries);
+        cursor_skip(&entries, sizeof(uint32_t));
+        cursor names = cursor_over(set->installed.data, set->installed.size);
+        cursor_seek(&names, cursor_u32(&entries));
+        buffer_truncate(&name, 0);
+        utf8_append_utf16(&name, cursor_wstr(&names));
+        found = text_equal_nocase(buffer_text(&name), nearest->typed);
+        const char *kept = arena_strdup(&set->memory, buffer_text(&name));
+        if (kept)
+            suggestion_offer(nearest, kept);
+    }
+    buffer_free(&name);
+    return found;
+}
+
+static void identify(provider_set *set, const os_host *host, planned_provider *provider, warnings *notes) {
+    const char *name = provider->name;
+    if (guid_parse(name, &provider->id))
+        return;
+    for (size_t i = 0; i < COUNT_OF(known_providers); i++) {
+        if (text_equal_nocase(name, known_providers[i].name)) {
+            provider->id = known_providers[i].id;
+            return;
+        }
+    }
+    bool is_starred = *name == '*';
+    suggestion nearest = {.typed = name};
+    provider->id_is_guess = !is_starred && !load_installed(set, host);
+    if (!is_starred && !provider->id_is_guess && find_installed(set, &nearest, &provider->id))
+        return;
+    set->memory.failed |= !provider_id_from_name(name + is_starred, &provider->id);
+    if (is_starred || !host)
+        return;
+    buffer hint = {0};
+    suggestion_append(&hint, &nearest);
+    warnings_add(notes, "provider_not_installed",
+                 "no installed provider was found by the name '%s'%s, so it is taken for a TraceLogging or "
+                 "EventSource name; write *%s to say so",
+                 name, buffer_text(&hint), name);
+    buffer_free(&hint);
+}
+
+static bool parse_level(const char *text, uint8_t *out) {
+    static const char *const names[] = {"always", "critical", "error", "warning", "info", "verbose"};
+    uint64_t level = *text ? UINT64_MAX : LEVEL_VERBOSE;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal_nocase(text, names[i]))
+            level = i;
+    if (level == UINT64_MAX && !number_parse_u64(text, &level))
+        return false;
+    *out = level ? (uint8_t)level : LEVEL_ALL; /* To ETW, 0 means every level. */
+    return level <= LEVEL_ALL;
+}
+
+/* Cuts `spec` at its colons. Returns what is wrong, or NULL. */
+static const char *parse_spec(char *spec, planned_provider *out) {
+    const char *parts[SPEC_PARTS] = {spec, "", "", ""};
+    for (size_t i = 1; i < SPEC_PARTS && (spec = strchr(spec, ':')) != NULL; i++) {
+        *spec++ = 0;
+        parts[i] = spec;
+    }
+    *out = (planned_provider){.name = parts[0], .with_stacks = text_equal_nocase(parts[3], "stack")};
+    if (!parts[0][parts[0][0] == '*'])
+        return "it has no name";
+    if (!parse_level(parts[1], &out->level))
+        return "LEVEL is 0 to 255, or critical, error, warning, info or verbose; it comes before KEYWORDS";
+    if (*parts[2] && !number_parse_u64(parts[2], &out->keywords))
+        return "KEYWORDS is a number, such as 0x10";
+    if (*parts[3] && !out->with_stacks)
+        return "only `stack` may follow KEYWORDS";
+    if (!out->keywords)
+        out->keywords = UINT64_MAX;
+    return NULL;
+}
+
+const planned_provider *provider_set_find(const provider_set *set, const guid *id) {
+    for (size_t i = 0; i < set->list.count; i++)
+        if (guid_equal(&set->list.items[i].id, id))
+            return &set->list.items[i];
+    return NULL;
+}
+
+static void add_or_merge(provider_set *set, const planned_provider *provider) {
+    const planned_provider *found = provider_set_find(set, &provider->id);
+    if (!found) {
+        set->memory.failed |= !array_push(&set->list, *provider);
+        return;
+    }
+    planned_provider *same = &set->list.items[found - set->list.items];
+    same->level = MAX_OF(same->level, provider->level);
+    same->keywords |= provider->keywords;
+    same->with_stacks |= provider->with_stacks;
+}
+
+void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *notes, warnings *problems) {
+    text_list specs = text_split(&set->memory, text, ',');
+    for (size_t i = 0; i < specs.count; i++) {
+        char *spec = arena_strdup(&set->memory, specs.items[i]);
+        if (!spec)
+            break;
+        planned_provider provider;
+        const char *fault = parse_spec(spec, &provider);
+        if (fault) {
+            warnings_add(problems, "bad_value", "provider '%s' is not NAME[:LEVEL[:KEYWORDS]]: %s", specs.items[i],
+                         fault);
+            continue;
+        }
+        identify(set, host, &provider, notes);
+        add_or_merge(set, &provider);
+    }
+    problems->failed |= set->memory.failed || set->installed.failed;
+}
+
+void provider_set_free(provider_set *set) {
+    array_free(&set->list);
+    buffer_free(&set->installed);
+    arena_free(&set->memory);
+}

@@ -1,0 +1,34 @@
+/* The user-mode providers of a recording. */
+#ifndef RECORD_PLAN_PROVIDERS_H
+#define RECORD_PLAN_PROVIDERS_H
+
+#include "base/buffer.h"
+#include "base/warnings.h"
+#include "os/host.h"
+
+typedef struct {
+    const char *name; /* As typed. */
+    guid id;
+    bool id_is_guess; /* There was no Windows to ask whether a manifest gives the name another. */
+    bool with_stacks;
+    uint8_t level;
+    uint64_t keywords;
+} planned_provider;
+
+/* Zero one to start. */
+typedef struct {
+    ARRAY(planned_provider) list;
+    buffer installed; /* Windows' list of providers, once asked for. */
+    arena memory;
+} provider_set;
+
+/* Adds "PROVIDER[:LEVEL[:KEYWORDS[:stack]]],...". One that is there already gets the higher level and both sets of
+ * keywords. `host` may be NULL. */
+void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *notes, warnings *problems);
+
+/* NULL if absent. */
+const planned_provider *provider_set_find(const provider_set *set, const guid *id);
+
+void provider_set_free(provider_set *set);
+
+#endif

@@ -1,0 +1,107 @@
+#include "record/plan/sources.h"
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "base/utf.h"
+#include "record/session/etw_calls.h"
+
+enum { BUILD_WITH_EIGHT_COUNTERS = 15063 };
+
+bool source_list_add(source_list *sources, profile_source source) {
+    source.name = arena_strdup(&sources->memory, source.name);
+    return source.name && array_push(&sources->list, source);
+}
+
+const profile_source *source_with_id(const source_list *sources, uint32_t id) {
+    for (size_t i = 0; i < sources->list.count; i++)
+        if (sources->list.items[i].id == id)
+            return &sources->list.items[i];
+    return NULL;
+}
+
+const profile_source *source_with_name(const source_list *sources, const char *name) {
+    for (size_t i = 0; i < sources->list.count; i++)
+        if (text_equal_nocase(sources->list.items[i].name, name))
+            return &sources->list.items[i];
+    return NULL;
+}
+
+bool source_is_timer(const profile_source *source) {
+    return source->id == TIMER_SOURCE || text_equal_nocase(source->name, "TimerFixed");
+}
+
+bool source_list_has_counters(const source_list *sources) {
+    for (size_t i = 0; i < sources->list.count; i++)
+        if (!source_is_timer(&sources->list.items[i]))
+            return true;
+    return false;
+}
+
+static bool add_chain(const buffer *chain, source_list *out) {
+    buffer name = {0};
+    bool added = true;
+    for (size_t at = 0; added && at + ETW_SOURCE_NAME_AT < chain->size;) {
+        const uint8_t *entry = chain->data + at;
+        cursor c = cursor_over(entry + ETW_SOURCE_NAME_AT, chain->size - at - ETW_SOURCE_NAME_AT);
+        buffer_truncate(&name, 0);
+        utf8_append_utf16(&name, cursor_wstr(&c));
+        added = !name.failed && source_list_add(out, (profile_source){
+                                                         .name = buffer_text(&name),
+                                                         .id = load_le32(entry + ETW_SOURCE_ID_AT),
+                                                         .min_interval = load_le32(entry + ETW_SOURCE_MIN_AT),
+                                                         .max_interval = load_le32(entry + ETW_SOURCE_MAX_AT),
+                                                     });
+        at += load_le32(entry) ? MIN_OF(load_le32(entry), chain->size) : chain->size;
+    }
+    buffer_free(&name);
+    return added;
+}
+
+etwperf_error *source_list_query(const os_host *host, source_list *out) {
+    etwperf_error *err = etw_require(host);
+    if (err)
+        return err;
+    buffer chain = {0};
+    uint32_t code = etw_query_whole(host, ETW_INFO_SOURCE_LIST, &chain);
+    bool added = code || add_chain(&chain, out);
+    buffer_free(&chain);
+    if (code)
+        return etw_error(code, "cannot list the profile sources");
+    if (!added)
+        return error_no_memory();
+    /* An interval that cannot be read stays 0. */
+    for (size_t i = 0; i < out->list.count; i++)
+        etw_get_interval(host, out->list.items[i].id, &out->list.items[i].interval);
+    uint32_t needed;
+    code = host->query_information(0, ETW_INFO_MAX_COUNTERS, &out->limit, sizeof out->limit, &needed);
+    if (code == ETW_NOT_SUPPORTED) {
+        os_machine machine;
+        host->describe_machine(&machine);
+        out->limit = machine.os_build >= BUILD_WITH_EIGHT_COUNTERS ? 8 : 4;
+    }
+    return NULL;
+}
+
+etwperf_error *source_list_typical(source_list *out) {
+    static const profile_source counters[] = {
+        {.id = 2, .name = "TotalIssues"},  {.id = 6, .name = "BranchInstructions"},
+        {.id = 8, .name = "DcacheMisses"}, {.id = 9, .name = "IcacheMisses"},
+        {.id = 10, .name = "CacheMisses"}, {.id = 11, .name = "BranchMispredictions"},
+        {.id = 19, .name = "TotalCycles"}, {.id = 21, .name = "DcacheAccesses"},
+    };
+    bool added = source_list_add(
+        out, (profile_source){.name = "Timer", .interval = 10000, .min_interval = 1221, .max_interval = 1000000});
+    for (size_t i = 0; added && i < COUNT_OF(counters); i++) {
+        profile_source source = counters[i];
+        source.interval = 65536;
+        source.min_interval = 4096;
+        source.max_interval = INT32_MAX;
+        added = source_list_add(out, source);
+    }
+    return added ? NULL : error_no_memory();
+}
+
+void source_list_free(source_list *sources) {
+    array_free(&sources->list);
+    arena_free(&sources->memory);
+}

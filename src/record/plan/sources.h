@@ -1,0 +1,43 @@
+/* A machine's profile sources: what it can count or sample. They come from Windows, or from a saved listing. */
+#ifndef RECORD_PLAN_SOURCES_H
+#define RECORD_PLAN_SOURCES_H
+
+#include "base/array.h"
+#include "etwperf/record.h"
+#include "os/host.h"
+
+enum { TIMER_SOURCE = 0 };
+
+typedef etwperf_source profile_source;
+
+/* Zero one to start, and free it even after an error. */
+typedef struct {
+    ARRAY(profile_source) list;
+    uint32_t limit; /* How many can run at once, at the very most. 0 if unknown. */
+    arena memory;
+} source_list;
+
+etwperf_error *source_list_query(const os_host *host, source_list *out);
+
+/* What `wpr -pmcsources`, `xperf -pmcsources` or `tracelog -profilesources Help` printed. "-" is standard input. */
+etwperf_error *source_list_read(const char *path, source_list *out);
+etwperf_error *source_list_parse(byte_span listing, source_list *out);
+
+/* For a plan that no particular machine is behind: the sources whose ids are the same everywhere. */
+etwperf_error *source_list_typical(source_list *out);
+
+/* Copies the name. False when out of memory. */
+bool source_list_add(source_list *sources, profile_source source);
+
+/* NULL if there is none. */
+const profile_source *source_with_id(const source_list *sources, uint32_t id);
+const profile_source *source_with_name(const source_list *sources, const char *name);
+
+/* Whether its interval is a time, in units of 100 ns, and not a number of events. */
+bool source_is_timer(const profile_source *source);
+
+bool source_list_has_counters(const source_list *sources);
+
+void source_list_free(source_list *sources);
+
+#endif

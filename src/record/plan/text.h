@@ -1,0 +1,21 @@
+/* A plan in words, and as the same recording for Microsoft's tools. */
+#ifndef RECORD_PLAN_TEXT_H
+#define RECORD_PLAN_TEXT_H
+
+#include "record/plan/plan.h"
+
+void plan_append_summary(buffer *out, const record_plan *plan);
+
+/* Commands for cmd.exe, with a remark where the workload goes. */
+void plan_append_xperf(buffer *out, const record_plan *plan);
+
+/* The profile's name is "etwperf". */
+void plan_append_wprp(buffer *out, const record_plan *plan);
+
+/* How Microsoft's tools are to be told of a provider. */
+void plan_append_provider_id(buffer *out, const planned_provider *provider);
+
+/* Appends a space and the word, quoted if a Windows shell would take it apart. */
+void command_append_word(buffer *out, const char *word);
+
+#endif

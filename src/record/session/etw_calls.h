@@ -1,0 +1,29 @@
+/* ETW's calls in a handier form, and its error codes in words. What returns a number returns a Win32 code. */
+#ifndef RECORD_SESSION_ETW_CALLS_H
+#define RECORD_SESSION_ETW_CALLS_H
+
+#include "base/buffer.h"
+#include "os/host.h"
+
+/* Fails, saying why, where there is no ETW that works. */
+etwperf_error *etw_require(const os_host *host);
+
+/* "ACTION: what the code means, and what to do (Windows error N)". */
+etwperf_error *etw_error(uint32_t code, const char *action_format, ...) PRINTF_LIKE(2, 3);
+
+/* An answer of any size, from a query that takes no session. */
+uint32_t etw_query_whole(const os_host *host, etw_info_class info_class, buffer *out);
+
+uint32_t etw_get_interval(const os_host *host, uint32_t source, uint32_t *out);
+uint32_t etw_set_interval(const os_host *host, uint32_t source, uint32_t interval);
+
+/* Blank but for its size and offsets. Windows writes over a block, so every call needs this afresh. */
+void etw_properties_reset(etw_properties *properties);
+
+/* False if it does not fit. Allocates nothing. */
+bool etw_name_encode(const char *text, uint16_t out[ETW_NAME_UNITS]);
+
+/* Queries or stops the session of this name. */
+uint32_t etw_control(const os_host *host, const char *name, uint32_t control, etw_properties *out);
+
+#endif

@@ -1,0 +1,225 @@
+#include "record/session/recorder.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "record/merge/merge.h"
+#include "record/session/checks.h"
+#include "record/session/etw_calls.h"
+#include "record/session/recovery.h"
+#include "record/session/setup.h"
+
+etwperf_error *recorder_create(const os_host *host, const record_request *request, warnings *problems, recorder **out) {
+    *out = NULL;
+    recorder *r = calloc(1, sizeof *r);
+    if (!r)
+        return error_no_memory();
+    r->host = host;
+    etwperf_error *err = source_list_query(host, &r->sources);
+    if (!err) {
+        host->describe_machine(&r->machine);
+        r->undo.session = session_name_of_this_process(host);
+        plan_context context = {&r->sources, host, r->machine.cpu_count, &r->notes, problems};
+        record_plan_make(request, &context, &r->plan);
+        recorder_check(r, problems);
+        r->plan.output = r->trace_path; /* The request's is only borrowed. */
+        err = r->memory.failed ? error_no_memory() : NULL;
+    }
+    if (err)
+        recorder_destroy(r);
+    else
+        *out = r;
+    return err;
+}
+
+etwperf_error *recorder_create_checked(const os_host *host, const record_request *request, recorder **out) {
+    warnings problems = {0};
+    etwperf_error *err = recorder_create(host, request, &problems, out);
+    if (!err)
+        err = problems_to_error(&problems);
+    warnings_free(&problems);
+    if (err) {
+        recorder_destroy(*out);
+        *out = NULL;
+    }
+    return err;
+}
+
+static etwperf_error *repair_earlier_runs(recorder *r) {
+    machine_state state = {0};
+    etwperf_error *err = machine_state_query(r->host, &state);
+    for (size_t i = 0; !err && i < state.runs.count; i++) {
+        const other_run *run = &state.runs.items[i];
+        etwperf_error *failure = run->is_over ? other_run_repair(r->host, run, &r->notes) : NULL;
+        /* What cannot be repaired stays on its list, which only our own would overwrite. */
+        if (text_equal(run->undo.session.text, r->undo.session.text))
+            err = failure;
+        else
+            problems_add_error(&r->notes, "not_restored", failure);
+    }
+    machine_state_free(&state);
+    return err;
+}
+
+typedef struct {
+    uint32_t stop_code;
+    uint32_t restore_code;
+    etw_properties statistics;
+} undo_outcome;
+
+/* Changes nothing in the recorder, since the exit guard may call it on another thread. */
+static void carry_out_undo(const recorder *r, undo_outcome *out) {
+    out->stop_code = undo_stop_session(r->host, r->undo.session.text, &out->statistics);
+    out->restore_code = undo_restore_intervals(r->host, &r->undo, false);
+    if ((!out->stop_code || out->stop_code == ETW_NO_SUCH_SESSION) && !out->restore_code)
+        os_file_remove(r->undo_path);
+}
+
+static void on_exit_of_host(void *context) {
+    const recorder *r = context;
+    undo_outcome outcome;
+    carry_out_undo(r, &outcome);
+    if (r->is_temporary)
+        os_file_remove(r->raw_path);
+}
+
+static etwperf_error *put_back(recorder *r) {
+    undo_outcome outcome;
+    carry_out_undo(r, &outcome);
+    r->host->set_exit_guard(NULL, NULL); /* Only now, since the stop can take seconds. */
+    r->needs_undo = false;
+    r->was_cut_short = outcome.stop_code == ETW_NO_SUCH_SESSION;
+    if (!outcome.stop_code) {
+        r->events_lost = outcome.statistics.events_lost;
+        r->buffers_lost = outcome.statistics.buffers_lost;
+    }
+    if (outcome.restore_code)
+        problems_add_error(&r->notes, "not_restored",
+                           etw_error(outcome.restore_code, "run `etwperf doctor --repair` to put the intervals back"));
+    if (outcome.stop_code && !r->was_cut_short)
+        return etw_error(outcome.stop_code, "run `etwperf doctor --repair` to stop session '%s', which writes %s",
+                         r->undo.session.text, r->raw_path);
+    return NULL;
+}
+
+void recorder_abandon(recorder *r) {
+    problems_add_error(&r->notes, "not_restored", put_back(r));
+    os_file_remove(r->raw_path);
+}
+
+/* Counters are read only at a switch, so the runs that are under way at either end need one. */
+static void take_readings(const recorder *r) {
+    if (kernel_mask_has(&r->plan.flags, KERNEL_CSWITCH))
+        r->host->switch_every_cpu();
+}
+
+etwperf_error *recorder_start(recorder *r) {
+    etwperf_error *err = repair_earlier_runs(r);
+    if (!err)
+        err = session_set_up(r);
+    if (err) {
+        if (r->needs_undo)
+            recorder_abandon(r);
+        return err;
+    }
+    r->host->set_exit_guard(on_exit_of_host, r);
+    take_readings(r);
+    r->started_s = r->host->now_s();
+    return NULL;
+}
+
+bool recorder_is_running(const recorder *r) {
+    etw_properties statistics;
+    return etw_control(r->host, r->undo.session.text, ETW_CONTROL_QUERY, &statistics) != ETW_NO_SUCH_SESSION;
+}
+
+etwperf_error *recorder_stop(recorder *r, bool with_rundown) {
+    r->stopped_s = r->host->now_s();
+    take_readings(r);
+    if (with_rundown && r->plan.wants_dotnet_rundown && recorder_is_running(r))
+        session_run_dotnet_rundown(r);
+    etwperf_error *err = put_back(r);
+    r->keeps_raw = err != NULL;
+    return err;
+}
+
+/* The first remedy costs the least: a longer interval, then no stacks, then memory. */
+static void report_losses(recorder *r) {
+    if (!r->events_lost && !r->buffers_lost)
+        return;
+    buffer remedy = {0};
+    for (size_t i = 0; i < r->plan.sampled.count; i++)
+        buffer_printf(&remedy, "%s%s:%llu", i ? "," : "sample less often (--sample ",
+                      r->plan.sampled.items[i].source->name, 2ULL * r->plan.sampled.items[i].interval + 1);
+    buffer_append_text(&remedy, remedy.size ? "), " : "");
+    buffer_append_text(&remedy, r->plan.stack_events.count ? "leave out stacks, " : "");
+    buffer_printf(&remedy, "%sgive it more memory (--buffers %llu)", remedy.size ? "or " : "",
+                  2ULL * r->plan.max_buffers);
+    warnings_add(&r->notes, r->events_lost ? "events_lost" : "buffers_lost",
+                 "Windows lost %s and %s, so the numbers are too low; %s%s",
+                 number_of(r->events_lost, "event", NULL).text, number_of(r->buffers_lost, "buffer", NULL).text,
+                 buffer_text(&remedy), r->buffers_lost ? "; lost buffers can also mean a slow or full disk" : "");
+    buffer_free(&remedy);
+}
+
+static void report_early_end(recorder *r, const merge_report *report) {
+    /* The last buffers may not have fitted. */
+    uint64_t slack = (uint64_t)r->plan.buffer_kb * 1024 * 2;
+    bool is_full = !r->plan.is_ring && report->raw_bytes + slack > (uint64_t)r->plan.file_mb << 20;
+    if (is_full)
+        warnings_add(&r->notes, "size_limit",
+                     "the trace reached its limit of %s MB after %.3f s, and what came later is missing; raise "
+                     "--max-size%s",
+                     number_grouped(r->plan.file_mb).text, report->duration_s,
+                     r->is_temporary ? "" : ", or keep the last part with --ring");
+    else if (r->was_cut_short)
+        warnings_add(&r->notes, "session_stopped",
+                     "the session was stopped from outside after %.3f s, and what came later is missing",
+                     report->duration_s);
+    r->was_cut_short |= is_full;
+}
+
+etwperf_error *recorder_merge(recorder *r, const progress *on_progress) {
+    if (os_path_kind_of(r->raw_path) != OS_PATH_FILE)
+        return error_new(ETWPERF_ERROR_NO_DATA,
+                         "ETW accepted the calls but gave no data: it never wrote %s; `etwperf doctor` may say why",
+                         r->raw_path);
+    merge_report report = {0};
+    etwperf_error *err = merge_recording(r, on_progress, &report);
+    if (err && err->code == ETWPERF_ERROR_NO_DATA && r->is_temporary)
+        return err;
+    if (err) {
+        r->keeps_raw = true;
+        return error_with_line(err, "the raw trace is kept as %s%s", r->raw_path,
+                               r->is_temporary ? " until the next recording" : "");
+    }
+    os_file_remove(r->raw_path);
+    report_losses(r);
+    report_early_end(r, &report);
+    return r->notes.failed ? error_no_memory() : NULL;
+}
+
+etwperf_error *recorder_error_with_notes(const recorder *r, etwperf_error *error) {
+    for (size_t i = 0; i < r->notes.list.count; i++)
+        error = error_with_line(error, "note: %s", r->notes.list.items[i].message);
+    return error;
+}
+
+void recorder_destroy(recorder *r) {
+    if (!r)
+        return;
+    if (r->needs_undo)
+        recorder_abandon(r);
+    if (r->is_temporary && r->session) {
+        os_file_remove(r->trace_path);
+        if (!r->keeps_raw)
+            os_file_remove(r->raw_path);
+    }
+    undo_list_free(&r->undo);
+    record_plan_free(&r->plan);
+    source_list_free(&r->sources);
+    warnings_free(&r->notes);
+    arena_free(&r->memory);
+    free(r);
+}

@@ -1,0 +1,60 @@
+/* The machine's ETW sessions, which of them are ours, and who holds the counters. */
+#ifndef RECORD_SESSION_SESSIONS_H
+#define RECORD_SESSION_SESSIONS_H
+
+#include "base/buffer.h"
+#include "record/plan/sources.h"
+
+/* etwperf-PID-BIRTH. No other tool would choose it, and it tells whether its process lives, though pids are reused. */
+typedef struct {
+    char text[48];
+} session_name;
+
+session_name session_name_of_this_process(const os_host *host);
+
+typedef enum {
+    OWNER_OTHER_TOOL,
+    OWNER_THIS_PROCESS,
+    OWNER_LIVING_RUN,
+    OWNER_DEAD_RUN,
+    OWNER_HIDDEN_RUN, /* A process that we may not look at has its pid. Without a session, that is not the run. */
+} session_owner;
+
+session_owner session_owner_of(const os_host *host, const char *name);
+
+enum { SESSION_MAX_COUNTED = 16 };
+
+typedef struct {
+    const char *name;
+    const char *file; /* "" if it has none. */
+    session_owner owner;
+    uint16_t logger_id;
+    bool is_system_logger;
+    bool samples_counters;
+    bool samples_timer;
+    uint32_t counted[SESSION_MAX_COUNTED]; /* Source ids. Windows tells them from 10 22H2. */
+    size_t counted_count;
+} session_info;
+
+/* Zero one to start, and free it even after an error. */
+typedef struct {
+    ARRAY(session_info) list;
+    arena memory;
+} session_list;
+
+etwperf_error *session_list_query(const os_host *host, session_list *out);
+void session_list_free(session_list *sessions);
+
+bool session_counts(const session_info *session, uint32_t source);
+
+/* "session 'NAME' counts A, B", or "... samples counters". Nothing if it holds none. */
+void session_append_holdings(buffer *out, const session_info *session, const source_list *sources);
+
+/* How the session's owner would end it. */
+void session_append_remedy(buffer *out, const session_info *session);
+
+/* Who holds the counters of CPU 0, drivers included: "2 of 7 counters are held: ...". Nothing if all are free. False
+ * if this Windows does not tell. */
+bool counter_owners_append(buffer *out, const os_host *host, const source_list *sources);
+
+#endif

@@ -1,0 +1,217 @@
+/* Writing the kernel's records, one call per payload. In every spec, zero means the default, and `ticks` counts from
+ * the trace's start. */
+#ifndef SIMULATE_EVENTS_KERNEL_H
+#define SIMULATE_EVENTS_KERNEL_H
+
+#include "etl/write/writer.h"
+
+/* Why a process, thread, image or method is in the trace. */
+typedef enum {
+    PHASE_START,
+    PHASE_END,
+    PHASE_DC_START, /* It was there when the session started. */
+    PHASE_DC_END,   /* It was still there when the session stopped. */
+    PHASE_DEFUNCT,  /* Processes only. */
+} life_phase;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    life_phase phase;
+    uint8_t version; /* 1 to 5; by default 4, or 5 if defunct. */
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t session_id;
+    int32_t exit_status; /* For one that has ended. */
+    uint32_t flags;
+    bool no_sid;
+    const char *name;
+    const char *command_line; /* By default the name. */
+    const char *package;
+    int64_t exit_filetime;
+} process_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    life_phase phase;
+    uint8_t version; /* 1 to 4; by default 3. */
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t start_address;
+    const char *name;
+    uint32_t creator_pid; /* The header's ids; by default the thread's own. */
+    uint32_t creator_tid;
+} thread_spec;
+
+typedef thread_spec thread_name_spec;
+
+typedef enum { IMAGE_LAYOUT_V3, IMAGE_LAYOUT_V2, IMAGE_LAYOUT_V1, IMAGE_LAYOUT_V0 } image_layout;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    life_phase phase;
+    image_layout layout;
+    uint32_t pid; /* 0 for a kernel module. */
+    uint64_t base;
+    uint64_t size;
+    uint32_t checksum;
+    uint32_t timestamp;
+    const char *path;
+    /* If `pdb_name` is set, the image id and PDB records of a merged trace come first. */
+    const char *pdb_name;
+    guid pdb_guid;
+    uint32_t pdb_age;
+} image_spec;
+
+void write_process(etl_writer *writer, const process_spec *spec);
+void write_thread(etl_writer *writer, const thread_spec *spec);
+void write_thread_name(etl_writer *writer, const thread_name_spec *spec);
+void write_image(etl_writer *writer, const image_spec *spec);
+
+/* Scheduling. */
+
+enum { SWITCH_STATE_READY = 1, SWITCH_STATE_RUNNING = 2, SWITCH_STATE_TERMINATED = 4, SWITCH_STATE_WAITING = 5 };
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint8_t version; /* 2 to 5; by default 4. */
+    uint32_t from;
+    uint32_t to;
+    value_list counters; /* The CPU's running totals. */
+    uint64_t pebs_index;
+    uint8_t cstate;
+    uint8_t state; /* Of the old thread; by default waiting, or running for the idle thread. */
+    uint8_t wait_reason;
+    int8_t old_priority;
+    int8_t new_priority;
+    uint32_t wait_time;
+    value_list stack; /* The new thread's, as for write_stack_halves(). */
+    uint32_t pid;     /* The new thread's, for its stack. */
+} switch_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint32_t from;
+    uint8_t state; /* By default waiting. */
+    uint8_t wait_reason;
+    uint8_t priority; /* By default 8, which is the base of every thread. */
+    uint32_t wait_time;
+} compact_switch;
+
+/* Each entry takes the smallest form that holds it. A batch has room for 16 threads, and steps below 2^30 ticks. */
+typedef struct {
+    int64_t ticks; /* When the batch closed. */
+    uint16_t cpu;
+    struct {
+        const compact_switch *items;
+        size_t count;
+    } switches;
+    int64_t start_ticks;       /* What the first step counts from; by default the first entry's time. */
+    uint8_t wait_reason_count; /* 39 */
+} switch_batch_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint32_t tid;
+    bool from_dpc;
+    bool names_waker; /* A system header with `by_pid` and `by_tid`, in place of a perfinfo header. */
+    uint32_t by_pid;  /* The running thread, which the stack is of. */
+    uint32_t by_tid;
+    value_list stack;
+} ready_spec;
+
+void write_switch(etl_writer *writer, const switch_spec *spec);
+void write_switch_batch(etl_writer *writer, const switch_batch_spec *spec);
+void write_ready(etl_writer *writer, const ready_spec *spec);
+
+/* Samples and DPCs. */
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint16_t source; /* 0 gives a Timer sample, any other a counter sample. */
+    uint32_t tid;
+    uint64_t ip; /* By default the stack's first frame. */
+    bool in_dpc;
+    bool in_interrupt;
+    value_list stack; /* As for write_stack_halves(). */
+    uint32_t pid;     /* For the stack. */
+} sample_spec;
+
+typedef struct {
+    int64_t ticks; /* When it ended. */
+    uint16_t cpu;
+    uint16_t hook; /* HOOK_DPC, or another kind of DPC or interrupt. */
+    int64_t entry_ticks;
+    uint64_t routine;
+    uint16_t vector;
+} dpc_spec;
+
+void write_sample(etl_writer *writer, const sample_spec *spec);
+void write_dpc(etl_writer *writer, const dpc_spec *spec);
+
+/* Stacks. */
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    int64_t event_ticks; /* By default `ticks`. */
+    uint32_t pid;
+    uint32_t tid;
+    value_list frames;   /* Innermost first. */
+    uint64_t kernel_key; /* One of the keys may stand for the frames. */
+    uint64_t user_key;
+} stack_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint16_t hook; /* HOOK_STACK_KEY_DROPPED, or else HOOK_STACK_KEY_RUNDOWN or HOOK_STACK_KEY_CREATED. */
+    uint64_t key;
+    value_list frames;
+} stack_key_spec;
+
+/* One record, whatever the frames are. */
+void write_stack(etl_writer *writer, const stack_spec *spec);
+
+/* A record for the leading kernel frames, and one for the rest; none for a half that is empty. */
+void write_stack_halves(etl_writer *writer, const stack_spec *spec);
+
+void write_stack_key(etl_writer *writer, const stack_key_spec *spec);
+
+/* The machine and the session. */
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    const char *computer_name;
+    uint32_t memory_mb;    /* 16,384 */
+    uint16_t architecture; /* By default x86 or x64, by the pointer size. 12 is ARM64. */
+    uint16_t family;
+    uint16_t revision;
+} cpu_config_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint32_t index;
+    const char *brand;
+    const char *identifier;
+    const char *vendor;
+} processor_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    uint32_t masks[8];
+} group_masks_spec;
+
+void write_cpu_config(etl_writer *writer, const cpu_config_spec *spec);
+void write_processor(etl_writer *writer, const processor_spec *spec);
+void write_group_masks(etl_writer *writer, const group_masks_spec *spec);
+
+#endif

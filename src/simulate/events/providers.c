@@ -1,0 +1,78 @@
+#include "simulate/events/providers.h"
+
+#include "events/providers.h"
+#include "events/windowsperf.h"
+#include "events/write/payload.h"
+
+enum { METHOD_LOAD = 143, MODULE_LOAD = 152, MODULE_DC_START = 153, METHOD_JITTED = 8 };
+
+/* In both providers, the id that ends a life follows `first_id`. */
+static etl_record_spec dotnet_record(int64_t ticks, uint16_t cpu, life_phase phase, uint16_t first_id) {
+    static const guid providers[] = {PROVIDER_DOTNET_RUNTIME, PROVIDER_DOTNET_RUNDOWN};
+    return (etl_record_spec){.ticks = ticks,
+                             .cpu = cpu,
+                             .kind = ETL_HEADER_EVENT,
+                             .version = 1,
+                             .provider = providers[phase >= PHASE_DC_START],
+                             .id = (uint16_t)(first_id + (phase == PHASE_END || phase == PHASE_DC_END))};
+}
+
+void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, ~spec->address);
+    buffer_append_le64(out, spec->module_id);
+    buffer_append_le64(out, spec->address);
+    buffer_append_le32(out, spec->size);
+    buffer_append_le32(out, 0x06000001);
+    buffer_append_le32(out, METHOD_JITTED);
+    etl_append_wstr(out, spec->class_name);
+    etl_append_wstr(out, spec->name);
+    etl_append_wstr(out, spec->signature);
+    buffer_append_le16(out, 0);
+    etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, METHOD_LOAD);
+    record.pointer_size = spec->pointer_size;
+    record.pid = spec->pid;
+    record.tid = spec->tid;
+    etl_writer_add_payload(writer, record);
+}
+
+void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->module_id);
+    etl_pad_to(out, 24);
+    etl_append_wstr(out, spec->il_path);
+    etl_append_wstr(out, spec->native_path);
+    buffer_append_le16(out, 0);
+    uint16_t first_id = spec->phase >= PHASE_DC_START ? MODULE_DC_START : MODULE_LOAD;
+    etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, first_id);
+    record.pid = spec->pid;
+    etl_writer_add_payload(writer, record);
+}
+
+void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->core);
+    buffer_append_le32(out, spec->event_index);
+    buffer_append_le32(out, spec->slot);
+    buffer_append_le64(out, spec->total);
+    etl_writer_add_payload(writer, (etl_record_spec){.ticks = spec->ticks,
+                                                     .cpu = spec->core,
+                                                     .kind = ETL_HEADER_EVENT,
+                                                     .provider = PROVIDER_WINDOWSPERF_DRIVER,
+                                                     .id = WINDOWSPERF_READ_EVENT,
+                                                     .level = 4});
+}
+
+void write_app_reading(etl_writer *writer, const app_reading_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->core);
+    etl_append_wstr(out, spec->name);
+    buffer_append_le32(out, spec->event_index);
+    etl_append_wstr(out, spec->note ? spec->note : "e");
+    buffer_append_le64(out, spec->count);
+    etl_writer_add_payload(writer, (etl_record_spec){.ticks = spec->ticks,
+                                                     .kind = ETL_HEADER_EVENT,
+                                                     .provider = PROVIDER_WINDOWSPERF_APP,
+                                                     .id = WINDOWSPERF_READ_EVENT,
+                                                     .task = 1});
+}

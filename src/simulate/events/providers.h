@@ -1,0 +1,57 @@
+/* Writing the events of user-mode providers: .NET and WindowsPerf. */
+#ifndef SIMULATE_EVENTS_PROVIDERS_H
+#define SIMULATE_EVENTS_PROVIDERS_H
+
+#include "simulate/events/kernel.h"
+
+/* A load or unload comes from the runtime's provider, the other two phases from its rundown provider. */
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    life_phase phase;
+    uint8_t pointer_size;
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t module_id;
+    uint64_t address;
+    uint32_t size;
+    const char *class_name;
+    const char *name;
+    const char *signature;
+} dotnet_method_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    life_phase phase;
+    uint32_t pid;
+    uint64_t module_id;
+    const char *il_path;
+    const char *native_path;
+} dotnet_module_spec;
+
+void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec);
+void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec);
+
+typedef struct {
+    int64_t ticks;
+    uint16_t core;
+    uint32_t event_index;
+    uint32_t slot;
+    uint64_t total;
+} driver_reading_spec;
+
+typedef struct {
+    int64_t ticks;
+    uint16_t core;
+    uint32_t event_index;
+    const char *name;
+    const char *note; /* "e" if NULL. */
+    uint64_t count;
+} app_reading_spec;
+
+/* The driver logs on the core itself, the app on CPU 0. */
+void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec);
+void write_app_reading(etl_writer *writer, const app_reading_spec *spec);
+
+#endif

@@ -1,0 +1,82 @@
+/* A compiland's line tables. Inside inlined code they give the line of the real function: that of the call. */
+#include "symbols/pdb/unit.h"
+
+enum { BLOCK_HEADER_SIZE = 12, ENTRY_SIZE = 8, LINE_MASK = 0xFFFFFF };
+
+bool pdb_next_subsection(pdb_reader *p, cursor *area, uint32_t *kind, cursor *content) {
+    if (!cursor_remaining(area) || !pdb_spend(p, 1))
+        return false;
+    *kind = cursor_u32(area);
+    byte_span bytes = cursor_bytes(area, cursor_u32(area));
+    *content = cursor_over(bytes.data, bytes.size);
+    if (area->failed)
+        msf_damaged(&p->container, "line information");
+    cursor_skip(area, MIN_OF(cursor_remaining(area), (4 - bytes.size % 4) % 4));
+    return !area->failed;
+}
+
+void pdb_set_place(pdb_unit *u, symbol_frame *frame, pdb_place place) {
+    if (!lookup_is_real_line(place.line))
+        return;
+    frame->line = place.line;
+    if ((uint64_t)place.file_id + 4 <= u->files.size)
+        frame->file = pdb_string(u->p, load_le32(u->files.data + place.file_id));
+}
+
+/* Offers each entry to the first target from it on. Of entries with one address, the last counts. */
+static void read_block(pdb_unit *u, cursor *c, pdb_address start, pdb_targets held) {
+    uint32_t file_id = cursor_u32(c);
+    uint32_t count = cursor_u32(c);
+    byte_span entries = cursor_bytes(c, (uint32_t)(cursor_u32(c) - BLOCK_HEADER_SIZE));
+    if (count > entries.size / ENTRY_SIZE)
+        cursor_fail(c);
+    for (size_t i = 0; !c->failed && i < count; i++) {
+        const uint8_t *entry = entries.data + i * ENTRY_SIZE;
+        pdb_address address = start + load_le32(entry);
+        size_t index = pdb_first_target_from(held, address);
+        pdb_findings *findings = index < held.count ? pdb_findings_of(u, &held.items[index]) : NULL;
+        if (findings && address >= findings->line_start) {
+            findings->line_start = address;
+            findings->place = (pdb_place){file_id, load_le32(entry + 4) & LINE_MASK};
+        }
+    }
+}
+
+static void read_lines(pdb_unit *u, cursor *c) {
+    pdb_address start = pdb_take_address(c);
+    cursor_u16(c);
+    pdb_targets held = pdb_targets_within(u->targets, start, cursor_u32(c));
+    while (held.count && cursor_remaining(c))
+        read_block(u, c, start, held);
+    if (c->failed)
+        msf_damaged(&u->p->container, "line information");
+    pdb_findings nearest = {0};
+    for (size_t i = 0; i < held.count && pdb_spend(u->p, 1); i++) {
+        pdb_findings *findings = pdb_findings_of(u, &held.items[i]);
+        if (findings->line_start)
+            nearest = *findings;
+        findings->line_start = 0;
+        /* As with names, the first of several functions folded into one counts. */
+        if (nearest.line_start && !findings->has_line) {
+            findings->has_line = true;
+            pdb_set_place(u, &held.items[i].frame, nearest.place);
+        }
+    }
+}
+
+void pdb_find_lines(pdb_unit *u) {
+    uint32_t kind = 0;
+    cursor content;
+    u->files = u->imports = (byte_span){u->subsections.data, 0};
+    cursor area = cursor_over(u->subsections.data, u->subsections.size);
+    while (pdb_next_subsection(u->p, &area, &kind, &content)) {
+        if (kind == SUBSECTION_FILES)
+            u->files = (byte_span){content.data, content.size};
+        else if (kind == SUBSECTION_IMPORTS)
+            u->imports = (byte_span){content.data, content.size};
+    }
+    area = cursor_over(u->subsections.data, u->subsections.size);
+    while (pdb_next_subsection(u->p, &area, &kind, &content))
+        if (kind == SUBSECTION_LINES)
+            read_lines(u, &content);
+}

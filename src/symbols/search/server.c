@@ -1,0 +1,218 @@
+/* Asking a symbol server, and remembering what it lacks. */
+#include "base/filetime.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "os/folder.h"
+#include "os/system.h"
+#include "symbols/search/store.h"
+
+#include <zlib.h>
+
+enum { USUAL_TIMEOUT_S = 30, MISS_LASTS_S = 24 * 60 * 60, MAX_DOWNLOAD_GIB = 64 };
+
+typedef enum {
+    ANSWER_TAKEN,
+    ANSWER_ABSENT,
+    ANSWER_UNUSABLE, /* Another form of the file may still do. */
+    ANSWER_FAILED,
+} answer;
+
+typedef struct {
+    search *s;
+    symbol_place *server;
+    file_form form;
+    const char *activity;
+    store_arrival arrival;
+    uint64_t size;
+    etwperf_error *error; /* Of writing. */
+} download;
+
+/* Without the user name and password that it may hold. */
+static const char *shown_url(search *s, const char *url) {
+    const char *host = strstr(url, "://");
+    if (!host)
+        return url;
+    host += strlen("://");
+    const char *after = host + strcspn(host, "/");
+    while (after > host && after[-1] != '@')
+        after--;
+    return search_text(s, "%.*s%s", (int)(host - url), url, after);
+}
+
+static void append_url_part(buffer *url, const char *part, bool in_lower_case) {
+    buffer_append_u8(url, '/');
+    for (; *part; part++) {
+        if (is_letter(*part) || is_digit(*part) || strchr("-._~", *part))
+            buffer_append_u8(url, (uint8_t)(in_lower_case && is_letter(*part) ? *part | 0x20 : *part));
+        else
+            buffer_printf(url, "%%%02X", (uint8_t)*part);
+    }
+}
+
+static const char *url_of(const download *d, bool in_lower_case) {
+    buffer url = {0};
+    buffer_append_text(&url, d->server->location);
+    append_url_part(&url, d->s->name, in_lower_case);
+    append_url_part(&url, d->s->key.text, in_lower_case);
+    append_url_part(&url, d->form.name, in_lower_case);
+    d->s->scratch->failed |= url.failed;
+    const char *text = search_text(d->s, "%s", buffer_text(&url));
+    buffer_free(&url);
+    return text;
+}
+
+static void open_download(download *d) {
+    if (!d->arrival.file && !d->error)
+        d->error =
+            store_arrival_open(d->s, d->form.content == CONTENT_CABINET ? NULL : d->server, d->form, &d->arrival);
+}
+
+static bool receive(void *context, byte_span bytes, uint64_t total) {
+    download *d = context;
+    open_download(d);
+    d->size += bytes.size;
+    if (!d->error && MAX_OF(d->size, total) > (uint64_t)MAX_DOWNLOAD_GIB << 30)
+        d->error = error_new(ETWPERF_ERROR_INPUT, "it is over the limit of %d GiB", MAX_DOWNLOAD_GIB);
+    if (!d->error)
+        d->error = os_file_write(d->arrival.file, bytes.data, bytes.size);
+    /* The total is that of the encoded body, if it is compressed. */
+    progress_report(&d->s->places->options->on_progress, d->activity, d->size, d->size <= total ? total : 0);
+    return !d->error;
+}
+
+static const char **dead_reason(search *s, const symbol_place *server) {
+    s->places->dead_servers.value_size = sizeof(const char *);
+    return dict_put_value(&s->places->dead_servers, server->location, strlen(server->location));
+}
+
+/* Consumes `cause`. */
+static answer fail(download *d, const char *url, etwperf_error *cause) {
+    search *s = d->s;
+    s->scratch->failed |= cause->code == ETWPERF_ERROR_NO_MEMORY;
+    const char **reason = cause->code == ETWPERF_ERROR_SYSTEM && cause != d->error ? dead_reason(s, d->server) : NULL;
+    if (reason) {
+        s->not_asked = search_text(s, "the symbol server %s failed, and was not asked again: %s",
+                                   shown_url(s, d->server->location), cause->message);
+        *reason = arena_strdup(&s->places->dead_servers.memory, s->not_asked);
+    } else {
+        s->not_asked = search_text(s, "cannot fetch %s: %s", shown_url(s, url), cause->message);
+    }
+    search_warn(s, "symbols_server", s->not_asked);
+    error_free(cause);
+    return ANSWER_FAILED;
+}
+
+static answer judge_status(download *d, const char *url, unsigned status) {
+    /* Storage buckets hide a missing file behind 403. */
+    if (status == 403 || status == 404 || status == 410)
+        return ANSWER_ABSENT;
+    bool wants_login = status == 401 || status == 407;
+    bool is_down = status == 429 || (status >= 502 && status <= 504);
+    return fail(d, url,
+                error_new(wants_login || is_down ? ETWPERF_ERROR_SYSTEM : ETWPERF_ERROR_INPUT, "HTTP status %u%s",
+                          status, wants_login ? "; it wants a login" : ""));
+}
+
+static answer fetch(download *d, const char *url) {
+    search *s = d->s;
+    search_places *places = s->places;
+    unsigned timeout_s = places->options->server_timeout_s;
+    unsigned status = 0;
+    progress_report(&places->options->on_progress, d->activity, 0, 0);
+    etwperf_error *err = places->http ? NULL : os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
+    if (!err)
+        err = os_http_get(places->http, url, &(os_http_sink){receive, d}, &status);
+    if (!err && status != OS_HTTP_OK)
+        return judge_status(d, url, status);
+    if (!err)
+        open_download(d); /* The body may have been empty. */
+    if (d->error) {
+        error_free(err);
+        err = d->error;
+    }
+    if (err)
+        return fail(d, url, err);
+    bool is_taken = d->form.content == CONTENT_CABINET
+                        ? store_take_file(s, d->server, d->form, d->arrival.file, shown_url(s, url))
+                        : store_take_arrival(s, d->server, d->form, &d->arrival, shown_url(s, url));
+    return is_taken ? ANSWER_TAKEN : ANSWER_UNUSABLE;
+}
+
+/* Some servers mind letter case and keep every name in lower case. */
+static answer fetch_any_form(search *s, symbol_place *server) {
+    answer result = ANSWER_ABSENT;
+    for (size_t attempt = 0; attempt < 2 * s->form_count; attempt++) {
+        bool in_lower_case = attempt >= s->form_count;
+        download d = {.s = s, .server = server, .form = s->forms[attempt % s->form_count]};
+        d.activity = search_text(s, "Fetching %s", s->name);
+        const char *url = url_of(&d, in_lower_case);
+        if (in_lower_case && (result != ANSWER_ABSENT || text_equal(url, url_of(&d, false))))
+            break;
+        answer latest = s->scratch->failed ? ANSWER_FAILED : fetch(&d, url);
+        store_arrival_close(s, &d.arrival);
+        if (latest == ANSWER_TAKEN || latest == ANSWER_FAILED)
+            return latest;
+        result = latest == ANSWER_UNUSABLE ? latest : result;
+    }
+    return result;
+}
+
+/* A miss is a file that holds its time. It is per server, since one cache may serve several. */
+static const char *miss_folder(search *s, const symbol_place *keeper, const symbol_place *server) {
+    uLong hash = crc32(0, (const Bytef *)server->location, (uInt)strlen(server->location));
+    return search_text(s, "%s/000Misses/%08lx", keeper->location, hash);
+}
+
+static const char *miss_path(search *s, const char *folder) {
+    return search_text(s, "%s/%s-%s", folder, s->name, s->key.text);
+}
+
+static bool is_recent_miss(const char *path) {
+    char text[24] = {0};
+    size_t got = 0;
+    os_file *file = NULL;
+    error_free(os_file_open(path, &file));
+    if (file)
+        error_free(os_file_read_at(file, 0, text, sizeof text - 1, &got));
+    os_file_close(file);
+    uint64_t then = 0;
+    return number_parse_u64(text, &then) && (uint64_t)os_now_filetime() - then < MISS_LASTS_S * FILETIME_PER_SECOND;
+}
+
+/* Failing to do so only costs asking again. */
+static void remember_miss(search *s, const char *folder) {
+    const char *now = search_text(s, "%lld", (long long)os_now_filetime());
+    os_file *file = NULL;
+    etwperf_error *err = os_folder_create(folder);
+    if (!err)
+        err = os_file_create_replacement(miss_path(s, folder), &file);
+    if (!err)
+        err = os_file_write(file, now, strlen(now));
+    error_free(err ? err : os_file_commit(file));
+    os_file_close(file);
+}
+
+bool search_ask_server(search *s, symbol_place *server) {
+    const symbolizer_options *options = s->places->options;
+    const char *shown = shown_url(s, server->location);
+    const symbol_place *keeper = store_next_keeper(s, server, NULL);
+    const char *misses = keeper ? miss_folder(s, keeper, server) : NULL;
+    if (misses && !options->retry_misses && is_recent_miss(miss_path(s, misses))) {
+        s->known_miss = search_text(s, "%s was not found; %s lacked it less than a day ago, and was not asked again",
+                                    s->name, shown);
+        return false;
+    }
+    const char **dead = dead_reason(s, server);
+    if (options->offline || !dead || *dead) {
+        s->not_asked =
+            dead && *dead ? *dead : search_text(s, "%s is not on this machine, and %s was not asked", s->name, shown);
+        return false;
+    }
+    answer result = fetch_any_form(s, server);
+    if (result == ANSWER_ABSENT) {
+        s->known_miss = search_text(s, "%s was not found, here or on %s", s->name, shown);
+        if (misses && !s->scratch->failed)
+            remember_miss(s, misses);
+    }
+    return result == ANSWER_TAKEN;
+}

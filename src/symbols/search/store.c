@@ -1,0 +1,148 @@
+#include "symbols/search/store.h"
+
+#include "base/utf.h"
+#include "os/cabinet.h"
+#include "os/folder.h"
+
+#include <stdlib.h>
+
+enum { COPY_PIECE_SIZE = 256 << 10 };
+
+bool store_exists(search *s, symbol_place *place) {
+    if (!place->is_examined) {
+        place->is_examined = true;
+        place->exists = os_path_kind_of(place->location) == OS_PATH_FOLDER;
+        place->has_two_levels =
+            place->exists && folder_index_find(&s->places->folders, s->scratch, place->location, "index2.txt");
+    }
+    return place->exists;
+}
+
+const char *store_folder(search *s, symbol_place *place) {
+    if (!store_exists(s, place) || !place->has_two_levels)
+        return search_text(s, "%s/%s", s->name, s->key.text);
+    const char *end = s->name;
+    for (int i = 0; i < 2 && *end; i++)
+        utf8_next(&end, s->name + strlen(s->name));
+    return search_text(s, "%.*s/%s/%s", (int)(end - s->name), s->name, s->name, s->key.text);
+}
+
+symbol_place *store_next_keeper(search *s, const symbol_place *origin, symbol_place *after) {
+    if (!origin || !*s->key.text)
+        return NULL;
+    for (symbol_place *place = after ? after + 1 : s->places->path.places; place < origin; place++)
+        if (place->kind == PLACE_CACHE || (place->kind == PLACE_STORE && place->element == origin->element))
+            return place;
+    return NULL;
+}
+
+static void warn_of_keeper(search *s, const symbol_place *keeper, etwperf_error *cause) {
+    s->scratch->failed |= cause->code == ETWPERF_ERROR_NO_MEMORY;
+    search_warn(s, "symbols_cache", search_text(s, "cannot keep symbols in %s: %s", keeper->location, cause->message));
+    error_free(cause);
+}
+
+void store_arrival_close(search *s, store_arrival *arrival) {
+    os_file_close(arrival->file);
+    if (arrival->keeper) {
+        const char *last_slash = strrchr(arrival->folder, '/');
+        os_folder_remove_if_empty(arrival->folder);
+        if (last_slash)
+            os_folder_remove_if_empty(search_text(s, "%.*s", (int)(last_slash - arrival->folder), arrival->folder));
+    }
+    *arrival = (store_arrival){0};
+}
+
+static bool open_in_keeper(search *s, symbol_place *keeper, file_form form, store_arrival *arrival) {
+    arrival->keeper = keeper;
+    arrival->folder = search_text(s, "%s/%s", keeper->location, store_folder(s, keeper));
+    arrival->path = search_text(s, "%s/%s", arrival->folder, form.name);
+    etwperf_error *err = s->scratch->failed ? error_no_memory() : os_folder_create(arrival->folder);
+    if (!err)
+        err = os_file_create_replacement(arrival->path, &arrival->file);
+    if (err) {
+        warn_of_keeper(s, keeper, err);
+        store_arrival_close(s, arrival);
+        return false;
+    }
+    keeper->exists = true;
+    return true;
+}
+
+etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_form form, store_arrival *arrival) {
+    for (symbol_place *at = store_next_keeper(s, origin, NULL); at; at = store_next_keeper(s, origin, at))
+        if (open_in_keeper(s, at, form, arrival))
+            return NULL;
+    return os_file_create_temporary(&arrival->file);
+}
+
+static etwperf_error *copy_file(search *s, const os_file *from, os_file *to) {
+    uint8_t *piece = malloc(COPY_PIECE_SIZE);
+    uint64_t size = 0;
+    etwperf_error *err = piece ? os_file_size(from, &size) : error_no_memory();
+    const char *activity = search_text(s, "Copying %s", s->name);
+    size_t got = COPY_PIECE_SIZE;
+    for (uint64_t done = 0; !err && got == COPY_PIECE_SIZE; done += got) {
+        progress_report(&s->places->options->on_progress, activity, done, size);
+        err = os_file_read_at(from, done, piece, COPY_PIECE_SIZE, &got);
+        if (!err)
+            err = os_file_write(to, piece, got);
+    }
+    free(piece);
+    return err;
+}
+
+static void copy_to_keepers(search *s, const symbol_place *origin, symbol_place *after, file_form form,
+                            const os_file *file) {
+    for (symbol_place *at = store_next_keeper(s, origin, after); at; at = store_next_keeper(s, origin, at)) {
+        store_arrival copy = {0};
+        if (!open_in_keeper(s, at, form, &copy))
+            continue;
+        etwperf_error *err = copy_file(s, file, copy.file);
+        if (!err)
+            err = os_file_commit(copy.file);
+        if (err)
+            warn_of_keeper(s, at, err);
+        store_arrival_close(s, &copy);
+    }
+}
+
+bool store_take_arrival(search *s, const symbol_place *origin, file_form form, store_arrival *arrival,
+                        const char *shown_as) {
+    if (!s->offer(s, form.content, arrival->file, shown_as))
+        return false;
+    s->found_at = shown_as;
+    if (!arrival->keeper)
+        return true;
+    copy_to_keepers(s, origin, arrival->keeper, form, arrival->file);
+    etwperf_error *err = os_file_commit(arrival->file);
+    if (err)
+        warn_of_keeper(s, arrival->keeper, err);
+    else
+        s->found_at = arrival->path;
+    return true;
+}
+
+static bool take_cabinet(search *s, const symbol_place *origin, const os_file *cabinet, const char *shown_as) {
+    file_form unpacked = {s->name, CONTENT_NATIVE};
+    store_arrival arrival = {0};
+    etwperf_error *err = store_arrival_open(s, origin, unpacked, &arrival);
+    progress_report(&s->places->options->on_progress, search_text(s, "Unpacking %s", s->name), 0, 0);
+    if (!err)
+        err = os_cabinet_unpack(cabinet, arrival.file);
+    bool is_taken = !err && store_take_arrival(s, origin, unpacked, &arrival, shown_as);
+    if (err)
+        s->unreadable(s, err, shown_as);
+    store_arrival_close(s, &arrival);
+    return is_taken;
+}
+
+bool store_take_file(search *s, const symbol_place *origin, file_form form, const os_file *file, const char *shown_as) {
+    if (form.content == CONTENT_CABINET)
+        return take_cabinet(s, origin, file, shown_as);
+    if (!s->offer(s, form.content, file, shown_as))
+        return false;
+    s->found_at = shown_as;
+    copy_to_keepers(s, origin, NULL, form, file);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* Symbol stores on disk: where a file lies in one, and adding to those that keep what the search finds. */
+#ifndef SYMBOLS_SEARCH_STORE_H
+#define SYMBOLS_SEARCH_STORE_H
+
+#include "symbols/search/search.h"
+
+/* Looks only once, since an unreachable share takes long to say so. */
+bool store_exists(search *s, symbol_place *place);
+
+/* The folder, relative to the store, of the file that is searched for. */
+const char *store_folder(search *s, symbol_place *place);
+
+/* The first place after `after` that keeps what is found in `origin`. Either may be NULL. NULL if there is none. */
+symbol_place *store_next_keeper(search *s, const symbol_place *origin, symbol_place *after);
+
+/* A file on its way into a store, where it appears whole or not at all. Zero it to start. */
+typedef struct {
+    os_file *file;
+    symbol_place *keeper; /* NULL if no store can be written, and the file is temporary. */
+    const char *path;
+    const char *folder;
+} store_arrival;
+
+/* Opens `file` in the first keeper of `origin` that can be written. */
+etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_form form, store_arrival *arrival);
+void store_arrival_close(search *s, store_arrival *arrival);
+
+/* Offers a file that has arrived, and keeps it if it is the right one. */
+bool store_take_arrival(search *s, const symbol_place *origin, file_form form, store_arrival *arrival,
+                        const char *shown_as);
+
+/* Offers a file found in `origin`, or what it holds if it is a cabinet, and keeps it if it is the right one. */
+bool store_take_file(search *s, const symbol_place *origin, file_form form, const os_file *file, const char *shown_as);
+
+#endif
