@@ -55,9 +55,9 @@ static void add_thread(churn *c, uint32_t tid, uint64_t stacks_by_its_end) {
 
 static etwperf_error *write_churn(os_file *file, uint32_t cpus, uint64_t threads, uint64_t stacks) {
     churn c = {0};
-    etwperf_error *err = etl_writer_create(file, &(etl_writer_options){.cpus = cpus}, &c.writer);
-    if (err)
-        return err;
+    etwperf_error *error = etl_writer_create(file, &(etl_writer_options){.cpus = cpus}, &c.writer);
+    if (error)
+        return error;
     write_process(c.writer, &(process_spec){.pid = PID, .name = "churn.exe"});
     write_interval(c.writer, &(interval_spec){.interval = 10000});
     add_image(&c, PHASE_START, APP_BASE, "C:\\churn.exe");
@@ -72,9 +72,9 @@ static etwperf_error *write_churn(os_file *file, uint32_t cpus, uint64_t threads
         }
         add_thread(&c, 2000 + 4 * (uint32_t)(i % THREAD_IDS), stacks * (i + 1) / threads);
     }
-    err = etl_writer_finish(c.writer, ETL_END_AT_LAST_RECORD);
+    error = etl_writer_finish(c.writer, ETL_END_AT_LAST_RECORD);
     etl_writer_destroy(c.writer);
-    return err;
+    return error;
 }
 
 int main(int argc, char **argv) {
@@ -84,15 +84,15 @@ int main(int argc, char **argv) {
         return 2;
     }
     os_file *file = NULL;
-    etwperf_error *err = os_file_create_replacement(argv[4], &file);
-    if (!err)
-        err = write_churn(file, cpus, strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
-    if (!err)
-        err = os_file_commit(file);
+    etwperf_error *error = os_file_create_replacement(argv[4], &file);
+    if (!error)
+        error = write_churn(file, cpus, strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
+    if (!error)
+        error = os_file_commit(file);
     os_file_close(file);
-    if (err)
-        fprintf(stderr, "%s\n", err->message);
-    int status = err ? 1 : 0;
-    error_free(err);
+    if (error)
+        fprintf(stderr, "%s\n", error->message);
+    int status = error ? 1 : 0;
+    error_free(error);
     return status;
 }

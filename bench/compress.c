@@ -11,17 +11,17 @@ static etwperf_error *copy_records(const etl_trace *trace, etl_writer *writer) {
     etl_filter_set_all(filter, ETL_TAKE);
     etl_reader *reader = NULL;
     warnings ignored = {0};
-    etwperf_error *err = etl_reader_create(trace, filter, &reader);
-    if (!err) {
+    etwperf_error *error = etl_reader_create(trace, filter, &reader);
+    if (!error) {
         for (const etl_record *record = etl_reader_next(reader); record; record = etl_reader_next(reader))
             if (record->hook != HOOK_LOGFILE_HEADER)
                 etl_writer_copy(writer, record);
-        err = etl_reader_finish(reader, &ignored);
+        error = etl_reader_finish(reader, &ignored);
     }
     warnings_free(&ignored);
     etl_reader_destroy(reader);
     free(filter);
-    return err;
+    return error;
 }
 
 static etwperf_error *write_compressed(const etl_trace *trace, os_file *file) {
@@ -38,31 +38,31 @@ static etwperf_error *write_compressed(const etl_trace *trace, os_file *file) {
         .start_ticks = header->start_ticks,
     };
     etl_writer *writer = NULL;
-    etwperf_error *err = etl_writer_create(file, &options, &writer);
-    if (!err)
-        err = copy_records(trace, writer);
-    if (!err)
-        err = etl_writer_finish(writer, etl_trace_ticks(trace, trace->duration_s) - trace->start_ticks);
+    etwperf_error *error = etl_writer_create(file, &options, &writer);
+    if (!error)
+        error = copy_records(trace, writer);
+    if (!error)
+        error = etl_writer_finish(writer, etl_trace_ticks(trace, trace->duration_s) - trace->start_ticks);
     etl_writer_destroy(writer);
-    return err;
+    return error;
 }
 
 int main(int argc, char **argv) {
     etl_trace *trace = NULL;
     os_file *file = NULL;
-    etwperf_error *err = argc == 3 ? etl_trace_open((const char *const *)argv + 1, 1, &(progress){0}, &trace)
-                                   : error_new(ETWPERF_ERROR_USAGE, "usage: bench_compress IN.etl OUT.etl");
+    etwperf_error *error = argc == 3 ? etl_trace_open((const char *const *)argv + 1, 1, &(progress){0}, &trace)
+                                     : error_new(ETWPERF_ERROR_USAGE, "usage: bench_compress IN.etl OUT.etl");
     if (trace)
-        err = os_file_create_replacement(argv[2], &file);
-    if (trace && !err)
-        err = write_compressed(trace, file);
-    if (!err)
-        err = os_file_commit(file);
+        error = os_file_create_replacement(argv[2], &file);
+    if (trace && !error)
+        error = write_compressed(trace, file);
+    if (!error)
+        error = os_file_commit(file);
     os_file_close(file);
     etl_trace_close(trace);
-    if (!err)
+    if (!error)
         return 0;
-    fprintf(stderr, "%s\n", err->message);
-    error_free(err);
+    fprintf(stderr, "%s\n", error->message);
+    error_free(error);
     return 1;
 }

@@ -14,14 +14,14 @@ enum { USUAL_COUNT = 1000000, MAX_EVENTS = 8 };
 
 static etwperf_error *make_pairs(uint64_t count) {
     etwperf_regions *regions;
-    etwperf_error *err = etwperf_regions_open(COUNTERS, NULL, &regions);
-    for (uint64_t i = 0; !err && i < count; i++) {
-        err = etwperf_region_begin(regions, "an empty region");
-        if (!err)
-            err = etwperf_region_end(regions, "an empty region", 1);
+    etwperf_error *error = etwperf_regions_open(COUNTERS, NULL, &regions);
+    for (uint64_t i = 0; !error && i < count; i++) {
+        error = etwperf_region_begin(regions, "an empty region");
+        if (!error)
+            error = etwperf_region_end(regions, "an empty region", 1);
     }
     etwperf_regions_free(regions);
-    return err;
+    return error;
 }
 
 static etwperf_error *make_reads(const perf_access *access, uint64_t count) {
@@ -54,12 +54,12 @@ int main(int argc, char **argv) {
         return 2;
     }
     perf_access access;
-    etwperf_error *err = perf_access_probe(calls, &access);
-    if (!err)
-        err = text_equal(argv[1], "reads") ? make_reads(&access, count) : make_pairs(count);
-    if (!err)
+    etwperf_error *error = perf_access_probe(calls, &access);
+    if (!error)
+        error = text_equal(argv[1], "reads") ? make_reads(&access, count) : make_pairs(count);
+    if (!error)
         return 0;
-    fprintf(stderr, "%s\n", err->message);
-    error_free(err);
+    fprintf(stderr, "%s\n", error->message);
+    error_free(error);
     return 1;
 }

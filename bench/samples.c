@@ -18,10 +18,10 @@ static etwperf_error *add_image(etl_writer *writer, const char *path) {
     arena memory = {0};
     module_identity binary;
     os_file *file = NULL;
-    etwperf_error *err = os_file_open(path, &file);
-    if (!err)
-        err = pe_read_identity(file, &memory, &binary);
-    if (!err)
+    etwperf_error *error = os_file_open(path, &file);
+    if (!error)
+        error = pe_read_identity(file, &memory, &binary);
+    if (!error)
         write_image(writer, &(image_spec){.pid = PID,
                                           .base = BASE,
                                           .size = binary.size,
@@ -32,7 +32,7 @@ static etwperf_error *add_image(etl_writer *writer, const char *path) {
                                           .pdb_age = binary.pdb_age});
     os_file_close(file);
     arena_free(&memory);
-    return error_wrap(err, "%s", path);
+    return error_wrap(error, "%s", path);
 }
 
 static void add_samples(etl_writer *writer, FILE *stacks) {
@@ -51,19 +51,19 @@ static void add_samples(etl_writer *writer, FILE *stacks) {
 
 static etwperf_error *write_trace(os_file *file, const char *binary, FILE *stacks) {
     etl_writer *writer = NULL;
-    etwperf_error *err = etl_writer_create(file, &(etl_writer_options){.cpus = 1}, &writer);
-    if (err)
-        return err;
+    etwperf_error *error = etl_writer_create(file, &(etl_writer_options){.cpus = 1}, &writer);
+    if (error)
+        return error;
     write_process(writer, &(process_spec){.pid = PID, .name = "host.exe"});
     write_thread(writer, &(thread_spec){.pid = PID, .tid = TID});
     write_interval(writer, &(interval_spec){.interval = INTERVAL});
     write_interval(writer, &(interval_spec){.source = SOURCE_TOTAL_CYCLES, .interval = 65536, .name = "TotalCycles"});
-    err = add_image(writer, binary);
+    error = add_image(writer, binary);
     add_samples(writer, stacks);
-    if (!err)
-        err = etl_writer_finish(writer, ETL_END_AT_LAST_RECORD);
+    if (!error)
+        error = etl_writer_finish(writer, ETL_END_AT_LAST_RECORD);
     etl_writer_destroy(writer);
-    return err;
+    return error;
 }
 
 int main(int argc, char **argv) {
@@ -73,16 +73,16 @@ int main(int argc, char **argv) {
         return 2;
     }
     os_file *file = NULL;
-    etwperf_error *err = os_file_create_replacement(argv[3], &file);
-    if (!err)
-        err = write_trace(file, argv[1], stacks);
-    if (!err)
-        err = os_file_commit(file);
+    etwperf_error *error = os_file_create_replacement(argv[3], &file);
+    if (!error)
+        error = write_trace(file, argv[1], stacks);
+    if (!error)
+        error = os_file_commit(file);
     os_file_close(file);
     fclose(stacks);
-    if (err)
-        fprintf(stderr, "%s\n", err->message);
-    int status = err ? 1 : 0;
-    error_free(err);
+    if (error)
+        fprintf(stderr, "%s\n", error->message);
+    int status = error ? 1 : 0;
+    error_free(error);
     return status;
 }

@@ -19,16 +19,16 @@ static etwperf_error *missing(const char *what) {
 etwperf_error *etwperf_sources_open(const char *listing_path, etwperf_sources **out) {
     if (!out)
         return missing("out");
-    *out = calloc(1, sizeof **out);
+    *out = memory_zeroed(1, sizeof **out);
     if (!*out)
         return error_no_memory();
     source_list *list = &(*out)->list;
-    etwperf_error *err = listing_path ? source_list_read(listing_path, list) : source_list_query(os_host_get(), list);
-    if (err) {
+    etwperf_error *error = listing_path ? source_list_read(listing_path, list) : source_list_query(os_host_get(), list);
+    if (error) {
         etwperf_sources_close(*out);
         *out = NULL;
     }
-    return err;
+    return error;
 }
 
 size_t etwperf_sources_count(const etwperf_sources *sources) {
@@ -81,25 +81,25 @@ static etwperf_error *request_of(const etwperf_recording_options *given, record_
 
 etwperf_error *etwperf_recording_validate(const etwperf_recording_options *options, const etwperf_sources *sources) {
     record_request request;
-    etwperf_error *err = request_of(options, &request);
-    if (err)
-        return err;
+    etwperf_error *error = request_of(options, &request);
+    if (error)
+        return error;
     if (!sources) {
         recorder *r;
-        err = recorder_create_checked(os_host_get(), &request, &r);
+        error = recorder_create_checked(os_host_get(), &request, &r);
         recorder_destroy(r);
-        return err;
+        return error;
     }
     warnings notes = {0};
     warnings problems = {0};
     record_plan plan = {0};
     record_plan_make(&request, &(plan_context){.sources = &sources->list, .notes = &notes, .problems = &problems},
                      &plan);
-    err = problems_to_error(&problems);
+    error = problems_to_error(&problems);
     record_plan_free(&plan);
     warnings_free(&problems);
     warnings_free(&notes);
-    return err;
+    return error;
 }
 
 etwperf_error *etwperf_recording_start(const etwperf_recording_options *options, etwperf_recording **out) {
@@ -107,20 +107,20 @@ etwperf_error *etwperf_recording_start(const etwperf_recording_options *options,
         return missing("out");
     *out = NULL;
     record_request request;
-    etwperf_error *err = request_of(options, &request);
-    if (err)
-        return err;
-    etwperf_recording *recording = calloc(1, sizeof *recording);
+    etwperf_error *error = request_of(options, &request);
+    if (error)
+        return error;
+    etwperf_recording *recording = memory_zeroed(1, sizeof *recording);
     if (!recording)
         return error_no_memory();
-    err = recorder_create_checked(os_host_get(), &request, &recording->recorder);
-    if (!err && (err = recorder_start(recording->recorder)) != NULL)
-        err = recorder_error_with_notes(recording->recorder, err);
-    if (err)
+    error = recorder_create_checked(os_host_get(), &request, &recording->recorder);
+    if (!error && (error = recorder_start(recording->recorder)) != NULL)
+        error = recorder_error_with_notes(recording->recorder, error);
+    if (error)
         etwperf_recording_free(recording);
     else
         *out = recording;
-    return err;
+    return error;
 }
 
 etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
@@ -129,8 +129,8 @@ etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
     if (recording->is_stopped)
         return error_new(ETWPERF_ERROR_USAGE, "this recording has been stopped already");
     recording->is_stopped = true;
-    etwperf_error *err = recorder_stop(recording->recorder, true);
-    return err ? err : recorder_merge(recording->recorder, NULL);
+    etwperf_error *error = recorder_stop(recording->recorder, true);
+    return error ? error : recorder_merge(recording->recorder, NULL);
 }
 
 size_t etwperf_recording_warning_count(const etwperf_recording *recording) {

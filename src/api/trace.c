@@ -19,7 +19,7 @@ etwperf_error *etwperf_trace_open(const char *const *paths, size_t path_count, e
     if (!out || (path_count && !paths))
         return error_new(ETWPERF_ERROR_USAGE, "etwperf_trace_open needs paths and a place for the trace");
     *out = NULL;
-    etwperf_trace *t = calloc(1, sizeof *t);
+    etwperf_trace *t = memory_zeroed(1, sizeof *t);
     if (!t)
         return error_no_memory();
     t->everything = etl_filter_create();

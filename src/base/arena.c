@@ -14,7 +14,7 @@ enum { SMALLEST_BLOCK = 1024, LARGEST_BLOCK = 256 * 1024 };
 static void *allocate_in_new_block(arena *a, size_t size) {
     size_t usual = MIN_OF(MAX_OF(a->total, SMALLEST_BLOCK), LARGEST_BLOCK);
     size_t block_size = MAX_OF(usual, size);
-    arena_block *block = malloc(sizeof *block + block_size);
+    arena_block *block = memory_alloc(sizeof *block + block_size);
     if (!block) {
         a->failed = true;
         return NULL;
@@ -31,6 +31,7 @@ static void *allocate_in_new_block(arena *a, size_t size) {
 
 void *arena_alloc_raw(arena *a, size_t size) {
     if (size > SIZE_MAX / 2) {
+        memory_fail();
         a->failed = true;
         return NULL;
     }

@@ -4,7 +4,7 @@
 #define BASE_ARENA_H
 
 #include "base/bytes.h"
-#include "base/compiler.h"
+#include "base/memory.h"
 
 typedef struct arena_block arena_block;
 

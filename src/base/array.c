@@ -9,10 +9,12 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
     memcpy(&items, items_address, sizeof items);
     if (items && wanted <= *capacity)
         return true;
-    if (wanted > SIZE_MAX / 2 / item_size)
+    if (wanted > SIZE_MAX / 2 / item_size) {
+        memory_fail();
         return false;
+    }
     size_t grown = MAX_OF(wanted, *capacity + *capacity / 2 + 8);
-    items = realloc(items, grown * item_size);
+    items = memory_resize(items, grown * item_size);
     if (!items)
         return false;
     memcpy(items_address, &items, sizeof items);

@@ -2,8 +2,8 @@
 #ifndef BASE_ARRAY_H
 #define BASE_ARRAY_H
 
-#include <stdbool.h>
-#include <stdlib.h>
+#include "base/memory.h"
+
 #include <string.h>
 
 #define ARRAY(type) \

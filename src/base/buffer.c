@@ -7,6 +7,7 @@
 
 bool buffer_reserve(buffer *b, size_t extra) {
     if (extra >= SIZE_MAX - b->size || !array_grow(&b->data, &b->capacity, b->size + extra + 1, 1)) {
+        memory_fail();
         b->failed = true;
         return false;
     }

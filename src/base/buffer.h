@@ -4,7 +4,7 @@
 #define BASE_BUFFER_H
 
 #include "base/bytes.h"
-#include "base/compiler.h"
+#include "base/memory.h"
 
 #include <stdarg.h>
 

@@ -43,7 +43,7 @@ static ALWAYS_INLINE dict_slot *find_slot(const dict *d, uint32_t hash, const vo
 static NEVER_INLINE bool grow_slots(dict *d) {
     size_t old_size = d->slots ? d->mask + 1 : 0;
     size_t size = old_size ? old_size * 2 : 32;
-    dict_slot *slots = size <= UINT32_MAX ? calloc(size, sizeof *slots) : NULL;
+    dict_slot *slots = size <= UINT32_MAX ? memory_zeroed(size, sizeof *slots) : NULL;
     if (!slots)
         return false;
     for (size_t i = 0; i < old_size; i++) {
@@ -69,6 +69,7 @@ static NEVER_INLINE dict_entry *add_entry(dict *d, uint32_t hash, const void *ke
     else
         entry = has_room ? arena_alloc_raw(&d->memory, size) : NULL;
     if (!entry || !array_push(&d->entries, entry)) {
+        memory_fail();
         d->failed = true;
         return NULL;
     }

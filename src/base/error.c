@@ -8,7 +8,7 @@ etwperf_error error_out_of_memory = {ETWPERF_ERROR_NO_MEMORY, "out of memory"};
 
 /* Consumes `message`. The text lives in the same block as the error. */
 static etwperf_error *error_from_message(etwperf_error_code code, buffer *message) {
-    etwperf_error *error = message->failed ? NULL : malloc(sizeof *error + message->size + 1);
+    etwperf_error *error = message->failed ? NULL : memory_alloc(sizeof *error + message->size + 1);
     if (error) {
         error->code = code;
         error->message = memcpy(error + 1, buffer_text(message), message->size + 1);

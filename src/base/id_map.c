@@ -1,11 +1,13 @@
 #include "base/id_map.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 static bool grow(id_map *map) {
     size_t old_size = map->slots ? map->mask + 1 : 0;
     size_t size = old_size ? old_size * 2 : 64;
-    id_map grown = {.slots = calloc(size, sizeof *grown.slots), .mask = size - 1, .count = map->count};
+    id_map grown = {.slots = memory_zeroed(size, sizeof *grown.slots), .mask = size - 1, .count = map->count};
     if (!grown.slots)
         return false;
     for (size_t i = 0; i < old_size; i++)

@@ -64,11 +64,11 @@ static etwperf_error *write_table(const findings *found, destination *to) {
         TABLE_APPEND(t, cell_text(f->check), cell_text(status_names[f->status]), cell_text(f->text),
                      cell_text(f->remedy));
     }
-    etwperf_error *err = result_check(answer);
-    if (!err)
-        err = destination_write(to, answer);
+    etwperf_error *error = result_check(answer);
+    if (!error)
+        error = destination_write(to, answer);
     result_destroy(answer);
-    return err;
+    return error;
 }
 
 static int run(const invocation *call) {
@@ -78,24 +78,24 @@ static int run(const invocation *call) {
                                       "a trace, use `etwperf info`"));
     destination to;
     findings found = {0};
-    etwperf_error *err = destination_open(call, &text_format, &to);
-    if (!err) {
+    etwperf_error *error = destination_open(call, &text_format, &to);
+    if (!error) {
         bool self_tests = options_have(&call->options, "self-test");
         os_interruptions_catch();
         /* A recording would repair anyway, and the findings would then be stale. */
         bool can_record = doctor_examine(os_host_get(), self_tests || options_have(&call->options, "repair"), &found);
         if (self_tests && can_record)
             doctor_self_test(os_host_get(), &found);
-        err = found.memory.failed         ? error_no_memory()
-              : to.format == &text_format ? write_text(&found, &to)
-                                          : write_table(&found, &to);
+        error = found.memory.failed         ? error_no_memory()
+                : to.format == &text_format ? write_text(&found, &to)
+                                            : write_table(&found, &to);
     }
     bool has_problem = false;
     for (size_t i = 0; i < found.list.count; i++)
         has_problem |= found.list.items[i].status == FINDING_PROBLEM;
     findings_free(&found);
     destination_close(&to);
-    return err ? console_fail(err) : has_problem ? EXIT_GATE_FAILED : EXIT_DONE;
+    return error ? console_fail(error) : has_problem ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
 const command doctor_command = {

@@ -42,7 +42,7 @@ static etwperf_error *list_sources(const invocation *call, result *out) {
     if (!listing && os_host_get()->perf)
         return perf_events_list(os_host_get()->perf, (text_list){call->operands.items, call->operands.count}, out);
     source_list sources = {0};
-    etwperf_error *err = listing ? source_list_read(listing, &sources) : source_list_query(os_host_get(), &sources);
+    etwperf_error *error = listing ? source_list_read(listing, &sources) : source_list_query(os_host_get(), &sources);
     table *t = result_add_table(out, "sources", TABLE_ALL_ROWS);
     table_add_column(t, "id", COLUMN_KEY | COLUMN_ID, 0);
     table_add_column(t, "name", COLUMN_KEY, 0);
@@ -53,7 +53,7 @@ static etwperf_error *list_sources(const invocation *call, result *out) {
     for (size_t i = 0; !call->operands.count && i < sources.list.count; i++)
         add_source(t, &sources, &sources.list.items[i]);
     warnings problems = {0};
-    for (size_t i = 0; !err && i < call->operands.count; i++) {
+    for (size_t i = 0; !error && i < call->operands.count; i++) {
         text_list names = text_split(&out->memory, call->operands.items[i], ',');
         for (size_t k = 0; k < names.count; k++) {
             const profile_source *source = source_resolve(&sources, names.items[k], &problems);
@@ -62,11 +62,11 @@ static etwperf_error *list_sources(const invocation *call, result *out) {
         }
     }
     describe_limits(&sources, out);
-    if (!err)
-        err = problems_to_error(&problems);
+    if (!error)
+        error = problems_to_error(&problems);
     warnings_free(&problems);
     source_list_free(&sources);
-    return err;
+    return error;
 }
 
 static void add_kernel_name(void *context, const char *kind, const char *name, const char *implied) {
@@ -87,20 +87,20 @@ static int run(const invocation *call) {
         return console_fail(error_new(ETWPERF_ERROR_USAGE, "-o %s would replace the input", path));
     destination to;
     result *answer = result_create("list");
-    etwperf_error *err = destination_open(call, &text_format, &to);
-    if (!err && !answer)
-        err = error_no_memory();
-    if (!err && options_have(&call->options, "kernel"))
+    etwperf_error *error = destination_open(call, &text_format, &to);
+    if (!error && !answer)
+        error = error_no_memory();
+    if (!error && options_have(&call->options, "kernel"))
         list_kernel_names(answer);
-    else if (!err)
-        err = list_sources(call, answer);
-    if (!err)
-        err = result_check(answer);
-    if (!err)
-        err = destination_write(&to, answer);
+    else if (!error)
+        error = list_sources(call, answer);
+    if (!error)
+        error = result_check(answer);
+    if (!error)
+        error = destination_write(&to, answer);
     result_destroy(answer);
     destination_close(&to);
-    int status = measuring_fail(err);
+    int status = measuring_fail(error);
     return status == EXIT_OWN_FAILURE ? EXIT_BAD_INPUT : status;
 }
 

@@ -21,14 +21,14 @@ static etwperf_error *start_list(const source_list *sources, const options *o, c
     record_plan plan = {0};
     if (has_choice)
         record_plan_make(&request, &(plan_context){.sources = sources, .notes = &notes, .problems = &problems}, &plan);
-    etwperf_error *err = problems_to_error(&problems);
-    if (!err && !checklist_init(list, sources, &plan, !has_choice || options_have(o, "stacks")))
-        err = error_no_memory();
+    etwperf_error *error = problems_to_error(&problems);
+    if (!error && !checklist_init(list, sources, &plan, !has_choice || options_have(o, "stacks")))
+        error = error_no_memory();
     record_plan_free(&plan);
     warnings_free(&problems);
     warnings_free(&notes);
     arena_free(&memory);
-    return err;
+    return error;
 }
 
 static checklist_state converse(checklist *list) {
@@ -52,29 +52,30 @@ static etwperf_error *store_choice(const checklist *list, source_use use, const 
     buffer value = {0};
     checklist_append_choice(list, use, &value);
     options_unset(o, name);
-    etwperf_error *err = value.size ? options_set_named(o, menu, name, buffer_text(&value)) : NULL;
+    etwperf_error *error = value.size ? options_set_named(o, menu, name, buffer_text(&value)) : NULL;
     buffer_free(&value);
-    return err;
+    return error;
 }
 
 etwperf_error *pick_sources(const source_list *sources, const option_menu *menu, options *o, bool *is_done) {
     checklist list = {0};
-    etwperf_error *err = os_terminal_of(OS_STDERR).takes_escapes
-                             ? start_list(sources, o, &list)
-                             : error_new(ETWPERF_ERROR_USAGE, "--pick needs a terminal; `etwperf list` shows the names "
-                                                              "that --count and --sample take");
-    if (!err)
-        err = error_wrap(os_keyboard_open(), "--pick needs a keyboard");
-    if (!err) {
+    etwperf_error *error =
+        os_terminal_of(OS_STDERR).takes_escapes
+            ? start_list(sources, o, &list)
+            : error_new(ETWPERF_ERROR_USAGE, "--pick needs a terminal; `etwperf list` shows the names "
+                                             "that --count and --sample take");
+    if (!error)
+        error = error_wrap(os_keyboard_open(), "--pick needs a keyboard");
+    if (!error) {
         *is_done = converse(&list) == CHECKLIST_DONE;
         os_keyboard_close();
-        err = store_choice(&list, USE_COUNT, menu, o);
+        error = store_choice(&list, USE_COUNT, menu, o);
     }
-    if (!err)
-        err = store_choice(&list, USE_SAMPLE, menu, o);
+    if (!error)
+        error = store_choice(&list, USE_SAMPLE, menu, o);
     options_unset(o, "stacks");
-    if (!err && list.stacks && options_have(o, "sample"))
-        err = options_set_named(o, menu, "stacks", NULL);
+    if (!error && list.stacks && options_have(o, "sample"))
+        error = options_set_named(o, menu, "stacks", NULL);
     checklist_free(&list);
-    return err;
+    return error;
 }

@@ -44,9 +44,9 @@ static record_request request_of(arena *memory, const options *o) {
 }
 
 static bool can_record_here(void) {
-    etwperf_error *err = etw_require(os_host_get());
-    error_free(err);
-    return !err;
+    etwperf_error *error = etw_require(os_host_get());
+    error_free(error);
+    return !error;
 }
 
 /* Sets `host` and `cpu_count` if the sources are this machine's. */
@@ -75,17 +75,17 @@ static etwperf_error *write_plan(const record_plan *plan, size_t format, const c
     buffer text = {0};
     plan_formats[format].append(&text, plan);
     sink out = {0};
-    etwperf_error *err = text.failed ? error_no_memory() : sink_open(path, &out);
-    for (char *line = (char *)text.data, *end; !err && (end = strchr(line, '\n')) != NULL; line = end + 1) {
+    etwperf_error *error = text.failed ? error_no_memory() : sink_open(path, &out);
+    for (char *line = (char *)text.data, *end; !error && (end = strchr(line, '\n')) != NULL; line = end + 1) {
         *end = 0;
         text_append_printable(&out.pending, line);
         buffer_append_text(&out.pending, "\n");
     }
-    if (!err)
-        err = sink_commit(&out);
+    if (!error)
+        error = sink_commit(&out);
     sink_close(&out);
     buffer_free(&text);
-    return err;
+    return error;
 }
 
 static etwperf_error *dry_run(const options *o, const record_request *request, plan_context context) {
@@ -102,15 +102,15 @@ static etwperf_error *dry_run(const options *o, const record_request *request, p
     context.problems = &problems;
     record_plan plan = {0};
     record_plan_make(request, &context, &plan);
-    etwperf_error *err = problems_to_error(&problems);
-    if (!err) {
+    etwperf_error *error = problems_to_error(&problems);
+    if (!error) {
         console_warnings(&notes);
-        err = write_plan(&plan, format, writes_profile ? request->output : NULL);
+        error = write_plan(&plan, format, writes_profile ? request->output : NULL);
     }
     record_plan_free(&plan);
     warnings_free(&problems);
     warnings_free(&notes);
-    return err;
+    return error;
 }
 
 static void print_command(const invocation *call, const options *o) {
@@ -155,8 +155,8 @@ static void on_started(void *context, const recorder *r, const workload *w) {
 static void report_trace(const recorder *r, const workload *w, const char *output) {
     os_file *file = NULL;
     uint64_t size = 0;
-    etwperf_error *err = os_file_open(r->trace_path, &file);
-    error_free(err ? err : os_file_size(file, &size));
+    etwperf_error *error = os_file_open(r->trace_path, &file);
+    error_free(error ? error : os_file_size(file, &size));
     os_file_close(file);
     buffer text = {0};
     number_append_fixed(&text, (double)size / (1 << 20), 1);
@@ -186,24 +186,24 @@ static int record(const invocation *call, const record_request *request) {
     workload w = {0};
     workload_request work = workload_request_of(call);
     recorder *r;
-    etwperf_error *err = recorder_create(host, request, &problems, &r);
-    if (!err) {
+    etwperf_error *error = recorder_create(host, request, &problems, &r);
+    if (!error) {
         workload_check(&w, host, &work, &problems);
-        err = problems_to_error(&problems);
+        error = problems_to_error(&problems);
     }
-    if (!err) {
+    if (!error) {
         size_t notes_shown = 0;
         progress bar = console_progress();
         os_interruptions_catch();
-        err = measure_workload(
+        error = measure_workload(
             r, &w, &(measure_settings){.on_progress = &bar, .on_started = on_started, .context = &notes_shown});
         show_new_notes(r, &notes_shown);
     }
-    if (!err && w.has_run)
+    if (!error && w.has_run)
         report_trace(r, &w, request->output);
-    else if (!err)
+    else if (!error)
         console_note("interrupted before anything was recorded");
-    int status = err ? measuring_fail(err) : w.has_run ? w.status : EXIT_INTERRUPTED;
+    int status = error ? measuring_fail(error) : w.has_run ? w.status : EXIT_INTERRUPTED;
     recorder_destroy(r);
     workload_free(&w);
     warnings_free(&problems);
@@ -230,22 +230,25 @@ static int run(const invocation *call) {
     bool is_dry = options_have(&call->options, "dry-run");
     bool picks = options_have(&call->options, "pick");
     bool goes_on = true;
-    etwperf_error *err = check_usage(&call->options);
-    if (!err)
-        err = options_copy(&o, &call->options);
-    if (!err && (is_dry || picks))
-        err = load_sources(&o, &sources, &context);
-    if (!err && picks && (err = pick_sources(&sources, &menu, &o, &goes_on)) == NULL && goes_on)
+    etwperf_error *error = check_usage(&call->options);
+    if (!error)
+        error = options_copy(&o, &call->options);
+    if (!error && (is_dry || picks))
+        error = load_sources(&o, &sources, &context);
+    if (!error && picks && (error = pick_sources(&sources, &menu, &o, &goes_on)) == NULL && goes_on)
         print_command(call, &o);
     record_request request = request_of(&memory, &o);
-    if (!err && memory.failed)
-        err = error_no_memory();
-    if (!err && goes_on && is_dry)
-        err = dry_run(&o, &request, context);
+    if (!error && memory.failed)
+        error = error_no_memory();
+    if (!error && goes_on && is_dry)
+        error = dry_run(&o, &request, context);
     /* After the checklist, it records only if it was told what. */
     bool has_workload = call->operands.count || options_have(&o, "process") || options_have(&o, "duration");
     bool records = !is_dry && (!picks || (has_workload && context.host));
-    int status = err ? measuring_fail(err) : !goes_on ? EXIT_INTERRUPTED : records ? record(call, &request) : EXIT_DONE;
+    int status = error      ? measuring_fail(error)
+                 : !goes_on ? EXIT_INTERRUPTED
+                 : records  ? record(call, &request)
+                            : EXIT_DONE;
     source_list_free(&sources);
     arena_free(&memory);
     options_free(&o);

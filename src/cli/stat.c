@@ -53,9 +53,9 @@ static etwperf_error *read_request(const invocation *call, arena *memory, stat_r
                          "this etwperf was built without --etw; build it with CMake's -DETWPERF_STAT_ETW=ON");
     if (!call->operands.count && !out->whole_machine && !options_have(o, "process") && !options_have(o, "duration"))
         return error_new(ETWPERF_ERROR_USAGE, "stat needs a command, -p or -a, as in: etwperf stat -- app.exe");
-    etwperf_error *err =
+    etwperf_error *error =
         require_above_zero(o, (const char *[]){"repeat", "duration", "max-size", "buffer-size", "buffers", NULL});
-    return err ? err : memory->failed ? error_no_memory() : read_interval(o, &out->interval_s);
+    return error ? error : memory->failed ? error_no_memory() : read_interval(o, &out->interval_s);
 }
 
 static int run(const invocation *call) {
@@ -64,25 +64,25 @@ static int run(const invocation *call) {
     destination to = {0};
     result *counts = NULL;
     int status = EXIT_DONE;
-    etwperf_error *err = read_request(call, &memory, &request);
-    if (!err)
-        err = destination_open(call, &text_format, &to);
-    if (!err && !to.format->shows_tables)
-        err = error_new(ETWPERF_ERROR_USAGE, "stat gives tables, which %s cannot hold", to.format->name);
-    if (!err) {
+    etwperf_error *error = read_request(call, &memory, &request);
+    if (!error)
+        error = destination_open(call, &text_format, &to);
+    if (!error && !to.format->shows_tables)
+        error = error_new(ETWPERF_ERROR_USAGE, "stat gives tables, which %s cannot hold", to.format->name);
+    if (!error) {
         os_interruptions_catch();
-        err = stat_run(request.host->perf ? &perf_stat_backend : &etw_stat_backend, &request, &counts, &status);
+        error = stat_run(request.host->perf ? &perf_stat_backend : &etw_stat_backend, &request, &counts, &status);
     }
-    if (!err && counts) {
-        err = destination_write(&to, counts);
-    } else if (!err) {
+    if (!error && counts) {
+        error = destination_write(&to, counts);
+    } else if (!error) {
         console_note("interrupted before anything was counted");
         status = EXIT_INTERRUPTED;
     }
     result_destroy(counts);
     destination_close(&to);
     arena_free(&memory);
-    return err ? measuring_fail(err) : status;
+    return error ? measuring_fail(error) : status;
 }
 
 const command stat_command = {

@@ -14,38 +14,38 @@ const char *const name_columns[NAME_COLUMN_COUNT] = {
 /* The first that matches counts. */
 static const struct {
     const char *pattern;
-    merge_rule rule;
+    rule_by_name rule;
     const char *weight;
 } merge_rules[] = {
-    {"pid", MERGE_NOT_COMPARED, NULL},
-    {"tid", MERGE_NOT_COMPARED, NULL},
-    {"waker_?id", MERGE_NOT_COMPARED, NULL},
-    {"counted_time_s", MERGE_NOT_COMPARED, NULL},
-    {"runs", MERGE_NOT_COMPARED, NULL},
-    {"*spread_pct", MERGE_NOT_COMPARED, NULL},
-    {"*.scaled", MERGE_NOT_COMPARED, NULL},
-    {"*.coverage_pct", MERGE_NOT_COMPARED, NULL},
-    {"*.per_op", MERGE_MEAN, "operations"},
-    {"wakeup_pct", MERGE_MEAN, "switches"},
-    {"dpc_pct", MERGE_MEAN, "wakeups"},
-    {"mean_*_s", MERGE_MEAN, "wakeups"},
-    {"max_*_s", MERGE_MAXIMUM, NULL},
-    {"*time_s", MERGE_SUM, NULL},
-    {"*_per_s", MERGE_SUM, NULL},
-    {"*.events", MERGE_SUM, NULL},
-    {"*.samples", MERGE_SUM, NULL},
-    {"*.total", MERGE_SUM, NULL},
-    {"*wakeups", MERGE_SUM, NULL},
-    {"switches", MERGE_SUM, NULL},
-    {"calls", MERGE_SUM, NULL},
-    {"operations", MERGE_SUM, NULL},
-    {"ipc", MERGE_UNKNOWN, NULL},
-    {"ghz", MERGE_UNKNOWN, NULL},
-    {"*_pct", MERGE_UNKNOWN, NULL},
-    {"*_mpki", MERGE_UNKNOWN, NULL},
-    {"*_percentage", MERGE_UNKNOWN, NULL},
-    {"*_ratio", MERGE_UNKNOWN, NULL},
-    {"*_s", MERGE_UNKNOWN, NULL},
+    {"pid", BY_NAME_NOT_COMPARED, NULL},
+    {"tid", BY_NAME_NOT_COMPARED, NULL},
+    {"waker_?id", BY_NAME_NOT_COMPARED, NULL},
+    {"counted_time_s", BY_NAME_NOT_COMPARED, NULL},
+    {"runs", BY_NAME_NOT_COMPARED, NULL},
+    {"*spread_pct", BY_NAME_NOT_COMPARED, NULL},
+    {"*.scaled", BY_NAME_NOT_COMPARED, NULL},
+    {"*.coverage_pct", BY_NAME_NOT_COMPARED, NULL},
+    {"*.per_op", BY_NAME_MEAN, "operations"},
+    {"wakeup_pct", BY_NAME_MEAN, "switches"},
+    {"dpc_pct", BY_NAME_MEAN, "wakeups"},
+    {"mean_*_s", BY_NAME_MEAN, "wakeups"},
+    {"max_*_s", BY_NAME_MAXIMUM, NULL},
+    {"*time_s", BY_NAME_SUM, NULL},
+    {"*_per_s", BY_NAME_SUM, NULL},
+    {"*.events", BY_NAME_SUM, NULL},
+    {"*.samples", BY_NAME_SUM, NULL},
+    {"*.total", BY_NAME_SUM, NULL},
+    {"*wakeups", BY_NAME_SUM, NULL},
+    {"switches", BY_NAME_SUM, NULL},
+    {"calls", BY_NAME_SUM, NULL},
+    {"operations", BY_NAME_SUM, NULL},
+    {"ipc", BY_NAME_UNKNOWN, NULL},
+    {"ghz", BY_NAME_UNKNOWN, NULL},
+    {"*_pct", BY_NAME_UNKNOWN, NULL},
+    {"*_mpki", BY_NAME_UNKNOWN, NULL},
+    {"*_percentage", BY_NAME_UNKNOWN, NULL},
+    {"*_ratio", BY_NAME_UNKNOWN, NULL},
+    {"*_s", BY_NAME_UNKNOWN, NULL},
 };
 
 static const char *const worse_when_higher[] = {"cpi",     "*miss*",  "*mispred*", "*mpki*",
@@ -83,14 +83,14 @@ static bool has_cell_of_kind(const column *c, cell_kind kind) {
 column_merging column_merging_of(const table *t, size_t column_index) {
     const column *c = &t->columns.items[column_index];
     if (name_column_bits(c->name) || has_cell_of_kind(c, CELL_TEXT) || has_cell_of_kind(c, CELL_BOOLEAN))
-        return (column_merging){MERGE_NOT_COMPARED, NO_COLUMN};
+        return (column_merging){BY_NAME_NOT_COMPARED, NO_COLUMN};
     for (size_t i = 0; i < COUNT_OF(merge_rules); i++) {
         const char *weight = merge_rules[i].weight;
         if (text_matches_glob(c->name, merge_rules[i].pattern))
             return (column_merging){merge_rules[i].rule, weight ? table_find_column(t, weight) : NO_COLUMN};
     }
     bool is_amount = !has_cell_of_kind(c, CELL_REAL) || counter_synonyms(c->name).count;
-    return (column_merging){is_amount ? MERGE_SUM : MERGE_UNKNOWN, NO_COLUMN};
+    return (column_merging){is_amount ? BY_NAME_SUM : BY_NAME_UNKNOWN, NO_COLUMN};
 }
 
 int column_direction(const char *name, bool is_amount) {

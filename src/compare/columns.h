@@ -16,16 +16,16 @@ unsigned name_columns_of(const table *t);
 
 /* How rows of one name become one. */
 typedef enum {
-    MERGE_NOT_COMPARED, /* Names, ids and other words. */
-    MERGE_SUM,
-    MERGE_MAXIMUM,
-    MERGE_MEAN,
-    MERGE_UNKNOWN, /* A metric: it is computed anew, or else left out. */
-} merge_rule;
+    BY_NAME_NOT_COMPARED, /* Names, ids and other words. */
+    BY_NAME_SUM,
+    BY_NAME_MAXIMUM,
+    BY_NAME_MEAN,
+    BY_NAME_UNKNOWN, /* A metric: it is computed anew, or else left out. */
+} rule_by_name;
 
 typedef struct {
-    merge_rule rule;
-    size_t weight; /* The column that weighs MERGE_MEAN. */
+    rule_by_name rule;
+    size_t weight; /* The column that weighs BY_NAME_MEAN. */
 } column_merging;
 
 column_merging column_merging_of(const table *t, size_t column_index);

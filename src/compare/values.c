@@ -6,7 +6,7 @@
 /* A column of the given table, with rows of one name merged. */
 typedef struct {
     const char *name;
-    merge_rule rule;
+    rule_by_name rule;
     double *values;     /* NAN where unknown. */
     double *deviations; /* Standard errors. NULL for exact values. */
 } merged_column;
@@ -56,16 +56,16 @@ static void merge_values(const merged_run *m, size_t index, column_merging mergi
         if (row == NO_ROW || isnan(value))
             continue;
         double so_far = isnan(values[row]) ? 0 : values[row];
-        if (run->rows_merged[row] == 1 || merging.rule == MERGE_SUM) {
+        if (run->rows_merged[row] == 1 || merging.rule == BY_NAME_SUM) {
             values[row] = so_far + value;
-        } else if (merging.rule == MERGE_MAXIMUM) {
+        } else if (merging.rule == BY_NAME_MAXIMUM) {
             values[row] = fmax(values[row], value);
-        } else if (merging.rule == MERGE_MEAN && weight > 0) {
+        } else if (merging.rule == BY_NAME_MEAN && weight > 0) {
             weights[row] += weight;
             values[row] = so_far + (value - so_far) * weight / weights[row];
         }
     }
-    for (size_t row = 0; has_number && merging.rule == MERGE_SUM && row < m->row_count; row++)
+    for (size_t row = 0; has_number && merging.rule == BY_NAME_SUM && row < m->row_count; row++)
         if (!run->rows_merged[row])
             values[row] = 0;
 }
@@ -83,11 +83,11 @@ static bool merge_columns(merged_run *m) {
     for (size_t i = 0; i < given->columns.count; i++) {
         const char *name = given->columns.items[i].name;
         column_merging merging = column_merging_of(given, i);
-        if (merging.rule == MERGE_NOT_COMPARED || is_users_metric(m->comparison, name) ||
+        if (merging.rule == BY_NAME_NOT_COMPARED || is_users_metric(m->comparison, name) ||
             (text_ends_with_nocase(name, ".total") && totals_overlap(m)))
             continue;
         merged_column merged = {.name = name, .rule = merging.rule, .values = new_numbers(&m->memory, m->row_count)};
-        double *weights = merging.rule == MERGE_MEAN ? new_numbers(&m->memory, m->row_count) : NULL;
+        double *weights = merging.rule == BY_NAME_MEAN ? new_numbers(&m->memory, m->row_count) : NULL;
         if (m->memory.failed || !array_push(&m->columns, merged))
             return false;
         merge_values(m, i, merging, merged.values, weights);
@@ -151,7 +151,7 @@ static double deviation_at(const merged_column *c, size_t row) {
 static const double nudge = 1e-3;
 
 static void add_column(const merged_run *m, const merged_column *c, bool is_nudged, table *t) {
-    size_t index = table_add_column(t, c->name, c->rule == MERGE_SUM ? 0 : COLUMN_METRIC, 0);
+    size_t index = table_add_column(t, c->name, c->rule == BY_NAME_SUM ? 0 : COLUMN_METRIC, 0);
     for (size_t row = 0; row < m->row_count; row++)
         table_set(t, row, index, cell_real(c->values[row] + (is_nudged ? nudge * deviation_at(c, row) : 0)));
 }
@@ -161,7 +161,7 @@ static etwperf_error *derive(const merged_run *m, const merged_column *nudged, t
     for (size_t row = 0; row < m->row_count; row++)
         table_add_row(t);
     for (size_t i = 0; i < m->columns.count; i++)
-        if (m->columns.items[i].rule == MERGE_SUM)
+        if (m->columns.items[i].rule == BY_NAME_SUM)
             add_column(m, &m->columns.items[i], &m->columns.items[i] == nudged, t);
     m->run->amount_count = t->columns.count;
     metric_add_standard_columns(t);
@@ -200,7 +200,7 @@ static double relative_variance_of_row(const merged_run *m, size_t row) {
         const merged_column *c = &m->columns.items[i];
         bool is_first_of_source =
             column_samples_of(m->run->given, c->name) == NO_COLUMN || text_ends_with_nocase(c->name, ".samples");
-        if (c->rule == MERGE_SUM && is_first_of_source && c->values[row] > 0)
+        if (c->rule == BY_NAME_SUM && is_first_of_source && c->values[row] > 0)
             sum += pow(deviation_at(c, row) / c->values[row], 2);
     }
     return sum;
@@ -238,7 +238,7 @@ static etwperf_error *fill_values(comparison *c, merged_run *m) {
         if (m->columns.items[i].deviations)
             error = spread_variance_of(m, &m->columns.items[i]);
     for (size_t i = 0; !error && i < m->columns.count; i++)
-        if (m->columns.items[i].rule != MERGE_SUM)
+        if (m->columns.items[i].rule != BY_NAME_SUM)
             prefer_given_metric(m, &m->columns.items[i]);
     return error;
 }

@@ -4,10 +4,10 @@
 #include "compare/comparison.h"
 
 /* Even exact counts differ a little from run to run, and one run cannot say by how much. */
-static const double least_change_of_one_count_pct = 1;
+static const double min_change_of_one_count_pct = 1;
 
 /* More noise than this could hide a change that anyone would want to know of. */
-static const double most_noise_of_same_pct = 5;
+static const double max_noise_of_same_pct = 5;
 
 typedef enum { VERDICT_WORSE, VERDICT_BETTER, VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_COUNT } verdict;
 static const char *const verdict_names[VERDICT_COUNT] = {"worse", "better", "unclear", "same"};
@@ -33,7 +33,7 @@ static bool is_real(const change *item) {
     if (item->failed)
         return true;
     if (isnan(item->noise))
-        return distance > 0 && distance * 100 >= old * least_change_of_one_count_pct;
+        return distance > 0 && distance * 100 >= old * min_change_of_one_count_pct;
     return distance > item->noise + old * 1e-12;
 }
 
@@ -42,7 +42,7 @@ static verdict verdict_of(const measure *m, const change *item) {
     if (isnan(difference) || m->has_other_intervals)
         return VERDICT_UNCLEAR;
     if (!is_real(item))
-        return noise_pct(item) > most_noise_of_same_pct ? VERDICT_UNCLEAR : VERDICT_SAME;
+        return noise_pct(item) > max_noise_of_same_pct ? VERDICT_UNCLEAR : VERDICT_SAME;
     return !m->direction ? VERDICT_UNCLEAR : difference * m->direction > 0 ? VERDICT_BETTER : VERDICT_WORSE;
 }
 

@@ -58,7 +58,7 @@ static bool is_all_zero(const uint8_t *bytes, size_t size) {
 /* Finds the first likely buffer after `from`, or else the end of the file. `*blank` tells whether all before it was
  * zeros. */
 static etwperf_error *scan_for_buffer(const indexer *x, uint64_t from, uint64_t *found, bool *blank) {
-    uint8_t *chunk = malloc(SCAN_CHUNK + PROBE_SIZE);
+    uint8_t *chunk = memory_alloc(SCAN_CHUNK + PROBE_SIZE);
     etwperf_error *error = chunk ? NULL : error_no_memory();
     *found = x->index->file_size;
     *blank = true;

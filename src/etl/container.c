@@ -29,38 +29,38 @@ static const char *printable_name(etl_container *c, const archive_member *member
 
 /* Stops early at a foreign start, since such a stream may never end. */
 static etwperf_error *copy_stream(os_file *from, const progress *on_progress, archive_sink *to) {
-    uint8_t *piece = malloc(ARCHIVE_PIECE_SIZE);
+    uint8_t *piece = memory_alloc(ARCHIVE_PIECE_SIZE);
     if (!piece)
         return error_no_memory();
-    etwperf_error *err = NULL;
-    for (size_t wanted = ETL_FILE_START_SIZE; !err; wanted = ARCHIVE_PIECE_SIZE) {
+    etwperf_error *error = NULL;
+    for (size_t wanted = ETL_FILE_START_SIZE; !error; wanted = ARCHIVE_PIECE_SIZE) {
         size_t got = 0;
-        err = os_file_read(from, piece, wanted, &got);
-        if (!err)
-            err = archive_sink_put(to, piece, got);
+        error = os_file_read(from, piece, wanted, &got);
+        if (!error)
+            error = archive_sink_put(to, piece, got);
         if (got < wanted || etl_file_kind_of(archive_sink_start(to)) == ETL_FILE_FOREIGN)
             break;
         progress_report(on_progress, "Copying", to->size, 0);
     }
     free(piece);
-    return err;
+    return error;
 }
 
 static etwperf_error *open_seekable(etl_container *c, const char *path) {
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     if (text_equal(path, "-"))
         c->file = os_file_standard(OS_STDIN);
     else
-        err = os_file_open(path, &c->file);
-    if (err || os_file_is_seekable(c->file))
-        return err;
+        error = os_file_open(path, &c->file);
+    if (error || os_file_is_seekable(c->file))
+        return error;
     archive_sink spool = {.purpose = SINK_COPY};
-    err = os_file_create_temporary(&spool.copy);
-    if (!err)
-        err = copy_stream(c->file, &c->contents.on_progress, &spool);
+    error = os_file_create_temporary(&spool.copy);
+    if (!error)
+        error = copy_stream(c->file, &c->contents.on_progress, &spool);
     os_file_close(c->file);
     c->file = spool.copy;
-    return err;
+    return error;
 }
 
 static etwperf_error *add_trace(etl_container *c, const char *name, os_file *file) {
@@ -75,19 +75,19 @@ static etwperf_error *add_trace(etl_container *c, const char *name, os_file *fil
 /* Leaves no file after an error. */
 static etwperf_error *unpack_to_temporary(archive *from, const archive_member *member, archive_sink *to) {
     *to = (archive_sink){.purpose = SINK_COPY};
-    etwperf_error *err = os_file_create_temporary(&to->copy);
-    if (!err)
-        err = from->unpack(from, member, to);
-    if (err)
+    etwperf_error *error = os_file_create_temporary(&to->copy);
+    if (!error)
+        error = from->unpack(from, member, to);
+    if (error)
         os_file_close(to->copy);
-    return err;
+    return error;
 }
 
 static etwperf_error *unpack_trace(etl_container *c, const archive_member *member, warnings *w) {
     archive_sink sink;
-    etwperf_error *err = unpack_to_temporary(&c->contents, member, &sink);
-    if (err)
-        return err;
+    etwperf_error *error = unpack_to_temporary(&c->contents, member, &sink);
+    if (error)
+        return error;
     const char *name = printable_name(c, member);
     if (sink.health == ARCHIVE_DAMAGED)
         warnings_add(w, "damaged", "%s: %s is damaged inside the archive; what could be unpacked may hold wrong values",
@@ -109,14 +109,14 @@ static etwperf_error *examine(archive *a, const archive_member *member, const ch
     if (*fault)
         return NULL;
     archive_sink sink = {.purpose = SINK_PEEK};
-    etwperf_error *err = a->unpack(a, member, &sink);
+    etwperf_error *error = a->unpack(a, member, &sink);
     if (etl_looks_like_trace(archive_sink_start(&sink)))
-        return err;
+        return error;
     if (sink.health != ARCHIVE_WHOLE)
         *fault = health_words(sink.health);
     else
         *fault = sink.size ? "is not an ETW trace" : "is empty";
-    return err;
+    return error;
 }
 
 static etwperf_error *no_trace_error(etl_container *c, const archive_member *suspect, const char *fault) {
@@ -136,11 +136,11 @@ static etwperf_error *unpack_traces(etl_container *c, warnings *w) {
     for (size_t i = 0; i < a->members.count; i++) {
         const archive_member *member = &a->members.items[i];
         const char *fault = NULL;
-        etwperf_error *err = examine(a, member, &fault);
-        if (!err && !fault)
-            err = unpack_trace(c, member, w);
-        if (err)
-            return err;
+        etwperf_error *error = examine(a, member, &fault);
+        if (!error && !fault)
+            error = unpack_trace(c, member, w);
+        if (error)
+            return error;
         bool is_lost_trace = fault && is_named_as_trace(member);
         if (is_lost_trace)
             warnings_add(w, "damaged", "%s: %s was left out: it %s", c->name, printable_name(c, member), fault);
@@ -155,29 +155,29 @@ static etwperf_error *unpack_traces(etl_container *c, warnings *w) {
 static etwperf_error *open_archive(etl_container *c, etl_file_kind kind, warnings *w) {
     archive *a = &c->contents;
     a->file = c->file;
-    etwperf_error *err = os_file_size(c->file, &a->size);
-    if (!err)
-        err = kind == ETL_FILE_ZIP ? archive_open_zip(a) : archive_open_compound(a);
+    etwperf_error *error = os_file_size(c->file, &a->size);
+    if (!error)
+        error = kind == ETL_FILE_ZIP ? archive_open_zip(a) : archive_open_compound(a);
     warnings found = {0}; /* They are news only if something can be read. */
-    if (!err)
-        err = unpack_traces(c, &found);
-    if (!err && a->listing_health != ARCHIVE_WHOLE && !warnings_have(&found, health_code(a->listing_health)))
+    if (!error)
+        error = unpack_traces(c, &found);
+    if (!error && a->listing_health != ARCHIVE_WHOLE && !warnings_have(&found, health_code(a->listing_health)))
         warnings_add(&found, health_code(a->listing_health), "%s: the archive %s; files in it may be missing", c->name,
                      health_words(a->listing_health));
-    if (!err)
+    if (!error)
         warnings_copy(w, &found);
     warnings_free(&found);
     if (c->traces.count == 1)
         c->traces.items[0].name = c->name;
-    return err;
+    return error;
 }
 
 static etwperf_error *find_traces(etl_container *c, warnings *w) {
     uint8_t bytes[ETL_FILE_START_SIZE];
     byte_span start = {bytes, 0};
-    etwperf_error *err = os_file_read_at(c->file, 0, bytes, sizeof bytes, &start.size);
-    if (err)
-        return err;
+    etwperf_error *error = os_file_read_at(c->file, 0, bytes, sizeof bytes, &start.size);
+    if (error)
+        return error;
     etl_file_kind kind = etl_file_kind_of(start);
     if (kind == ETL_FILE_FOREIGN)
         return etl_foreign_file_error(start);
@@ -190,7 +190,7 @@ etwperf_error *etl_container_open(const char *path, const progress *on_progress,
 
 etwperf_error *etl_container_adopt(const char *path, os_file *copy, const progress *on_progress, warnings *w,
                                    etl_container **out) {
-    etl_container *c = calloc(1, sizeof *c);
+    etl_container *c = memory_zeroed(1, sizeof *c);
     if (!c) {
         os_file_close(copy);
         return error_no_memory();
@@ -199,12 +199,12 @@ etwperf_error *etl_container_adopt(const char *path, os_file *copy, const progre
     const char *name = text_equal(path, "-") ? "standard input" : path;
     c->name = arena_strdup(&c->contents.memory, name);
     c->contents.on_progress = on_progress ? *on_progress : (progress){0};
-    etwperf_error *err = !c->name ? error_no_memory() : copy ? NULL : open_seekable(c, path);
-    if (!err)
-        err = find_traces(c, w);
-    if (err) {
+    etwperf_error *error = !c->name ? error_no_memory() : copy ? NULL : open_seekable(c, path);
+    if (!error)
+        error = find_traces(c, w);
+    if (error) {
         etl_container_close(c);
-        return error_wrap(err, "%s", name);
+        return error_wrap(error, "%s", name);
     }
     c->contents.on_progress = (progress){0}; /* Its context need not outlive this call. */
     *out = c;
@@ -232,9 +232,9 @@ etwperf_error *etl_container_extract(etl_container *container, size_t index, os_
     const char *fault = member->obstacle;
     if (!fault) {
         archive_sink sink;
-        etwperf_error *err = unpack_to_temporary(&container->contents, member, &sink);
-        if (err)
-            return error_wrap(err, "%s: %s", container->name, printable_name(container, member));
+        etwperf_error *error = unpack_to_temporary(&container->contents, member, &sink);
+        if (error)
+            return error_wrap(error, "%s: %s", container->name, printable_name(container, member));
         if (sink.health == ARCHIVE_WHOLE) {
             *out = sink.copy;
             return NULL;

@@ -65,7 +65,7 @@ static etwperf_error *parse(const etl_record *record, arena *memory, etl_logfile
 }
 
 etwperf_error *etl_logfile_read(const os_file *file, arena *memory, etl_logfile *out) {
-    uint8_t *bytes = malloc(LARGEST_RECORD);
+    uint8_t *bytes = memory_alloc(LARGEST_RECORD);
     if (!bytes)
         return error_no_memory();
     size_t size = 0;

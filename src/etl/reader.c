@@ -9,7 +9,7 @@ enum { LARGEST_WINDOW = 128 << 10, SMALLEST_WINDOW = 8 << 10, ALL_WINDOWS = 2 <<
 enum { WORTH_THREADS = 8 << 20, USUAL_THREADS = 4 };
 
 etl_filter *etl_filter_create(void) {
-    return calloc(1, sizeof(etl_filter));
+    return memory_zeroed(1, sizeof(etl_filter));
 }
 
 void etl_filter_set_all(etl_filter *filter, etl_interest interest) {
@@ -77,7 +77,7 @@ static size_t lay_out_lanes(etl_reader *reader, const etl_filter *filter, etl_la
 
 static bool add_batch_lanes(etl_reader *reader) {
     reader->batch_filter = etl_filter_create();
-    reader->batch_lanes = calloc(reader->lane_count + 1, sizeof *reader->batch_lanes);
+    reader->batch_lanes = memory_zeroed(reader->lane_count + 1, sizeof *reader->batch_lanes);
     if (!reader->batch_filter || !reader->batch_lanes)
         return false;
     reader->batch_filter->interest[HOOK_SWITCH_BATCH] = ETL_TAKE;
@@ -111,8 +111,8 @@ static size_t count_buffers_ahead(const etl_reader *reader) {
 
 static bool set_up(etl_reader *reader, const etl_filter *filter) {
     const etl_trace *trace = reader->trace;
-    reader->damage = calloc(trace->sessions.count + 1, sizeof *reader->damage);
-    reader->lanes = calloc(lay_out_lanes(reader, filter, NULL) + 1, sizeof *reader->lanes);
+    reader->damage = memory_zeroed(trace->sessions.count + 1, sizeof *reader->damage);
+    reader->lanes = memory_zeroed(lay_out_lanes(reader, filter, NULL) + 1, sizeof *reader->lanes);
     if (!reader->damage || !reader->lanes)
         return false;
     reader->lane_count = lay_out_lanes(reader, filter, reader->lanes);
@@ -128,14 +128,14 @@ static bool set_up(etl_reader *reader, const etl_filter *filter) {
     reader->longest_ticks = (int64_t)(ETL_LANE_ENDED >> reader->lane_bits) - 1;
     reader->earliest_ticks = MAX_OF(0, trace->start_ticks - reader->longest_ticks / 4);
     reader->pool.window_size = MAX_OF(SMALLEST_WINDOW, MIN_OF(LARGEST_WINDOW, ALL_WINDOWS / reader->leaf_count));
-    reader->tree = calloc(2 * reader->leaf_count, sizeof *reader->tree);
+    reader->tree = memory_zeroed(2 * reader->leaf_count, sizeof *reader->tree);
     reader->pool.unpacker = etl_unpacker_create(count_threads(trace));
     reader->pool.buffers_ahead = count_buffers_ahead(reader);
     return reader->tree && reader->pool.unpacker;
 }
 
 etwperf_error *etl_reader_create(const etl_trace *trace, const etl_filter *filter, etl_reader **out) {
-    etl_reader *reader = calloc(1, sizeof *reader);
+    etl_reader *reader = memory_zeroed(1, sizeof *reader);
     *out = NULL;
     if (!reader)
         return error_no_memory();

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_SESSIONS = 64, MOST_HELD_GIB = 2, MOST_EXPANSION = 1000, FREE_EXPANSION = 128 << 20 };
+enum { MAX_SESSIONS = 64, MAX_HELD_GIB = 2, MAX_EXPANSION = 1000, FREE_EXPANSION = 128 << 20 };
 
 /* The boot time is worked out from the time of day, so it moves a little when that is corrected. */
 static const int64_t boot_time_slack = 5 * FILETIME_PER_SECOND;
@@ -173,12 +173,12 @@ static etwperf_error *check_expansion(const etl_trace *trace) {
             held += largest;
         }
     }
-    if (held > (uint64_t)MOST_HELD_GIB << 30)
+    if (held > (uint64_t)MAX_HELD_GIB << 30)
         return error_new(ETWPERF_ERROR_INPUT, "%s: one buffer of each CPU would expand past the limit of %d GiB",
-                         trace->name, MOST_HELD_GIB);
-    if (expanded > FREE_EXPANSION && expanded / MOST_EXPANSION > stored)
+                         trace->name, MAX_HELD_GIB);
+    if (expanded > FREE_EXPANSION && expanded / MAX_EXPANSION > stored)
         return error_new(ETWPERF_ERROR_INPUT, "%s: its buffers claim to expand past the limit of %d times its size",
-                         trace->name, MOST_EXPANSION);
+                         trace->name, MAX_EXPANSION);
     return NULL;
 }
 
@@ -208,7 +208,7 @@ etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies,
     *out = NULL;
     if (!path_count)
         return error_new(ETWPERF_ERROR_USAGE, "no trace was named");
-    etl_trace *trace = calloc(1, sizeof *trace);
+    etl_trace *trace = memory_zeroed(1, sizeof *trace);
     if (!trace)
         return error_no_memory();
     trace->on_progress = on_progress ? *on_progress : (progress){0};

@@ -17,20 +17,20 @@ static bool needs_rundown(const recorder *r, const workload *w) {
 
 etwperf_error *measure_workload(recorder *r, workload *w, const measure_settings *settings) {
     w->has_run = false;
-    etwperf_error *err = recorder_start(r);
-    if (err)
-        return err;
+    etwperf_error *error = recorder_start(r);
+    if (error)
+        return error;
     if (settings->on_started)
         settings->on_started(settings->context, r, w);
     workload_watcher watcher = {r, settings->reading_interval_s,
                                 settings->reading_interval_s > 0 ? read_counters : NULL, is_measuring};
-    err = workload_launch(w);
-    if (!err)
-        err = workload_run(w, &watcher);
+    error = workload_launch(w);
+    if (!error)
+        error = workload_run(w, &watcher);
     if (w->has_run)
-        err = recorder_stop(r, needs_rundown(r, w));
+        error = recorder_stop(r, needs_rundown(r, w));
     else
         recorder_abandon(r);
     workload_finish(w, &r->notes);
-    return err || !w->has_run ? err : recorder_merge(r, settings->on_progress);
+    return error || !w->has_run ? error : recorder_merge(r, settings->on_progress);
 }

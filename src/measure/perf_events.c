@@ -194,9 +194,9 @@ static void add_named(const perf_access *access, const char *list, table *t, war
 
 etwperf_error *perf_events_list(const os_perf *calls, text_list names, result *out) {
     perf_access access;
-    etwperf_error *err = perf_access_probe(calls, &access);
-    if (err)
-        return err;
+    etwperf_error *error = perf_access_probe(calls, &access);
+    if (error)
+        return error;
     /* Ids and intervals are Windows' alone. */
     static const char *const columns[] = {"id", "name", "interval", "min_interval", "max_interval"};
     table *t = result_add_table(out, "sources", TABLE_ALL_ROWS);
@@ -222,7 +222,7 @@ etwperf_error *perf_events_list(const os_perf *calls, text_list names, result *o
     warnings problems = {0};
     for (size_t i = 0; i < names.count; i++)
         add_named(&access, names.items[i], t, &problems);
-    err = problems_to_error(&problems);
+    error = problems_to_error(&problems);
     warnings_free(&problems);
-    return err;
+    return error;
 }

@@ -81,9 +81,9 @@ etwperf_error *workload_launch(workload *w) {
     if (!w->program || w->host->interruption())
         return NULL;
     os_launch launch = {w->program, w->request.command, w->request.cpus ? &w->cpus : NULL};
-    etwperf_error *err = w->host->launch(&launch, &w->child);
-    w->has_child = !err;
-    return error_wrap(err, "cannot start %s", w->program);
+    etwperf_error *error = w->host->launch(&launch, &w->child);
+    w->has_child = !error;
+    return error_wrap(error, "cannot start %s", w->program);
 }
 
 static bool has_exited(const workload *w) {
@@ -124,9 +124,9 @@ etwperf_error *workload_run(workload *w, const workload_watcher *watcher) {
     if (w->host->interruption())
         return NULL;
     w->started_s = w->host->now_s();
-    etwperf_error *err = w->has_child ? w->host->resume(&w->child) : NULL;
-    if (err)
-        return error_wrap(err, "cannot start %s", w->program);
+    etwperf_error *error = w->has_child ? w->host->resume(&w->child) : NULL;
+    if (error)
+        return error_wrap(error, "cannot start %s", w->program);
     w->has_run = true;
     w->ending = wait_for_end(w, watcher);
     return NULL;

@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-enum { FEWEST_FOR_RADIX = 128 };
+enum { MIN_FOR_RADIX = 128 };
 
 static uint64_t last_address(uint64_t base, uint64_t size) {
     return base + MIN_OF(size - 1, UINT64_MAX - base);
@@ -56,7 +56,7 @@ bool address_space_add_lasting(address_space *space, mapping *m) {
 
 /* A byte at a time, over the bytes in which the bases differ. */
 static bool sort_by_base(mapping **items, size_t count) {
-    mapping **spare = (mapping **)malloc(count * sizeof(mapping *));
+    mapping **spare = (mapping **)memory_alloc(count * sizeof(mapping *));
     if (!spare)
         return false;
     uint64_t differing = 0;
@@ -95,7 +95,7 @@ static int compare_mappings(const void *left, const void *right) {
 }
 
 static void sort_mappings(mapping **items, size_t count) {
-    bool is_by_base = count > FEWEST_FOR_RADIX && sort_by_base(items, count);
+    bool is_by_base = count > MIN_FOR_RADIX && sort_by_base(items, count);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count && (!is_by_base || items[end]->base == items[first]->base))
             end++;

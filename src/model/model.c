@@ -8,7 +8,7 @@ static size_t count_cpus(const etl_trace *trace) {
 }
 
 etwperf_error *model_create(etl_trace *trace, model **out) {
-    model *m = *out = calloc(1, sizeof *m);
+    model *m = *out = memory_zeroed(1, sizeof *m);
     if (!m)
         return error_no_memory();
     m->trace = trace;

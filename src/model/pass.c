@@ -259,7 +259,7 @@ static void warn_of_unused_records(const model *m, warnings *w) {
                      number_of(m->backward_switches, "context switch", "context switches").text);
     if (m->sources.records_past_limit)
         warnings_add(w, "damaged", "%s: %s left out, being of sources past the limit of %d", name,
-                     number_of(m->sources.records_past_limit, "event was", "events were").text, MOST_SOURCES);
+                     number_of(m->sources.records_past_limit, "event was", "events were").text, MAX_SOURCES);
     if (m->repeated_records)
         warnings_add(w, "repeated_events",
                      "more than one file holds the same kind of kernel event. Each kind was taken from one, and %s "

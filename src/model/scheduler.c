@@ -2,7 +2,7 @@
 #include "events/kernel.h"
 #include "model/state.h"
 
-enum { MOST_READIES_IN_DPC = 1024 };
+enum { MAX_READIES_IN_DPC = 1024 };
 
 /* A ready event made in a DPC holds on until the DPC's own record, which is written when it ends. */
 static void close_dpc(model *m, cpu_state *cpu, const dpc_payload *dpc) {
@@ -56,7 +56,7 @@ bool scheduler_take_ready(model *m, const etl_record *record) {
     if (!(m->needs & NEED_WAKEUP_STACKS))
         return true;
     join_expect_stack(m, &cpu->readies, ready);
-    if (payload.is_dpc && cpu->in_dpc_count < MOST_READIES_IN_DPC) {
+    if (payload.is_dpc && cpu->in_dpc_count < MAX_READIES_IN_DPC) {
         ready->holds++;
         ready->next_in_dpc = cpu->in_dpc;
         cpu->in_dpc = ready;

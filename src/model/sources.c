@@ -17,7 +17,7 @@ static bool add_period(sample_sources *sources, sample_source *source, uint32_t 
 }
 
 sample_source *sources_add(sample_sources *sources, uint32_t id) {
-    if (sources->list.count == MOST_SOURCES) {
+    if (sources->list.count == MAX_SOURCES) {
         sources->records_past_limit++;
         return NULL;
     }

@@ -11,7 +11,7 @@
 enum { TIMER_SOURCE_ID = 0, TIMER_INTERVALS_PER_S = 10000000 };
 
 /* Each becomes columns. No processor lists half as many. */
-enum { MOST_SOURCES = 512 };
+enum { MAX_SOURCES = 512 };
 
 typedef struct {
     const char *name; /* Never NULL after the pass, and distinct. */

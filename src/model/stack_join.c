@@ -4,8 +4,8 @@
 #include "model/state.h"
 
 enum {
-    FRESH_KEPT = 8,        /* A stack comes within this many events of its thread. */
-    MOST_LISTED = 1 << 16, /* Beyond this the oldest make room, so that memory does not follow the trace's length. */
+    FRESH_KEPT = 8,       /* A stack comes within this many events of its thread. */
+    MAX_LISTED = 1 << 16, /* Beyond this the oldest make room, so that memory does not follow the trace's length. */
     FRESH_AGE_KEPT = 1 << 14,
 };
 
@@ -40,12 +40,12 @@ static NEVER_INLINE void make_room(model *m) {
     for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
         trim_list(m, &m->cpus[cpu].readies, FRESH_KEPT, FRESH_AGE_KEPT);
     /* The age halves until there is room, so a thread that merely sleeps in the kernel keeps its few for longest. */
-    for (uint32_t age = UINT32_MAX / 2; m->listed_events > MOST_LISTED / 2; age = MIN_OF(age / 2, 16 * MOST_LISTED)) {
+    for (uint32_t age = UINT32_MAX / 2; m->listed_events > MAX_LISTED / 2; age = MIN_OF(age / 2, 16 * MAX_LISTED)) {
         for (size_t i = 0; i < m->ids.threads.count; i++) {
             thread *t = m->ids.threads.items[i];
             uint32_t count = t->waiting.count;
             int64_t newest_ticks = count ? t->waiting.newest->ticks : 0;
-            trim_list(m, &t->waiting, MOST_LISTED / 8, age);
+            trim_list(m, &t->waiting, MAX_LISTED / 8, age);
             t->given_up_ticks = count > t->waiting.count ? newest_ticks : t->given_up_ticks;
             t->given_up_count += count - t->waiting.count;
         }
@@ -62,7 +62,7 @@ void join_expect_stack(model *m, pending_list *list, pending_event *event) {
     event->holds++;
     event->serial = ++m->serial;
     push(list, event);
-    if (++m->listed_events > MOST_LISTED)
+    if (++m->listed_events > MAX_LISTED)
         make_room(m);
     if (list->count > 2 * FRESH_KEPT)
         trim_list(m, list, FRESH_KEPT, UINT32_MAX);

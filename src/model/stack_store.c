@@ -4,7 +4,7 @@
 
 #define PLACEHOLDER UINT32_C(0x80000000)
 
-enum { FEWEST_TO_FOLD = 1 << 15 };
+enum { MIN_TO_FOLD = 1 << 15 };
 
 typedef struct {
     uint32_t open[2]; /* The placeholders of its uses as a user and as a kernel half, or 0. */
@@ -105,7 +105,7 @@ bool stack_store_define_key(stack_store *store, const etl_record *record) {
 
 /* A fold costs as much as the tallies hold unsettled, so it waits for placeholders in proportion. */
 bool stack_store_wants_fold(const stack_store *store) {
-    if (store->defined_count < FEWEST_TO_FOLD)
+    if (store->defined_count < MIN_TO_FOLD)
         return false;
     size_t entries = 0;
     for (size_t i = 0; i < store->tallies.count; i++)

@@ -33,23 +33,23 @@ static etwperf_error *read_bytes(text_reader *r, uint8_t *to, size_t *got) {
     if (!r->file || *got == PIECE_SIZE)
         return NULL;
     size_t more = 0;
-    etwperf_error *err = os_file_is_seekable(r->file)
-                             ? os_file_read_at(r->file, r->bytes_read + *got, to + *got, PIECE_SIZE - *got, &more)
-                             : os_file_read(r->file, to + *got, PIECE_SIZE - *got, &more);
+    etwperf_error *error = os_file_is_seekable(r->file)
+                               ? os_file_read_at(r->file, r->bytes_read + *got, to + *got, PIECE_SIZE - *got, &more)
+                               : os_file_read(r->file, to + *got, PIECE_SIZE - *got, &more);
     *got += more;
-    return err;
+    return error;
 }
 
 static void read_piece(text_reader *r) {
     size_t kept = r->raw.size;
     size_t got = 0;
     uint8_t *to = buffer_extend(&r->raw, PIECE_SIZE);
-    etwperf_error *err = to ? read_bytes(r, to, &got) : error_no_memory();
+    etwperf_error *error = to ? read_bytes(r, to, &got) : error_no_memory();
     buffer_truncate(&r->raw, kept + got);
     r->bytes_read += got;
     r->at_end = got < PIECE_SIZE;
-    if (err)
-        fail(r, err);
+    if (error)
+        fail(r, error);
 }
 
 /* Returns the size of the byte order mark. Without one, UTF-16 shows in the zero halves of two ASCII characters. */
@@ -182,15 +182,15 @@ void text_reader_free(text_reader *r) {
 
 etwperf_error *text_read_file(const char *path, buffer *out) {
     os_file *file = os_file_standard(OS_STDIN);
-    etwperf_error *err = text_equal(path, "-") ? NULL : os_file_open(path, &file);
-    if (err)
-        return err;
+    etwperf_error *error = text_equal(path, "-") ? NULL : os_file_open(path, &file);
+    if (error)
+        return error;
     text_reader reader = text_reader_of_file(file);
     text_reader_rest(&reader, out);
-    err = text_reader_take_error(&reader);
+    error = text_reader_take_error(&reader);
     text_reader_free(&reader);
     os_file_close(file);
-    return err;
+    return error;
 }
 
 bool text_reader_recognises(byte_span start) {

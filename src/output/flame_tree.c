@@ -138,17 +138,17 @@ static bool keep_heaviest(full_tree *full, size_t count) {
     return !tree->nodes.failed && !tree->frames.failed && !tree->owners.failed;
 }
 
-bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t most_numbers) {
+bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t max_numbers) {
     *tree = (flame_tree){.frames.value_size = sizeof(char *), .stacks.value_size = p->types.count * sizeof(uint64_t)};
     full_tree full = {.profile = p, .tree = tree, .nodes.value_size = sizeof(double)};
     bool is_whole = fill(&full);
     /* Innermost frames alone can pass the limit. Giving up the busiest calls as well would then gain next to nothing.
      */
-    size_t fewest = most_numbers / 64;
-    for (size_t count = MIN_OF(full.kept.count, most_numbers / 2); is_whole; count /= 2) {
+    size_t fewest = max_numbers / 64;
+    for (size_t count = MIN_OF(full.kept.count, max_numbers / 2); is_whole; count /= 2) {
         is_whole = keep_heaviest(&full, count);
         if (count <= fewest ||
-            2 * dict_count(&tree->nodes) + (2 + p->types.count) * dict_count(&tree->stacks) <= most_numbers)
+            2 * dict_count(&tree->nodes) + (2 + p->types.count) * dict_count(&tree->stacks) <= max_numbers)
             break;
     }
     dict_free(&full.nodes);

@@ -36,9 +36,9 @@ typedef struct {
     size_t thinned; /* How many of the profile's stacks lost frames. */
 } flame_tree;
 
-/* While nodes and stacks would take more than `most_numbers` to write, rare stacks keep only their busy outer calls
+/* While nodes and stacks would take more than `max_numbers` to write, rare stacks keep only their busy outer calls
  * and their innermost frame, with "[thinned]" between. False when out of memory; free it all the same. */
-bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t most_numbers);
+bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t max_numbers);
 
 void flame_tree_free(flame_tree *tree);
 

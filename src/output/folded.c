@@ -13,7 +13,7 @@ typedef struct {
     dict names;
     ARRAY(uint32_t) name_of_line; /* Of all locations in turn: its index, and then its rank. */
     size_t *first_line;           /* By location. */
-    size_t most_lines;
+    size_t max_lines;
     dict_entry **sorted_names;
     uint32_t *rank_of_name;
     dict weights;
@@ -39,7 +39,7 @@ static void name_lines(folder *f) {
     for (size_t i = 0; !f->failed && i < p->locations.count; i++) {
         const profile_location *location = &p->locations.items[i];
         f->first_line[i] = f->name_of_line.count;
-        f->most_lines = MAX_OF(f->most_lines, location->line_count);
+        f->max_lines = MAX_OF(f->max_lines, location->line_count);
         for (size_t line = location->line_count; line-- > 0;) {
             const void *key[] = {location->module, location->lines[line].function};
             dict_entry **name = (dict_entry **)dict_put_value(&name_by_function, (const void *)key, sizeof key);
@@ -62,8 +62,8 @@ static int compare_names(const void *left, const void *right) {
 
 static void rank_names(folder *f) {
     size_t count = dict_count(&f->names);
-    f->sorted_names = (dict_entry **)calloc(count + 1, sizeof(dict_entry *));
-    f->rank_of_name = calloc(count + 1, sizeof *f->rank_of_name);
+    f->sorted_names = (dict_entry **)memory_zeroed(count + 1, sizeof(dict_entry *));
+    f->rank_of_name = memory_zeroed(count + 1, sizeof *f->rank_of_name);
     f->failed |= !f->sorted_names || !f->rank_of_name;
     if (f->failed)
         return;
@@ -83,7 +83,7 @@ static void merge_stacks(folder *f) {
         uint64_t weight = stack.values[f->profile->default_type];
         if (!weight)
             continue;
-        if (!array_reserve(&ranks, stack.count * f->most_lines + 1)) {
+        if (!array_reserve(&ranks, stack.count * f->max_lines + 1)) {
             f->failed = true;
             break;
         }
@@ -114,7 +114,7 @@ static int compare_stacks(const void *left, const void *right) {
 
 static void write_stacks(folder *f, sink *out) {
     size_t count = dict_count(&f->weights);
-    folded_stack *stacks = calloc(count + 1, sizeof *stacks);
+    folded_stack *stacks = memory_zeroed(count + 1, sizeof *stacks);
     f->failed |= !stacks;
     if (!stacks)
         return;
@@ -141,7 +141,7 @@ static void write_stacks(folder *f, sink *out) {
 static etwperf_error *write_folded(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
     folder f = {.profile = &r->stacks, .weights.value_size = sizeof(uint64_t)};
-    f.first_line = calloc(r->stacks.locations.count + 1, sizeof *f.first_line);
+    f.first_line = memory_zeroed(r->stacks.locations.count + 1, sizeof *f.first_line);
     if (!f.first_line)
         return error_no_memory();
     name_lines(&f);

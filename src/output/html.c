@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 /* These keep a page to a few megabytes. */
-enum { MOST_CELLS_OF_TABLE = 60000, MOST_NUMBERS_OF_STACKS = 500000, MOST_NUMBERS_OF_TIMELINE = 500000 };
+enum { MAX_CELLS_OF_TABLE = 60000, MAX_NUMBERS_OF_STACKS = 500000, MAX_NUMBERS_OF_TIMELINE = 500000 };
 
 void html_append_formula(buffer *out, const expression *e, const size_t *operands) {
     size_t count;
@@ -53,19 +53,19 @@ static void append_data(buffer *out, const result *r, const output_settings *set
         if (settings->table_name ? t != output_main_table(r, settings) : t->compute != NULL)
             continue;
         html_separate(out);
-        html_append_table(out, t, MOST_CELLS_OF_TABLE);
+        html_append_table(out, t, MAX_CELLS_OF_TABLE);
     }
     buffer_append_text(out, "],\"profiles\":[");
     const stack_profile *const profiles[] = {&r->stacks, &r->other_stacks};
     for (size_t i = 0; i < COUNT_OF(profiles); i++) {
         if (dict_count(&profiles[i]->stacks)) {
             html_separate(out);
-            html_append_stacks(out, profiles[i], MOST_NUMBERS_OF_STACKS);
+            html_append_stacks(out, profiles[i], MAX_NUMBERS_OF_STACKS);
         }
     }
     buffer_append_text(out, "],\"timeline\":");
     if (r->series.list.count)
-        html_append_timeline(out, &r->series, MOST_NUMBERS_OF_TIMELINE);
+        html_append_timeline(out, &r->series, MAX_NUMBERS_OF_TIMELINE);
     else
         buffer_append_text(out, "null");
     buffer_append_u8(out, '}');

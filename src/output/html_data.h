@@ -8,13 +8,13 @@
 #include "result/series.h"
 #include "result/stack_profile.h"
 
-void html_append_table(buffer *out, const table *t, size_t most_cells);
+void html_append_table(buffer *out, const table *t, size_t max_cells);
 
 /* Rare stacks lose their middle frames, so totals and self values stay exact. */
-void html_append_stacks(buffer *out, const stack_profile *p, size_t most_numbers);
+void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers);
 
 /* Neighbouring buckets are joined, so sums and peaks stay exact. */
-void html_append_timeline(buffer *out, const series_set *set, size_t most_numbers);
+void html_append_timeline(buffer *out, const series_set *set, size_t max_numbers);
 
 /* `operands` has the page's index for each of expression_names(). */
 void html_append_formula(buffer *out, const expression *e, const size_t *operands);

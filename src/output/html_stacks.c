@@ -132,10 +132,10 @@ static void append_metrics(buffer *out, const stack_profile *p) {
     table_free(&types);
 }
 
-void html_append_stacks(buffer *out, const stack_profile *p, size_t most_numbers) {
+void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers) {
     flame_tree tree;
     dict used_frames = {0};
-    if (flame_tree_build(&tree, p, most_numbers)) {
+    if (flame_tree_build(&tree, p, max_numbers)) {
         buffer_printf(out, "{\"thinned\":%zu", tree.thinned);
         append_types(out, p);
         append_metrics(out, p);

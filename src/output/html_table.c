@@ -61,8 +61,8 @@ static void append_cell(buffer *out, cell value) {
         json_append_real(out, cell_number(value));
 }
 
-void html_append_table(buffer *out, const table *t, size_t most_cells) {
-    size_t row_count = MIN_OF(t->row_count, most_cells / MAX_OF(t->columns.count, 1));
+void html_append_table(buffer *out, const table *t, size_t max_cells) {
+    size_t row_count = MIN_OF(t->row_count, max_cells / MAX_OF(t->columns.count, 1));
     buffer_append_text(out, "{\"name\":");
     json_append_text(out, t->name);
     buffer_append_text(out, ",\"title\":");

@@ -207,7 +207,7 @@ static void append_spans(const timeline_writer *w, const series_axis *axis, buff
 }
 
 /* Tries ever wider spans until the tracks fit. */
-static void append_all_series(timeline_writer *w, size_t most_numbers, buffer *out) {
+static void append_all_series(timeline_writer *w, size_t max_numbers, buffer *out) {
     size_t longest = 1;
     for (size_t i = 0; i < w->set->axes.count; i++)
         longest = MAX_OF(longest, w->set->axes.items[i]->buckets.count);
@@ -215,11 +215,11 @@ static void append_all_series(timeline_writer *w, size_t most_numbers, buffer *o
     for (w->join = 1;; w->join *= 2) {
         bool is_last_try = w->join >= longest;
         size_t done = 0;
-        while (done < w->set->list.count + w->set->repeats.count && (w->numbers <= most_numbers || is_last_try)) {
+        while (done < w->set->list.count + w->set->repeats.count && (w->numbers <= max_numbers || is_last_try)) {
             html_separate(out);
             append_series(w, done++, out);
         }
-        if (w->numbers <= most_numbers || is_last_try)
+        if (w->numbers <= max_numbers || is_last_try)
             return;
         buffer_truncate(out, start);
         dict_free(&w->tracks);
@@ -227,10 +227,10 @@ static void append_all_series(timeline_writer *w, size_t most_numbers, buffer *o
     }
 }
 
-void html_append_timeline(buffer *out, const series_set *set, size_t most_numbers) {
+void html_append_timeline(buffer *out, const series_set *set, size_t max_numbers) {
     timeline_writer w = {.set = set, .formulas.value_size = sizeof(void *)};
     buffer_append_text(out, "{\"series\":[");
-    append_all_series(&w, most_numbers, out);
+    append_all_series(&w, max_numbers, out);
     buffer_append_text(out, "],\"tracks\":[");
     for (size_t i = 0; i < dict_count(&w.tracks); i++) {
         html_separate(out);

@@ -192,7 +192,7 @@ static void put_profile(encoder *e) {
 static etwperf_error *write_pprof(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
     encoder e = {.profile = &r->stacks, .out = out};
-    e.is_used = calloc(r->stacks.locations.count + r->stacks.modules.count + 1, sizeof *e.is_used);
+    e.is_used = memory_zeroed(r->stacks.locations.count + r->stacks.modules.count + 1, sizeof *e.is_used);
     if (!e.is_used || deflateInit2(&e.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
         free(e.is_used);
         return error_no_memory();

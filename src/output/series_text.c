@@ -11,12 +11,12 @@
 
 enum { USUAL_OWNERS = 10 };
 enum {
-    LEAST_TREND = 10,
+    MIN_TREND = 10,
     GOOD_TREND = 24,
     USUAL_TREND = 50,
-    MOST_TREND = 100,
-    MOST_LABEL = 48,
-    LEAST_LABEL = 10,
+    MAX_TREND = 100,
+    MAX_LABEL = 48,
+    MIN_LABEL = 10,
     FIGURE_WIDTH = 8,
     GAP = 2
 };
@@ -26,7 +26,7 @@ typedef struct {
     series *const *items;
     size_t count;
     const output_settings *settings;
-    size_t most_owners; /* In a section. */
+    size_t max_owners; /* In a section. */
     double start_s;
     double end_s;
     size_t section_width; /* 0 where there is no room: then each section has a line of its own. */
@@ -117,8 +117,8 @@ static double end_of(const series_axis *axis) {
 /* Each character is an equal stretch of time and shows the mean there, from 0 up to the line's highest. It is blank
  * where little or nothing was measured. */
 static void put_trend(block *b, const series *s, spread range) {
-    double sums[MOST_TREND] = {0};
-    double seconds[MOST_TREND] = {0};
+    double sums[MAX_TREND] = {0};
+    double seconds[MAX_TREND] = {0};
     const series_axis *axis = s->axis;
     double start_s = b->start_s;
     double cell_s = (b->end_s - start_s) / (double)b->trend_width;
@@ -126,7 +126,7 @@ static void put_trend(block *b, const series *s, spread range) {
         double level = level_at(s, i);
         double from = fmax((axis->buckets.items[i].start_s - start_s) / cell_s, 0);
         double to = fmin((axis->buckets.items[i].end_s - start_s) / cell_s, (double)b->trend_width);
-        for (size_t c = (size_t)fmin(from, MOST_TREND); !isnan(level) && (double)c < to - 1e-6; c++) {
+        for (size_t c = (size_t)fmin(from, MAX_TREND); !isnan(level) && (double)c < to - 1e-6; c++) {
             double share = fmin(to, (double)c + 1) - fmax(from, (double)c);
             sums[c] += share > 1e-6 ? level * share : 0;
             seconds[c] += share > 1e-6 ? share : 0;
@@ -275,7 +275,7 @@ static size_t for_shown(block *b, void (*visit)(block *, const series *, const c
             owners = 1;
         else
             owners += s->owner != b->items[i - 1]->owner;
-        if (owners <= b->most_owners)
+        if (owners <= b->max_owners)
             visit(b, s, starts_section ? s->section : "");
         else
             left_out++;
@@ -284,8 +284,8 @@ static size_t for_shown(block *b, void (*visit)(block *, const series *, const c
 }
 
 static void measure_line(block *b, const series *s, const char *section) {
-    b->section_width = MIN_OF(MAX_OF(b->section_width, text_width(section)), MOST_LABEL);
-    b->label_width = MIN_OF(MAX_OF(b->label_width, text_width(label_of(b, s))), MOST_LABEL);
+    b->section_width = MIN_OF(MAX_OF(b->section_width, text_width(section)), MAX_LABEL);
+    b->label_width = MIN_OF(MAX_OF(b->label_width, text_width(label_of(b, s))), MAX_LABEL);
     b->has_scaled |= s->ticks.points.count > 0;
     b->has_counts |= s->kind == SERIES_COUNT;
     b->start_s = fmin(b->start_s, s->axis->buckets.items[0].start_s);
@@ -320,13 +320,13 @@ static void choose_widths(block *b) {
     if (width_used(b, has_trend) + (has_trend ? GOOD_TREND : 0) > columns && (has_trend || b->label_width))
         b->section_width = 0;
     size_t used = width_used(b, has_trend);
-    size_t least = has_trend ? LEAST_TREND : 0;
+    size_t least = has_trend ? MIN_TREND : 0;
     for (; used + least > columns && b->unit_width + GAP > tail_width(b); used--)
         b->unit_width--;
-    for (; used + least > columns && b->label_width > LEAST_LABEL; used--)
+    for (; used + least > columns && b->label_width > MIN_LABEL; used--)
         b->label_width--;
     size_t room = !b->settings->columns    ? USUAL_TREND
-                  : used + least < columns ? MIN_OF(columns - used, MOST_TREND)
+                  : used + least < columns ? MIN_OF(columns - used, MAX_TREND)
                                            : least;
     /* Few buckets get a whole number of characters each. */
     size_t buckets = axis->buckets.count;
@@ -364,7 +364,7 @@ void series_write_text(const series_set *set, const output_settings *settings, s
         block b = {.items = set->list.items + first,
                    .count = end - first,
                    .settings = settings,
-                   .most_owners = settings->rows_were_asked ? SIZE_MAX : USUAL_OWNERS,
+                   .max_owners = settings->rows_were_asked ? SIZE_MAX : USUAL_OWNERS,
                    .start_s = INFINITY,
                    .end_s = -INFINITY,
                    .with_notes = set->keeps_notes_apart,

@@ -69,7 +69,7 @@ static void write_text_row(const table *heading, const cell *cells, size_t row_n
 
 static void begin_text_rows(const char *command, const table *heading, buffer *out) {
     (void)command;
-    cell *names = calloc(heading->columns.count + 1, sizeof *names);
+    cell *names = memory_zeroed(heading->columns.count + 1, sizeof *names);
     for (size_t i = 0; names && i < heading->columns.count; i++)
         names[i] = cell_text(heading->columns.items[i].name);
     if (names)

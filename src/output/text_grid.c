@@ -4,7 +4,7 @@
 #include "output/text_choice.h"
 
 enum { GAP = 2, SHARE_WIDTH = 7, ROOMY_TEXT = 36, NARROW_TEXT = 20, SHORTEST_TEXT = 8, DEEPEST_INDENT = 40 };
-enum { MOST_DROPPED_NAMED = 2 };
+enum { MAX_DROPPED_NAMED = 2 };
 
 typedef struct {
     const column *source;
@@ -202,10 +202,10 @@ static void write_footer(grid *g, buffer *out) {
     buffer dropped = {0};
     size_t dropped_count = 0;
     for (size_t i = 0; i < g->column_count; i++)
-        if (g->columns[i].is_dropped && dropped_count++ < MOST_DROPPED_NAMED)
+        if (g->columns[i].is_dropped && dropped_count++ < MAX_DROPPED_NAMED)
             text_join(&dropped, ", ", g->columns[i].source->name);
-    if (dropped_count > MOST_DROPPED_NAMED)
-        buffer_printf(&dropped, " and %s", number_of(dropped_count - MOST_DROPPED_NAMED, "more column", NULL).text);
+    if (dropped_count > MAX_DROPPED_NAMED)
+        buffer_printf(&dropped, " and %s", number_of(dropped_count - MAX_DROPPED_NAMED, "more column", NULL).text);
     if (dropped.size)
         buffer_printf(&g->text, "%sNo room for %s; widen the window, or pipe the output.", g->text.size ? " " : "",
                       buffer_text(&dropped));

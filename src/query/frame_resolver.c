@@ -122,7 +122,7 @@ static inline uint32_t locate(namer *n, const process *owner, uint32_t epoch, ui
 }
 
 etwperf_error *namer_create(analysis_job *job, stack_profile *profile, namer **out) {
-    namer *n = *out = calloc(1, sizeof *n);
+    namer *n = *out = memory_zeroed(1, sizeof *n);
     if (!n)
         return error_no_memory();
     n->job = job;
@@ -240,8 +240,8 @@ static int compare_words(const void *left, const void *right) {
 
 static etwperf_error *resolve_module(namer *n, symbolizer *s, named_module *module, symbol_detail detail) {
     size_t count = module->locations.count;
-    uint64_t *order = calloc(count + 1, sizeof *order);
-    symbol_query *queries = calloc(count + 1, sizeof *queries);
+    uint64_t *order = memory_zeroed(count + 1, sizeof *order);
+    symbol_query *queries = memory_zeroed(count + 1, sizeof *queries);
     etwperf_error *error = order && queries ? NULL : error_no_memory();
     if (order && queries) {
         for (size_t i = 0; i < count; i++)

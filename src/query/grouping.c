@@ -1,7 +1,7 @@
 #include "query/grouping.h"
 
 /* No hybrid processor has more. Beyond this, keeping every CPU apart in case would cost too much memory. */
-enum { MOST_HYBRID_CPUS = 64 };
+enum { MAX_HYBRID_CPUS = 64 };
 
 typedef enum {
     PROCESS,
@@ -187,7 +187,7 @@ void grouping_finish(grouping *g) {
 }
 
 bool grouping_needs_cpus(const analysis_job *job) {
-    return job->keys.bits & KEYS_OF_CPU || (job->keys.is_default && job->trace->header->cpus <= MOST_HYBRID_CPUS);
+    return job->keys.bits & KEYS_OF_CPU || (job->keys.is_default && job->trace->header->cpus <= MAX_HYBRID_CPUS);
 }
 
 key_list grouping_keys(analysis_job *job, bool has_ipc) {

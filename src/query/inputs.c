@@ -5,35 +5,35 @@ enum { COPY_SIZE = 256 * 1024 };
 /* The reader of traces needs to seek, and has no way to be given the bytes already read. */
 static etwperf_error *copy_pipe(input *in, const progress *on_progress) {
     os_file *copy = NULL;
-    uint8_t *piece = malloc(COPY_SIZE);
-    etwperf_error *err = piece ? os_file_create_temporary(&copy) : error_no_memory();
-    if (!err)
-        err = os_file_write(copy, in->start, in->start_size);
+    uint8_t *piece = memory_alloc(COPY_SIZE);
+    etwperf_error *error = piece ? os_file_create_temporary(&copy) : error_no_memory();
+    if (!error)
+        error = os_file_write(copy, in->start, in->start_size);
     uint64_t copied = 0;
-    for (size_t got = COPY_SIZE; !err && got == COPY_SIZE; copied += got) {
+    for (size_t got = COPY_SIZE; !error && got == COPY_SIZE; copied += got) {
         progress_report(on_progress, "Copying", copied, 0);
-        err = os_file_read(in->file, piece, COPY_SIZE, &got);
-        if (!err)
-            err = os_file_write(copy, piece, got);
+        error = os_file_read(in->file, piece, COPY_SIZE, &got);
+        if (!error)
+            error = os_file_write(copy, piece, got);
     }
     free(piece);
     os_file_close(in->file);
     in->file = copy;
-    return err;
+    return error;
 }
 
 static etwperf_error *open_input(input *in, const progress *on_progress) {
     bool is_stdin = text_equal(in->path, "-");
     in->name = is_stdin ? "standard input" : in->path;
     in->file = is_stdin ? os_file_standard(OS_STDIN) : NULL;
-    etwperf_error *err = is_stdin ? NULL : os_file_open(in->path, &in->file);
-    if (err)
-        return err;
+    etwperf_error *error = is_stdin ? NULL : os_file_open(in->path, &in->file);
+    if (error)
+        return error;
     bool is_pipe = !os_file_is_seekable(in->file);
-    err = is_pipe ? os_file_read(in->file, in->start, sizeof in->start, &in->start_size)
-                  : os_file_read_at(in->file, 0, in->start, sizeof in->start, &in->start_size);
-    if (err)
-        return err;
+    error = is_pipe ? os_file_read(in->file, in->start, sizeof in->start, &in->start_size)
+                    : os_file_read_at(in->file, 0, in->start, sizeof in->start, &in->start_size);
+    if (error)
+        return error;
     byte_span start = {in->start, in->start_size};
     if (etl_file_kind_of(start) == ETL_FILE_FOREIGN) {
         static const char lfs_pointer[] = "version https://git-lfs";
@@ -69,15 +69,15 @@ etwperf_error *inputs_open(const analysis_request *request, input_list *out) {
         input *in = &out->list.items[i];
         in->path = request->paths.items[i];
         in->reading_threads = analysis_reading_threads(request);
-        etwperf_error *err = open_input(in, &request->on_progress);
-        if (err)
-            return error_wrap(err, "%s", in->name);
+        etwperf_error *error = open_input(in, &request->on_progress);
+        if (error)
+            return error_wrap(error, "%s", in->name);
         out->text_count += in->is_text;
     }
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < out->list.count && !err; i++)
-        err = choose_label(out, &out->list.items[i]);
-    return err;
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < out->list.count && !error; i++)
+        error = choose_label(out, &out->list.items[i]);
+    return error;
 }
 
 void inputs_close(input_list *inputs) {
@@ -95,19 +95,19 @@ etwperf_error *inputs_open_trace(input *first, size_t count, const progress *on_
         paths[i] = first[i].path;
         copies[i] = first[i].file;
     }
-    etwperf_error *err =
+    etwperf_error *error =
         scratch.failed ? error_no_memory() : etl_trace_open_copies(paths, copies, count, on_progress, out);
     for (size_t i = 0; i < count && !scratch.failed; i++)
         first[i].file = copies[i];
     if (*out)
         (*out)->threads = first->reading_threads;
     arena_free(&scratch);
-    return err;
+    return error;
 }
 
 etwperf_error *inputs_run_job(const analysis_request *request, input_list *inputs, etl_trace **trace, result **out) {
-    etwperf_error *err = inputs_open_trace(inputs->list.items, inputs->list.count, &request->on_progress, trace);
-    return err ? err : analysis_run_on_trace(request, *trace, out);
+    etwperf_error *error = inputs_open_trace(inputs->list.items, inputs->list.count, &request->on_progress, trace);
+    return error ? error : analysis_run_on_trace(request, *trace, out);
 }
 
 etwperf_error *input_open_wperf(input *text, warnings *w, wperf_reader **out) {

@@ -6,7 +6,7 @@ static etwperf_error *start_job(analysis_job *job, etl_trace *trace, model *m) {
     job->trace = trace;
     job->model = m;
     job->result = result_create(kind->name);
-    job->state = calloc(1, kind->state_size + 1);
+    job->state = memory_zeroed(1, kind->state_size + 1);
     if (!job->result || !job->state)
         return error_no_memory();
     warnings_copy(&job->result->warnings, &trace->warnings);

@@ -56,7 +56,7 @@ static void select_children(selection *s) {
 
 etwperf_error *selection_init(selection *s, const identities *ids, const options *o) {
     *s = (selection){.ids = ids, .patterns = options_list(o, "process")};
-    s->choices = calloc(ids->processes.count, sizeof *s->choices);
+    s->choices = memory_zeroed(ids->processes.count, sizeof *s->choices);
     if (!s->choices)
         return error_no_memory();
     for (size_t i = 0; i < ids->processes.count; i++)

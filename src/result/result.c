@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 result *result_create(const char *command) {
-    result *r = calloc(1, sizeof *r);
+    result *r = memory_zeroed(1, sizeof *r);
     if (r)
         r->command = arena_strdup(&r->memory, command);
     if (r && r->command)
@@ -47,8 +47,8 @@ void result_note(result *r, const char *format, ...) {
 }
 
 etwperf_error *result_check(const result *r) {
-    bool failed =
-        r->memory.failed || r->warnings.failed || stack_profile_failed(&r->stacks) || series_set_failed(&r->series);
+    bool failed = memory_failed() || r->memory.failed || r->warnings.failed || stack_profile_failed(&r->stacks) ||
+                  series_set_failed(&r->series);
     for (size_t i = 0; i < r->tables.count; i++)
         failed |= r->tables.items[i]->memory.failed;
     return failed ? error_no_memory() : NULL;

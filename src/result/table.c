@@ -4,18 +4,36 @@
 #include "base/choices.h"
 #include "base/text.h"
 
+static const char *keep(table *t, const char *text) {
+    return text ? arena_strdup(&t->memory, text) : NULL;
+}
+
+size_t table_declare_column(table *t, const column_spec *spec) {
+    column c = {.name = keep(t, spec->name),
+                .flags = spec->flags,
+                .drop_rank = spec->drop_rank,
+                .type = spec->type,
+                .unit = keep(t, spec->unit),
+                .merge = spec->merge,
+                .better = spec->better,
+                .weight = keep(t, spec->weight),
+                .formula = keep(t, spec->formula),
+                .samples = keep(t, spec->samples)};
+    if (c.merge == MERGE_KEY || c.merge == MERGE_ID)
+        c.flags |= COLUMN_KEY | (c.type == CELL_COUNT ? COLUMN_ID : 0);
+    if (c.merge == MERGE_FORMULA)
+        c.flags |= COLUMN_METRIC;
+    return c.name && array_push(&t->columns, c) ? t->columns.count - 1 : NO_COLUMN;
+}
+
 size_t table_add_column(table *t, const char *name, unsigned flags, unsigned drop_rank) {
-    const char *copy = arena_strdup(&t->memory, name);
-    if (copy && array_push(&t->columns, ((column){.name = copy, .flags = flags, .drop_rank = drop_rank})))
-        return t->columns.count - 1;
-    t->memory.failed = true;
-    return NO_COLUMN;
+    return TABLE_COLUMN(t, name, .flags = flags, .drop_rank = drop_rank);
 }
 
 size_t table_add_columns(table *t, const column_spec *specs, size_t count) {
     size_t first = t->columns.count;
     for (size_t i = 0; i < count; i++)
-        table_add_column(t, specs[i].name, specs[i].flags, specs[i].drop_rank);
+        table_declare_column(t, &specs[i]);
     return first;
 }
 
@@ -23,7 +41,8 @@ size_t table_add_columns_of(table *t, const table *other) {
     size_t first = t->columns.count;
     for (size_t i = 0; i < other->columns.count; i++) {
         const column *c = &other->columns.items[i];
-        table_add_column(t, c->name, c->flags, c->drop_rank);
+        TABLE_COLUMN(t, c->name, c->flags, c->drop_rank, c->type, c->unit, c->merge, c->better, c->weight, c->formula,
+                     c->samples);
     }
     return first;
 }

@@ -6,17 +6,9 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
+#include "result/column.h"
 
 #include <math.h>
-
-typedef enum {
-    CELL_NULL, /* Not measured. */
-    CELL_COUNT,
-    CELL_REAL,
-    CELL_TEXT,
-    CELL_BOOLEAN, /* In `count`. */
-    CELL_JSON,    /* In `text`: a value that JSON formats write as it is. */
-} cell_kind;
 
 typedef struct {
     union {
@@ -28,23 +20,19 @@ typedef struct {
     bool is_rough; /* Rests on few samples, or was scaled. Text marks it with a tilde. */
 } cell;
 
-enum {
-    COLUMN_KEY = 1,         /* Says which row this is. */
-    COLUMN_ID = 2,          /* A number that is no amount, so it gets no digit groups. */
-    COLUMN_SHARE = 4,       /* Text shows each cell's share of the column's sum beside it. */
-    COLUMN_NOT_IN_TEXT = 8, /* Unless it is sorted by. */
-    COLUMN_METRIC = 16,     /* Computed from others, so it cannot be added up. */
-    COLUMN_SAMPLED = 32,    /* Its rough cells get no mark themselves, but make rough what is computed from them. */
-    COLUMN_SIGNED = 64,     /* Text puts a + before a rise. */
-    COLUMN_MIXED = 128,     /* Its cells differ in unit, so text gives each four digits. */
-};
-
-/* Text takes the unit from the name's end: _s, _pct. */
+/* Its first fields are those of the column_spec that declared it. */
 typedef struct {
     const char *name;
     unsigned flags;
-    unsigned drop_rank; /* A narrow terminal drops the highest first, and never 0. */
-    double whole;       /* What a COLUMN_SHARE is a share of, once rows have been cut. 0 for the column's sum. */
+    unsigned drop_rank;
+    cell_kind type;
+    const char *unit;
+    merge_rule merge;
+    better_direction better;
+    const char *weight;
+    const char *formula;
+    const char *samples;
+    double whole; /* What a COLUMN_SHARE is a share of, once rows have been cut. 0 for the column's sum. */
     ARRAY(cell) cells;
 } column;
 
@@ -77,11 +65,10 @@ typedef struct etwperf_table {
 size_t table_add_column(table *t, const char *name, unsigned flags, unsigned drop_rank);
 size_t table_add_row(table *t);
 
-typedef struct {
-    const char *name;
-    unsigned flags;
-    unsigned drop_rank;
-} column_spec;
+/* Returns the new column's index. Its cells are null, and the spec's texts are copied. */
+size_t table_declare_column(table *t, const column_spec *spec);
+
+#define TABLE_COLUMN(t, ...) table_declare_column(t, &(column_spec){.name = __VA_ARGS__})
 
 /* Both return the index of the first one added. */
 size_t table_add_columns(table *t, const column_spec *specs, size_t count);

@@ -48,8 +48,8 @@ static int compare_rows(const void *left, const void *right) {
 
 /* With `by` NULL, in the order that they have. */
 static size_t *rows_in_order(const table *t, const ordering *by) {
-    size_t *rows = calloc(t->row_count + 1, sizeof *rows);
-    sort_item *items = by ? calloc(t->row_count + 1, sizeof *items) : NULL;
+    size_t *rows = memory_zeroed(t->row_count + 1, sizeof *rows);
+    sort_item *items = by ? memory_zeroed(t->row_count + 1, sizeof *items) : NULL;
     if (!rows || (by && !items)) {
         free(rows);
         free(items);
@@ -69,7 +69,7 @@ static size_t *rows_in_order(const table *t, const ordering *by) {
 static void rearrange(table *t, size_t *rows, size_t count) {
     t->memory.failed |= !rows;
     for (size_t i = 0; rows && i < t->columns.count; i++) {
-        cell *cells = calloc(count + 1, sizeof *cells);
+        cell *cells = memory_zeroed(count + 1, sizeof *cells);
         t->memory.failed |= !cells;
         for (size_t row = 0; cells && row < count; row++)
             cells[row] = table_get(t, rows[row], i);

@@ -307,7 +307,7 @@ static void answer_all(breakpad *b) {
 }
 
 static etwperf_error *answer_from_utf8(const os_file *file, lookup *l) {
-    breakpad b = {.l = l, .reader.file = file, .states = calloc(l->count + 1, sizeof *b.states)};
+    breakpad b = {.l = l, .reader.file = file, .states = memory_zeroed(l->count + 1, sizeof *b.states)};
     if (!b.states)
         return error_no_memory();
     byte_span line;
@@ -337,35 +337,35 @@ static bool is_utf16(const uint8_t *start, size_t size) {
 static etwperf_error *copy_as_utf8(const os_file *from, os_file *to) {
     uint8_t units[16384];
     buffer text = {0};
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     size_t got = 2;
-    for (uint64_t offset = 0; !err && got >= 2; offset += got) {
-        err = os_file_read_at(from, offset, units, sizeof units, &got);
+    for (uint64_t offset = 0; !error && got >= 2; offset += got) {
+        error = os_file_read_at(from, offset, units, sizeof units, &got);
         if (got == sizeof units && (units[got - 1] & 0xFC) == 0xD8)
             got -= 2; /* Keeps a surrogate pair together. */
         buffer_truncate(&text, 0);
         utf8_append_utf16(&text, (byte_span){units, got & ~(size_t)1});
-        if (!err)
-            err = text.failed ? error_no_memory() : os_file_write(to, buffer_text(&text), text.size);
+        if (!error)
+            error = text.failed ? error_no_memory() : os_file_write(to, buffer_text(&text), text.size);
     }
     buffer_free(&text);
-    return err;
+    return error;
 }
 
 etwperf_error *breakpad_answer(const os_file *file, lookup *l) {
     uint8_t start[2];
     size_t got = 0;
-    etwperf_error *err = os_file_read_at(file, 0, start, sizeof start, &got);
-    if (err || !is_utf16(start, got))
-        return err ? err : answer_from_utf8(file, l);
+    etwperf_error *error = os_file_read_at(file, 0, start, sizeof start, &got);
+    if (error || !is_utf16(start, got))
+        return error ? error : answer_from_utf8(file, l);
     os_file *copy = NULL;
-    err = os_file_create_temporary(&copy);
-    if (!err)
-        err = copy_as_utf8(file, copy);
-    if (!err)
-        err = answer_from_utf8(copy, l);
+    error = os_file_create_temporary(&copy);
+    if (!error)
+        error = copy_as_utf8(file, copy);
+    if (!error)
+        error = answer_from_utf8(copy, l);
     os_file_close(copy);
-    return err;
+    return error;
 }
 
 static bool parse_module_line(const char *text, store_key *out) {
@@ -386,18 +386,18 @@ static bool parse_module_line(const char *text, store_key *out) {
 etwperf_error *breakpad_read_key(const os_file *file, store_key *out) {
     uint8_t start[512];
     size_t got = 0;
-    etwperf_error *err = os_file_read_at(file, 0, start, sizeof start, &got);
-    if (err)
-        return err;
+    etwperf_error *error = os_file_read_at(file, 0, start, sizeof start, &got);
+    if (error)
+        return error;
     buffer text = {0};
     if (is_utf16(start, got))
         utf8_append_utf16(&text, (byte_span){start, got & ~(size_t)1});
     else
         buffer_append(&text, start, got);
     if (text.failed)
-        err = error_no_memory();
+        error = error_no_memory();
     else if (!parse_module_line(buffer_text(&text), out))
-        err = error_new(ETWPERF_ERROR_INPUT, "not a Breakpad file: it does not start with a MODULE line");
+        error = error_new(ETWPERF_ERROR_INPUT, "not a Breakpad file: it does not start with a MODULE line");
     buffer_free(&text);
-    return err;
+    return error;
 }

@@ -1,10 +1,12 @@
 #include "symbols/line_reader.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 static bool refill(line_reader *r) {
     if (!r->window)
-        r->window = malloc(LINE_READER_WINDOW);
+        r->window = memory_alloc(LINE_READER_WINDOW);
     if (!r->window) {
         r->error = error_no_memory();
         return false;

@@ -151,6 +151,6 @@ etwperf_error *pe_answer(const os_file *file, lookup *l) {
         if (item)
             lookup_answer(l, &l->queries[i], &(symbol_frame){.function = name_of(&e, item)}, 1);
     }
-    etwperf_error *err = pe_image_close(&e.image);
-    return err || e.count ? err : error_new(ETWPERF_ERROR_NO_DATA, "it exports no functions");
+    etwperf_error *error = pe_image_close(&e.image);
+    return error || e.count ? error : error_new(ETWPERF_ERROR_NO_DATA, "it exports no functions");
 }

@@ -41,7 +41,7 @@ static const char *path_from_environment(arena *memory) {
 }
 
 etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer **out) {
-    symbolizer *s = calloc(1, sizeof *s);
+    symbolizer *s = memory_zeroed(1, sizeof *s);
     if (!s)
         return error_no_memory();
     s->options = *options;
@@ -89,18 +89,18 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
                         const char *shown_as) {
     resolution *r = s->context;
     uint64_t size = 0;
-    etwperf_error *err = os_file_size(file, &size);
+    etwperf_error *error = os_file_size(file, &size);
     lookup_restart(&r->lookup, size);
-    if (!err)
-        err = reader(file, &r->lookup);
-    if (!err && !r->lookup.work_left)
-        err = error_new(ETWPERF_ERROR_INPUT, "its records overlap far more than a sound file's can");
-    if (err) {
+    if (!error)
+        error = reader(file, &r->lookup);
+    if (!error && !r->lookup.work_left)
+        error = error_new(ETWPERF_ERROR_INPUT, "its records overlap far more than a sound file's can");
+    if (error) {
         lookup_restart(&r->lookup, 0);
-        if (err->code == ETWPERF_ERROR_NO_DATA)
-            error_free(err);
+        if (error->code == ETWPERF_ERROR_NO_DATA)
+            error_free(error);
         else
-            note_unreadable(s, err, shown_as);
+            note_unreadable(s, error, shown_as);
         return false;
     }
     if (r->lookup.caveat)
@@ -112,9 +112,9 @@ static bool offer_symbols(search *s, file_content content, const os_file *file, 
     resolution *r = s->context;
     store_key key;
     bool is_pdb = content == CONTENT_NATIVE;
-    etwperf_error *err = is_pdb ? pdb_read_key(file, &key) : breakpad_read_key(file, &key);
-    if (err) {
-        note_unreadable(s, err, shown_as);
+    etwperf_error *error = is_pdb ? pdb_read_key(file, &key) : breakpad_read_key(file, &key);
+    if (error) {
+        note_unreadable(s, error, shown_as);
         return false;
     }
     if (!text_equal_nocase(key.text, s->key.text)) {
@@ -182,9 +182,9 @@ static bool is_same_build(const module_identity *traced, const module_identity *
 static bool offer_binary(search *s, file_content content, const os_file *file, const char *shown_as) {
     resolution *r = s->context;
     (void)content;
-    etwperf_error *err = pe_read_identity(file, s->scratch, &r->binary);
-    if (err) {
-        note_unreadable(s, err, shown_as);
+    etwperf_error *error = pe_read_identity(file, s->scratch, &r->binary);
+    if (error) {
+        note_unreadable(s, error, shown_as);
         return false;
     }
     if (is_same_build(r->module, &r->binary))

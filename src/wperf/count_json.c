@@ -49,11 +49,11 @@ static etwperf_error *read_row(count_reader *r, wperf_owner owner, json_object *
     if (!name || !*name)
         return error_new(ETWPERF_ERROR_INPUT, "a count has no \"event_name\"");
     count.name = dict_intern(r->strings, name);
-    etwperf_error *err = field_count(row, "counter_value", &count.value);
-    if (!err)
-        err = read_multiplexing(row, &count);
-    if (err)
-        return error_wrap(err, "%s %" PRIu32 ", %s", owner.pmu, owner.number, count.name);
+    etwperf_error *error = field_count(row, "counter_value", &count.value);
+    if (!error)
+        error = read_multiplexing(row, &count);
+    if (error)
+        return error_wrap(error, "%s %" PRIu32 ", %s", owner.pmu, owner.number, count.name);
     return array_push(&r->round->counts, count) ? NULL : error_no_memory();
 }
 
@@ -61,10 +61,10 @@ static etwperf_error *read_owner(count_reader *r, wperf_owner owner, json_object
     json_object *rows = field_of(holder, "Performance_counter");
     if (!rows && !(json_object_is_type(holder, json_type_object) && !json_object_object_length(holder)))
         return error_new(ETWPERF_ERROR_INPUT, "%s %" PRIu32 " has no \"Performance_counter\"", owner.pmu, owner.number);
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < field_length(rows) && !err; i++)
-        err = read_row(r, owner, json_object_array_get_idx(rows, i));
-    return err;
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < field_length(rows) && !error; i++)
+        error = read_row(r, owner, json_object_array_get_idx(rows, i));
+    return error;
 }
 
 /* DSU clusters, and cores before 3.2.1, are members named by their number. */
@@ -74,25 +74,25 @@ static etwperf_error *read_numbered_owners(count_reader *r, const char *pmu, jso
     wperf_owner owner = {.pmu = dict_intern(r->strings, pmu)};
     struct json_object_iterator at = json_object_iter_begin(section);
     struct json_object_iterator end = json_object_iter_end(section);
-    etwperf_error *err = NULL;
-    for (; !err && !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+    etwperf_error *error = NULL;
+    for (; !error && !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
         if (parse_u32(json_object_iter_peek_name(&at), &owner.number))
-            err = read_owner(r, owner, json_object_iter_peek_value(&at));
-    return err;
+            error = read_owner(r, owner, json_object_iter_peek_value(&at));
+    return error;
 }
 
 static etwperf_error *read_cores(count_reader *r, json_object *cores) {
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < field_length(cores) && !err; i++) {
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < field_length(cores) && !error; i++) {
         json_object *core = json_object_array_get_idx(cores, i);
         uint64_t number = 0;
-        err = field_count(core, "core_number", &number);
-        if (!err && number >= UINT32_MAX)
-            err = error_new(ETWPERF_ERROR_INPUT, "%" PRIu64 " is too large for a core's number", number);
-        if (!err)
-            err = read_owner(r, (wperf_owner){dict_intern(r->strings, "core"), (uint32_t)number}, core);
+        error = field_count(core, "core_number", &number);
+        if (!error && number >= UINT32_MAX)
+            error = error_new(ETWPERF_ERROR_INPUT, "%" PRIu64 " is too large for a core's number", number);
+        if (!error)
+            error = read_owner(r, (wperf_owner){dict_intern(r->strings, "core"), (uint32_t)number}, core);
     }
-    return err;
+    return error;
 }
 
 /* Reads "2", 2 or "dmc 2". False for "all" and "overall", which total the other rows. */
@@ -104,14 +104,14 @@ static bool owner_in(count_reader *r, json_object *row, const char *key, const c
 }
 
 static etwperf_error *read_memory_controllers(count_reader *r, json_object *rows) {
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < field_length(rows) && !err; i++) {
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < field_length(rows) && !error; i++) {
         json_object *row = json_object_array_get_idx(rows, i);
         wperf_owner owner;
         if (owner_in(r, row, "pmu_id", "dmc", &owner))
-            err = read_row(r, owner, row);
+            error = read_row(r, owner, row);
     }
-    return err;
+    return error;
 }
 
 static etwperf_error *read_telemetry(count_reader *r, json_object *rows) {
@@ -164,15 +164,15 @@ etwperf_error *wperf_read_count(json_object *count, dict *strings, wperf_round *
         return error_new(ETWPERF_ERROR_INPUT, "it has none of \"core\", \"dsu\" and \"dmc\"");
     double length_s = field_real(count, "Time_elapsed");
     round->length_s = length_s >= 0 ? length_s : NAN;
-    etwperf_error *err = read_cores(&r, field_of(core, "cores"));
-    if (!err)
-        err = read_numbered_owners(&r, "core", core);
-    if (!err)
-        err = read_numbered_owners(&r, "dsu", field_of(count, "dsu"));
-    if (!err)
-        err =
+    etwperf_error *error = read_cores(&r, field_of(core, "cores"));
+    if (!error)
+        error = read_numbered_owners(&r, "core", core);
+    if (!error)
+        error = read_numbered_owners(&r, "dsu", field_of(count, "dsu"));
+    if (!error)
+        error =
             read_memory_controllers(&r, field_of(field_of(field_of(count, "dmc"), "pmu"), "PMU_Performance_Counters"));
-    if (!err)
-        err = read_telemetry(&r, field_of(field_of(core, "ts_metric"), "Telemetry_Solution_Metrics"));
-    return err || (read_uncore_metrics(&r, count) && !strings->failed) ? err : error_no_memory();
+    if (!error)
+        error = read_telemetry(&r, field_of(field_of(core, "ts_metric"), "Telemetry_Solution_Metrics"));
+    return error || (read_uncore_metrics(&r, count) && !strings->failed) ? error : error_no_memory();
 }

@@ -102,17 +102,17 @@ static etwperf_error *read_settings(wperf_csv *csv) {
     csv->interval_s = NAN;
     for (;;) {
         bool ends_in_delimiter;
-        etwperf_error *err = next_cells(csv, &ends_in_delimiter);
+        etwperf_error *error = next_cells(csv, &ends_in_delimiter);
         size_t first = first_filled(csv);
         wperf_owner owner;
-        if (err || !csv->cells.count || parse_owner(csv, cell_at(csv, first), &owner))
-            return err;
+        if (error || !csv->cells.count || parse_owner(csv, cell_at(csv, first), &owner))
+            return error;
         if (is_digit(*cell_at(csv, first)))
             return error_new(ETWPERF_ERROR_INPUT, "counts come before the line that names their cores ('core 0,...')");
         if (text_equal_nocase(cell_at(csv, first), "Count interval"))
-            err = read_interval(csv, first + 1);
-        if (err)
-            return err;
+            error = read_interval(csv, first + 1);
+        if (error)
+            return error;
     }
 }
 
@@ -163,37 +163,37 @@ static etwperf_error *name_column(wperf_csv *csv, size_t index, size_t position_
 
 static etwperf_error *read_names(wperf_csv *csv) {
     bool ends_in_delimiter;
-    etwperf_error *err = next_cells(csv, &ends_in_delimiter);
-    if (!err && !csv->cells.count)
-        err = error_new(ETWPERF_ERROR_INPUT, "the file ends before the events' names");
-    if (!err && !array_extend_to(&csv->columns, csv->cells.count))
-        err = error_no_memory();
-    for (size_t i = 0, position = 0; i < csv->columns.count && !err; i++) {
+    etwperf_error *error = next_cells(csv, &ends_in_delimiter);
+    if (!error && !csv->cells.count)
+        error = error_new(ETWPERF_ERROR_INPUT, "the file ends before the events' names");
+    if (!error && !array_extend_to(&csv->columns, csv->cells.count))
+        error = error_no_memory();
+    for (size_t i = 0, position = 0; i < csv->columns.count && !error; i++) {
         if (i && !wperf_owner_equal(csv->columns.items[i].owner, csv->columns.items[i - 1].owner))
             position = 0;
-        err = name_column(csv, i, position);
+        error = name_column(csv, i, position);
         position += csv->columns.items[i].role == CSV_COUNT;
     }
-    return err;
+    return error;
 }
 
 etwperf_error *wperf_csv_read_head(wperf_csv *csv) {
     if (csv->delimiter == ',')
         csv->decimal_mark = '.';
-    etwperf_error *err = read_settings(csv);
-    if (!err && csv->cells.count)
-        err = read_owners(csv);
-    if (!err && csv->cells.count)
-        err = read_names(csv);
-    return error_wrap(err, "line %" PRIu64, csv->line_number);
+    etwperf_error *error = read_settings(csv);
+    if (!error && csv->cells.count)
+        error = read_owners(csv);
+    if (!error && csv->cells.count)
+        error = read_names(csv);
+    return error_wrap(error, "line %" PRIu64, csv->line_number);
 }
 
 /* The owner's first count, its cycle counter, is never off: its ticks are all the ticks. */
 static etwperf_error *read_ticks(wperf_csv *csv, const char *text, wperf_round *round) {
     uint64_t ticks_on = 0;
-    etwperf_error *err = figure_parse_count(text, csv->decimal_mark, &ticks_on);
-    if (err)
-        return err;
+    etwperf_error *error = figure_parse_count(text, csv->decimal_mark, &ticks_on);
+    if (error)
+        return error;
     wperf_count *count = &round->counts.items[round->counts.count - 1];
     bool is_first = round->counts.count == 1 || !wperf_owner_equal(count[-1].owner, count->owner);
     if (is_first && !text_equal(count->name, "cycle"))
@@ -228,16 +228,16 @@ static etwperf_error *read_cell(wperf_csv *csv, const csv_column *column, const 
     if (column->role == CSV_METRIC)
         return read_metric(csv, column, text, round);
     wperf_count count = {column->owner, column->name, dict_intern(csv->strings, ""), .index = WPERF_NO_INDEX};
-    etwperf_error *err = figure_parse_count(text, csv->decimal_mark, &count.value);
-    return err || array_push(&round->counts, count) ? err : error_no_memory();
+    etwperf_error *error = figure_parse_count(text, csv->decimal_mark, &count.value);
+    return error || array_push(&round->counts, count) ? error : error_no_memory();
 }
 
 etwperf_error *wperf_csv_read_round(wperf_csv *csv, wperf_round *round, bool *more) {
     bool ends_in_delimiter = false;
-    etwperf_error *err = next_cells(csv, &ends_in_delimiter);
+    etwperf_error *error = next_cells(csv, &ends_in_delimiter);
     *more = csv->cells.count > 0;
-    if (err || !*more)
-        return error_wrap(err, "line %" PRIu64, csv->line_number);
+    if (error || !*more)
+        return error_wrap(error, "line %" PRIu64, csv->line_number);
     bool is_short = csv->cells.count < csv->needed_cells;
     if ((is_short || (csv->rows_end_in_delimiter && !ends_in_delimiter)) && !text_reader_peek(csv->text).size) {
         warnings_add(csv->warnings, "truncated", "the file ends within line %" PRIu64 ", so that round is left out",
@@ -251,9 +251,9 @@ etwperf_error *wperf_csv_read_round(wperf_csv *csv, wperf_round *round, bool *mo
                          csv->cells.count, csv->columns.count,
                          !is_short && csv->delimiter == ',' ? "; a number with a comma in it needs quotes" : "");
     for (size_t i = 0; i < csv->columns.count; i++) {
-        err = read_cell(csv, &csv->columns.items[i], cell_at(csv, i), round);
-        if (err)
-            return error_wrap(err, "line %" PRIu64 ", column %zu", csv->line_number, i + 1);
+        error = read_cell(csv, &csv->columns.items[i], cell_at(csv, i), round);
+        if (error)
+            return error_wrap(error, "line %" PRIu64 ", column %zu", csv->line_number, i + 1);
     }
     return NULL;
 }

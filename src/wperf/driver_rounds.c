@@ -189,7 +189,7 @@ static driver_core *core_of(driver_rounds *d, uint32_t number) {
     if (!array_extend_to(&d->cores, (size_t)number + 1))
         return NULL;
     if (!d->cores.items[number])
-        d->cores.items[number] = calloc(1, sizeof(driver_core));
+        d->cores.items[number] = memory_zeroed(1, sizeof(driver_core));
     return d->cores.items[number];
 }
 

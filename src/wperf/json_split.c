@@ -5,10 +5,10 @@
 static etwperf_error *broken(json_splitter *s, const char *why) {
     text_position at = s->text->position;
     s->is_cut = !text_reader_peek(s->text).size;
-    etwperf_error *err = text_reader_take_error(s->text);
-    if (err) {
+    etwperf_error *error = text_reader_take_error(s->text);
+    if (error) {
         s->is_cut = false;
-        return err;
+        return error;
     }
     return error_new(ETWPERF_ERROR_INPUT, "broken JSON at line %" PRIu64 ", column %" PRIu64 ": %s", at.line, at.column,
                      s->is_cut ? "the file ends too early" : why);
@@ -51,15 +51,15 @@ etwperf_error *json_split_next_item(json_splitter *s, bool *more) {
 }
 
 etwperf_error *json_split_next_key(json_splitter *s, buffer *key, bool *more) {
-    etwperf_error *err = next_part(s, '}', more);
-    if (err || !*more)
-        return err;
+    etwperf_error *error = next_part(s, '}', more);
+    if (error || !*more)
+        return error;
     if (json_split_peek(s) != '"')
         return broken(s, "expected a name in double quotes");
     json_object *name = NULL;
-    err = json_split_value(s, &name);
-    if (err)
-        return err;
+    error = json_split_value(s, &name);
+    if (error)
+        return error;
     buffer_truncate(key, 0);
     buffer_append_text(key, json_object_get_string(name));
     json_object_put(name);

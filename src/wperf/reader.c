@@ -66,17 +66,17 @@ static etwperf_error *read_members(wperf_reader *r, bool *in_timeline) {
     *in_timeline = false;
     for (;;) {
         bool more = false;
-        etwperf_error *err = json_split_next_key(&r->json, &r->scratch, &more);
-        if (err || !more)
-            return err;
+        etwperf_error *error = json_split_next_key(&r->json, &r->scratch, &more);
+        if (error || !more)
+            return error;
         if (text_equal(buffer_text(&r->scratch), "timeline")) {
             *in_timeline = true;
             return json_split_enter(&r->json, '[');
         }
         json_object *value = NULL;
-        err = json_split_value(&r->json, &value);
-        if (err)
-            return err;
+        error = json_split_value(&r->json, &value);
+        if (error)
+            return error;
         if (json_object_object_add(r->members, buffer_text(&r->scratch), value) != 0) {
             json_object_put(value);
             return error_no_memory();
@@ -95,16 +95,16 @@ static void warn_of_second_run(wperf_reader *r) {
 
 /* A tool that reorders keys can put the pause after the rounds. Errors are left for the second reading to meet. */
 static etwperf_error *look_past_timeline(wperf_reader *r) {
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     bool more = true;
-    while (!err && more) {
+    while (!error && more) {
         json_object *round = NULL;
-        err = json_split_next_item(&r->json, &more);
-        if (!err && more)
-            err = json_split_value(&r->json, &round);
+        error = json_split_next_item(&r->json, &more);
+        if (!error && more)
+            error = json_split_value(&r->json, &round);
         json_object_put(round);
     }
-    error_free(err ? err : read_members(r, &more));
+    error_free(error ? error : read_members(r, &more));
     text_reader_free(&r->text);
     r->text = r->unread;
     r->json.is_cut = false;
@@ -152,84 +152,85 @@ static etwperf_error *open_whole_document(wperf_reader *r) {
 static etwperf_error *open_json(wperf_reader *r) {
     r->members = json_object_new_object();
     bool in_timeline = false;
-    etwperf_error *err = r->members ? read_members(r, &in_timeline) : error_no_memory();
-    if (err || !in_timeline)
-        return err ? err : open_whole_document(r);
+    etwperf_error *error = r->members ? read_members(r, &in_timeline) : error_no_memory();
+    if (error || !in_timeline)
+        return error ? error : open_whole_document(r);
     if (!field_of(r->members, "count_interval") && (!r->text.file || os_file_is_seekable(r->text.file)))
-        err = look_past_timeline(r);
+        error = look_past_timeline(r);
     set_pause(r, field_real(r->members, "count_interval"));
     r->state = IN_TIMELINE;
-    return err;
+    return error;
 }
 
 static etwperf_error *open_any(wperf_reader *r) {
     text_position brace = {0};
     start_kind kind = find_start(r, &brace);
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     if (kind == FOUND_CSV) {
         r->state = IN_CSV;
-        err = wperf_csv_read_head(&r->csv);
+        error = wperf_csv_read_head(&r->csv);
         set_pause(r, r->csv.interval_s);
-        return err;
+        return error;
     }
     if (kind == FOUND_JSON) {
-        err = open_json(r);
+        error = open_json(r);
         /* What looked like the start may have been the inside of a document whose real start is broken. */
-        bool is_foreign = err && err->code == ETWPERF_ERROR_INPUT && r->state == AT_END && !r->has_samples;
+        bool is_foreign = error && error->code == ETWPERF_ERROR_INPUT && r->state == AT_END && !r->has_samples;
         if (!is_foreign || brace.line > 2 || !brace.line)
-            return err;
-        error_free(err);
+            return error;
+        error_free(error);
     }
     if (brace.line)
         return error_new(ETWPERF_ERROR_INPUT,
                          "broken JSON at line %" PRIu64 ", column %" PRIu64 ": expected a name in double quotes",
                          brace.line, brace.column);
-    err = text_reader_take_error(&r->text);
-    return err ? err
+    error = text_reader_take_error(&r->text);
+    return error
+               ? error
                : error_new(ETWPERF_ERROR_INPUT, "not an ETW trace: it looks like text, but holds neither the JSON nor "
                                                 "the timeline CSV of WindowsPerf (wperf writes JSON with --json)");
 }
 
 etwperf_error *wperf_reader_open(text_reader text, warnings *w, wperf_reader **out) {
-    wperf_reader *r = *out = calloc(1, sizeof *r);
+    wperf_reader *r = *out = memory_zeroed(1, sizeof *r);
     if (!r)
         return error_no_memory();
     r->unread = r->text = text;
     r->json.text = r->csv.text = &r->text;
     r->csv.strings = &r->strings;
     r->warnings = r->csv.warnings = w;
-    etwperf_error *err = open_any(r);
-    if (err) {
+    etwperf_error *error = open_any(r);
+    if (error) {
         wperf_reader_close(r);
         *out = NULL;
     }
-    return err;
+    return error;
 }
 
 static etwperf_error *next_in_timeline(wperf_reader *r, bool *more) {
     json_object *count = NULL;
-    etwperf_error *err = json_split_next_item(&r->json, more);
-    if (!err && !*more) {
+    etwperf_error *error = json_split_next_item(&r->json, more);
+    if (!error && !*more) {
         bool again = false;
-        err = read_members(r, &again);
-        if (!err)
+        error = read_members(r, &again);
+        if (!error)
             warn_of_second_run(r);
-        if (!err && again)
-            err = error_new(ETWPERF_ERROR_INPUT, "line %" PRIu64 ": a second \"timeline\"", r->text.position.line);
-    } else if (!err) {
+        if (!error && again)
+            error = error_new(ETWPERF_ERROR_INPUT, "line %" PRIu64 ": a second \"timeline\"", r->text.position.line);
+    } else if (!error) {
         json_split_peek(&r->json);
         uint64_t line = r->text.position.line;
-        err = json_split_value(&r->json, &count);
-        if (!err)
-            err = error_wrap(wperf_read_count(count, &r->strings, &r->round), "round %" PRIu64 " at line %" PRIu64,
-                             r->rounds + 1, line);
+        error = json_split_value(&r->json, &count);
+        if (!error)
+            error = error_wrap(wperf_read_count(count, &r->strings, &r->round), "round %" PRIu64 " at line %" PRIu64,
+                               r->rounds + 1, line);
         json_object_put(count);
     }
-    if (!err || !r->json.is_cut || !r->rounds)
-        return err;
-    warnings_add(r->warnings, "truncated", "%s; read the %s before that", err->message,
+    if (!error || !r->json.is_cut || !r->rounds)
+        return error;
+    warnings_add(r->warnings, "truncated", "%s; read the %s before that", error->message,
                  number_of(r->rounds, "round", NULL).text);
-    error_free(err);
+    error_free(error);
     *more = false;
     return NULL;
 }
@@ -239,21 +240,21 @@ etwperf_error *wperf_reader_next(wperf_reader *r, const wperf_round **out) {
     r->round.length_s = NAN;
     r->round.pause_s = r->pause_s;
     bool more = r->state != AT_END;
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     if (r->state == IN_TIMELINE)
-        err = next_in_timeline(r, &more);
+        error = next_in_timeline(r, &more);
     else if (r->state == IN_CSV)
-        err = wperf_csv_read_round(&r->csv, &r->round, &more);
+        error = wperf_csv_read_round(&r->csv, &r->round, &more);
     else if (r->state == AT_SINGLE_COUNT)
-        err = wperf_read_count(r->single_count, &r->strings, &r->round);
+        error = wperf_read_count(r->single_count, &r->strings, &r->round);
     /* With SPE, wperf does not time its count and writes 0. */
     if (r->state == AT_SINGLE_COUNT && r->round.length_s == 0)
         r->round.length_s = NAN;
-    if (err || !more || r->state == AT_SINGLE_COUNT)
+    if (error || !more || r->state == AT_SINGLE_COUNT)
         r->state = AT_END;
     r->rounds += more;
-    *out = more && !err ? &r->round : NULL;
-    return err;
+    *out = more && !error ? &r->round : NULL;
+    return error;
 }
 
 const wperf_samples *wperf_reader_samples(const wperf_reader *r) {

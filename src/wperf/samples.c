@@ -27,25 +27,25 @@ static etwperf_error *add_place(sample_reader *r, wperf_place place) {
 
 /* Takes the lines' samples out of `function`. */
 static etwperf_error *read_lines(sample_reader *r, json_object *lines, wperf_place *function) {
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < field_length(lines) && !err; i++) {
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < field_length(lines) && !error; i++) {
         json_object *row = json_object_array_get_idx(lines, i);
         const char *file = field_text(row, "filename");
         uint64_t hits = 0;
         uint64_t line = 0;
-        err = field_count(row, "hits", &hits);
-        if (!err)
-            err = field_count(row, "line_number", &line);
-        if (err || !file || line > UINT32_MAX)
+        error = field_count(row, "hits", &hits);
+        if (!error)
+            error = field_count(row, "line_number", &line);
+        if (error || !file || line > UINT32_MAX)
             continue;
         wperf_place place = *function;
         place.file = dict_intern(r->strings, file);
         place.line = (uint32_t)line;
         place.samples = MIN_OF(hits, function->samples);
         function->samples -= place.samples;
-        err = add_place(r, place);
+        error = add_place(r, place);
     }
-    return err;
+    return error;
 }
 
 static etwperf_error *read_symbol(sample_reader *r, json_object *row) {
@@ -55,11 +55,11 @@ static etwperf_error *read_symbol(sample_reader *r, json_object *row) {
         return error_new(ETWPERF_ERROR_INPUT, "a sample has no \"symbol\"");
     if (!name_place(r, symbol, &place))
         return error_no_memory();
-    etwperf_error *err = field_count(row, "count", &place.samples);
+    etwperf_error *error = field_count(row, "count", &place.samples);
     dict_entry *annotation = dict_find(&r->annotations, symbol, strlen(symbol));
-    if (!err && annotation)
-        err = read_lines(r, *(json_object **)dict_value(annotation), &place);
-    return err ? error_wrap(err, "%s", symbol) : add_place(r, place);
+    if (!error && annotation)
+        error = read_lines(r, *(json_object **)dict_value(annotation), &place);
+    return error ? error_wrap(error, "%s", symbol) : add_place(r, place);
 }
 
 static bool index_annotations(sample_reader *r, json_object *rows) {
@@ -82,13 +82,13 @@ static etwperf_error *read_event(sample_reader *r, json_object *row) {
     if (!name)
         return error_new(ETWPERF_ERROR_INPUT, "a sampled event has no \"type\"");
     wperf_sampled_event event = {.name = dict_intern(r->strings, name)};
-    etwperf_error *err = field_of(row, "interval") ? field_count(row, "interval", &event.interval) : NULL;
-    if (!err && !(array_push(&r->samples->events, event) && index_annotations(r, field_of(row, "annotate"))))
-        err = error_no_memory();
+    etwperf_error *error = field_of(row, "interval") ? field_count(row, "interval", &event.interval) : NULL;
+    if (!error && !(array_push(&r->samples->events, event) && index_annotations(r, field_of(row, "annotate"))))
+        error = error_no_memory();
     json_object *symbols = field_of(row, "samples");
-    for (size_t i = 0; i < field_length(symbols) && !err; i++)
-        err = read_symbol(r, json_object_array_get_idx(symbols, i));
-    return error_wrap(err, "%s", name);
+    for (size_t i = 0; i < field_length(symbols) && !error; i++)
+        error = read_symbol(r, json_object_array_get_idx(symbols, i));
+    return error_wrap(error, "%s", name);
 }
 
 /* Before 2.4.4 the totals were spelled without the plural. */
@@ -101,14 +101,14 @@ etwperf_error *wperf_read_samples(json_object *sampling, dict *strings, wperf_sa
     sample_reader r = {strings, samples, {.value_size = sizeof(json_object *)}};
     const char *program = field_text(sampling, "pe_file");
     samples->program = dict_intern(strings, program && *program ? text_file_name(program) : "[program]");
-    etwperf_error *err = read_total(sampling, "samples_generated", "sample_generated", &samples->generated);
-    if (!err)
-        err = read_total(sampling, "samples_dropped", "sample_dropped", &samples->dropped);
+    etwperf_error *error = read_total(sampling, "samples_generated", "sample_generated", &samples->generated);
+    if (!error)
+        error = read_total(sampling, "samples_dropped", "sample_dropped", &samples->dropped);
     json_object *events = field_of(sampling, "events");
-    for (size_t i = 0; i < field_length(events) && !err; i++)
-        err = read_event(&r, json_object_array_get_idx(events, i));
+    for (size_t i = 0; i < field_length(events) && !error; i++)
+        error = read_event(&r, json_object_array_get_idx(events, i));
     dict_free(&r.annotations);
-    return err || !strings->failed ? err : error_no_memory();
+    return error || !strings->failed ? error : error_no_memory();
 }
 
 void wperf_samples_free(wperf_samples *samples) {

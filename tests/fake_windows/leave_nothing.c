@@ -34,10 +34,10 @@ TEST(with_any_one_call_failing) {
     unsigned failures = 0;
     for (unsigned call = count_calls(); call > 0; call--) {
         machine *m = boot_beside_another_tool((stand_in_settings){.failing_call = call});
-        etwperf_error *err = record_everything(m);
-        assert_int_equal(os_path_kind_of(m->output), err ? OS_PATH_NOTHING : OS_PATH_FILE);
-        failures += err != NULL;
-        error_free(err);
+        etwperf_error *error = record_everything(m);
+        assert_int_equal(os_path_kind_of(m->output), error ? OS_PATH_NOTHING : OS_PATH_FILE);
+        failures += error != NULL;
+        error_free(error);
         machine_shut_down(m);
     }
     assert_true(failures > 20);
@@ -81,12 +81,12 @@ TEST(with_any_one_call_of_stat_failing) {
     for (unsigned call = 1, calls_made = 1; call <= calls_made + 1; call++) {
         machine *m = BOOT(.kind = MACHINE_ARM, .failing_call = call, .app_ms = 4);
         result *r;
-        etwperf_error *err =
+        etwperf_error *error =
             machine_stat(m, (stat_request){.events = "cycles", .publishes = true, .workload = {APP}}, NULL, &r);
-        if (!err)
+        if (!error)
             assert_near(number_in(r, "app.exe", "TotalCycles"), 12e6);
         calls_made = stand_in_calls();
-        error_free(err);
+        error_free(error);
         result_destroy(r);
         machine_shut_down(m);
     }
@@ -113,15 +113,15 @@ TEST(a_command_whose_time_is_up_is_ended) {
 
 TEST(every_problem_is_reported_before_anything_changes) {
     machine *m = BOOT(.is_not_elevated = true);
-    etwperf_error *err = machine_record(
+    etwperf_error *error = machine_record(
         m, (record_request){.sample = "cycels", .output = fixture_path(m->files, "no/such.etl")},
         (workload_request){.command = (const char *[]){"nothing", NULL}, .processes = {(const char *[]){"sever"}, 1}});
-    assert_contains(err->message, "5 problems:");
-    assert_contains(err->message, "unknown counter 'cycels'; the nearest are cycles");
-    assert_contains(err->message, "Run as administrator");
-    assert_contains(err->message, "cannot write");
-    assert_contains(err->message, "cannot find the program 'nothing'");
-    assert_fails(err, ETWPERF_ERROR_SYSTEM, "no running process matches 'sever' (did you mean 'server'?)");
+    assert_contains(error->message, "5 problems:");
+    assert_contains(error->message, "unknown counter 'cycels'; the nearest are cycles");
+    assert_contains(error->message, "Run as administrator");
+    assert_contains(error->message, "cannot write");
+    assert_contains(error->message, "cannot find the program 'nothing'");
+    assert_fails(error, ETWPERF_ERROR_SYSTEM, "no running process matches 'sever' (did you mean 'server'?)");
     m->settings->is_not_elevated = false;
     m->settings->lacks_privilege = true;
     assert_fails(machine_record(m, (record_request){0}, (workload_request){APP}), ETWPERF_ERROR_SYSTEM,

@@ -195,14 +195,14 @@ TEST(where_nothing_can_be_counted_the_times_remain) {
 
 TEST(validation_names_every_problem_at_once) {
     machine *m = BOOT(.is_not_elevated = true);
-    etwperf_error *err = etwperf_regions_validate(
+    etwperf_error *error = etwperf_regions_validate(
         "cyles,L1-dcache-loads,cycles,instructions,branches,branch-misses,LLCReference,LLCMisses,LbrInserts,ref-cycles",
         NULL);
     static const char *const problems[] = {"4 problems", "unknown counter 'cyles'", "no counter for 'L1-dcache-loads'",
                                            "measure them in several runs", "Run as administrator"};
     for (size_t i = 0; i < COUNT_OF(problems); i++)
-        assert_contains(etwperf_error_message(err), problems[i]);
-    etwperf_error_free(err);
+        assert_contains(etwperf_error_message(error), problems[i]);
+    etwperf_error_free(error);
     etwperf_regions *regions;
     assert_fails(etwperf_regions_open("cycles", OPTIONS("strict"), &regions), ETWPERF_ERROR_SYSTEM, "administrator");
     m->settings->is_not_elevated = false;

@@ -121,9 +121,9 @@ TEST(counters_that_stay_zero_are_a_failure) {
 TEST(mistakes_show_before_the_command_runs) {
     machine *m = BOOT(0);
     result *r;
-    etwperf_error *err =
+    etwperf_error *error =
         STAT(m, OPTIONS("by=function", "metric=x=1+"), &r, .workload = {APP}, .runs = 2, .interval_s = 1);
-    assert_fails(err, ETWPERF_ERROR_USAGE, "3 problems");
+    assert_fails(error, ETWPERF_ERROR_USAGE, "3 problems");
     assert_near(os_host_get()->now_s(), 3600);
     machine_shut_down(m);
 }

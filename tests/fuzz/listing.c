@@ -26,9 +26,9 @@ static void make_plan(const source_list *sources, const record_request *request)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     source_list sources = {0};
-    etwperf_error *err = source_list_parse((byte_span){data, size}, &sources);
+    etwperf_error *error = source_list_parse((byte_span){data, size}, &sources);
     checklist list;
-    if (!err && checklist_init(&list, &sources, NULL, true)) {
+    if (!error && checklist_init(&list, &sources, NULL, true)) {
         /* Its names are as good a request as any, and its last bytes as good as any keys. */
         const char *last = sources.list.items[sources.list.count - 1].name;
         make_plan(&sources, &(record_request){.output = "t.etl", .presets = "ipc,cache,branches", .count_usual = true});
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         buffer_free(&screen);
         checklist_free(&list);
     }
-    error_free(err);
+    error_free(error);
     source_list_free(&sources);
     return 0;
 }

@@ -24,10 +24,10 @@ etwperf_error *case_try(const analysis_kind *kind, const char *paths, const char
         assert_ok(options_assign(&o, &kind->menu, (const char *const[]){items.items[i], NULL}));
     analysis_request request = {
         .kind = kind, .options = &o, .wants = kind->shapes, .paths = text_split(&memory, paths, '|')};
-    etwperf_error *err = analysis_run(&request, out);
+    etwperf_error *error = analysis_run(&request, out);
     options_free(&o);
     arena_free(&memory);
-    return err;
+    return error;
 }
 
 result *case_run(const analysis_kind *kind, const char *paths, const char *settings) {
@@ -38,9 +38,9 @@ result *case_run(const analysis_kind *kind, const char *paths, const char *setti
 
 static etwperf_error *try_text(const char *text, const char *settings, result **out) {
     fixture *f = case_create();
-    etwperf_error *err = case_try(&timeline_analysis, case_file(f, "run", text), settings, out);
+    etwperf_error *error = case_try(&timeline_analysis, case_file(f, "run", text), settings, out);
     fixture_destroy(f);
-    return err;
+    return error;
 }
 
 result *case_timeline(const char *text, const char *settings) {
@@ -51,9 +51,9 @@ result *case_timeline(const char *text, const char *settings) {
 
 etwperf_error *case_timeline_error(const char *text, const char *settings) {
     result *r = NULL;
-    etwperf_error *err = try_text(text, settings, &r);
+    etwperf_error *error = try_text(text, settings, &r);
     result_destroy(r);
-    return err;
+    return error;
 }
 
 static bool cell_is(cell value, const char *text) {

@@ -12,9 +12,9 @@
 
 #include <stdio.h>
 
-static void must(etwperf_error *err) {
-    if (err) {
-        fprintf(stderr, "%s\n", err->message);
+static void must(etwperf_error *error) {
+    if (error) {
+        fprintf(stderr, "%s\n", error->message);
         exit(3);
     }
 }

@@ -111,10 +111,10 @@ static etwperf_error *run_workers(pool *p, os_thread **workers, size_t jobs, eac
 static etwperf_error *run_in_parallel(const analysis_request *request, size_t jobs, each_receiver *receive,
                                       void *context) {
     pool p = {.request = request, .ring_size = jobs * RESULTS_PER_JOB};
-    p.ring = calloc(p.ring_size, sizeof *p.ring);
+    p.ring = memory_zeroed(p.ring_size, sizeof *p.ring);
     p.mutex = os_mutex_create();
     p.changed = os_condition_create();
-    os_thread **workers = calloc(jobs, sizeof *workers);
+    os_thread **workers = memory_zeroed(jobs, sizeof *workers);
     etwperf_error *error = options_copy(&p.options, request->options);
     if (!error)
         error = options_set_named(&p.options, &(option_menu){{reading_options}}, "jobs", "1");

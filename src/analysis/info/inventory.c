@@ -24,23 +24,23 @@ static bool is_listed(const analysis_job *job, selection *selected, const proces
 
 static void add_threads_and_processes(analysis_job *job, selection *selected) {
     static const column_spec process_columns[] = {
-        {"process", COLUMN_KEY, 0},
-        {"pid", COLUMN_KEY | COLUMN_ID, 0},
-        {"role", COLUMN_KEY, 1},
-        {"parent_pid", COLUMN_ID, 2},
-        {"threads", 0, 2},
-        {"start_s", 0, 0},
-        {"end_s", 0, 0},
-        {"exit_status", COLUMN_ID, 3},
-        {"command_line", 0, 1},
+        {"process", COLUMN_KEY, .drop_rank = 0},
+        {"pid", COLUMN_KEY | COLUMN_ID, .drop_rank = 0},
+        {"role", COLUMN_KEY, .drop_rank = 1},
+        {"parent_pid", COLUMN_ID, .drop_rank = 2},
+        {"threads", 0, .drop_rank = 2},
+        {"start_s", 0, .drop_rank = 0},
+        {"end_s", 0, .drop_rank = 0},
+        {"exit_status", COLUMN_ID, .drop_rank = 3},
+        {"command_line", 0, .drop_rank = 1},
     };
     static const column_spec thread_columns[] = {
-        {"process", COLUMN_KEY, 0},
-        {"pid", COLUMN_KEY | COLUMN_ID, 0},
-        {"tid", COLUMN_KEY | COLUMN_ID, 0},
-        {"thread", 0, 0},
-        {"start_s", 0, 0},
-        {"end_s", 0, 0},
+        {"process", COLUMN_KEY, .drop_rank = 0},
+        {"pid", COLUMN_KEY | COLUMN_ID, .drop_rank = 0},
+        {"tid", COLUMN_KEY | COLUMN_ID, .drop_rank = 0},
+        {"thread", 0, .drop_rank = 0},
+        {"start_s", 0, .drop_rank = 0},
+        {"end_s", 0, .drop_rank = 0},
     };
     const identities *ids = model_identities(job->model);
     table *processes = add_table(job, "processes", 0, process_columns, COUNT_OF(process_columns));
@@ -71,17 +71,17 @@ static void add_threads_and_processes(analysis_job *job, selection *selected) {
 
 static void add_images(analysis_job *job, selection *selected) {
     static const column_spec columns[] = {
-        {"process", COLUMN_KEY, 0},
-        {"pid", COLUMN_KEY | COLUMN_ID, 0},
-        {"module", COLUMN_KEY, 0},
-        {"base", 0, 0},
-        {"size", 0, 0},
-        {"load_s", 0, 2},
-        {"unload_s", 0, 2},
-        {"path", 0, 1},
-        {"pdb", 0, 3},
-        {"pdb_guid", 0, 4},
-        {"pdb_age", COLUMN_ID, 4},
+        {"process", COLUMN_KEY, .drop_rank = 0},
+        {"pid", COLUMN_KEY | COLUMN_ID, .drop_rank = 0},
+        {"module", COLUMN_KEY, .drop_rank = 0},
+        {"base", 0, .drop_rank = 0},
+        {"size", 0, .drop_rank = 0},
+        {"load_s", 0, .drop_rank = 2},
+        {"unload_s", 0, .drop_rank = 2},
+        {"path", 0, .drop_rank = 1},
+        {"pdb", 0, .drop_rank = 3},
+        {"pdb_guid", 0, .drop_rank = 4},
+        {"pdb_age", COLUMN_ID, .drop_rank = 4},
     };
     table *t = add_table(job, "images", 0, columns, COUNT_OF(columns));
     t->title = "Images";

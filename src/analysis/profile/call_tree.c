@@ -73,9 +73,9 @@ static void walk(const call_tree *tree, tree_node *nodes, size_t *places, size_t
 size_t *call_tree_lay_out(const call_tree *tree, const table *keys, table *t) {
     table_add_column(t, "depth", COLUMN_ID | COLUMN_NOT_IN_TEXT, 0);
     table_add_columns_of(t, keys);
-    tree_node *nodes = calloc(call_tree_size(tree) + 1, sizeof *nodes);
-    size_t *places = calloc(call_tree_size(tree) + 1, sizeof *places);
-    size_t *stack = calloc(call_tree_size(tree) + 1, sizeof *stack);
+    tree_node *nodes = memory_zeroed(call_tree_size(tree) + 1, sizeof *nodes);
+    size_t *places = memory_zeroed(call_tree_size(tree) + 1, sizeof *places);
+    size_t *stack = memory_zeroed(call_tree_size(tree) + 1, sizeof *stack);
     bool has_room = nodes && places && stack && !tree->nodes.failed;
     if (has_room)
         walk(tree, nodes, places, stack, keys, t);

@@ -242,7 +242,7 @@ static void finish_list(table_builder *b, table *t) {
 etwperf_error *profile_add_table(sample_set *set) {
     analysis_job *job = set->job;
     const options *o = job->options;
-    table_builder *b = calloc(1, sizeof *b);
+    table_builder *b = memory_zeroed(1, sizeof *b);
     if (!b)
         return error_no_memory();
     b->set = set;

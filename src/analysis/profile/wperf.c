@@ -61,18 +61,18 @@ static etwperf_error *read_run(wperf_profile *p, input *source) {
         return error_no_memory();
     warnings w = {0};
     run->source = source;
-    etwperf_error *err =
+    etwperf_error *error =
         source->is_text ? input_open_wperf(source, &w, &run->reader)
                         : error_new(ETWPERF_ERROR_USAGE,
                                     "%s is a trace, and cannot share a profile with WindowsPerf's files", source->name);
-    const wperf_samples *samples = run->samples = err ? NULL : wperf_reader_samples(run->reader);
-    if (!err && !(samples && samples->places.count))
-        err = error_new(ETWPERF_ERROR_NO_DATA,
-                        samples ? "%s: wperf took no samples in this run"
-                                : "%s: this is the output of 'wperf stat', which holds counts and no samples; "
-                                  "'etwperf counters' and 'etwperf timeline' read it",
-                        source->name);
-    if (samples && !err) {
+    const wperf_samples *samples = run->samples = error ? NULL : wperf_reader_samples(run->reader);
+    if (!error && !(samples && samples->places.count))
+        error = error_new(ETWPERF_ERROR_NO_DATA,
+                          samples ? "%s: wperf took no samples in this run"
+                                  : "%s: this is the output of 'wperf stat', which holds counts and no samples; "
+                                    "'etwperf counters' and 'etwperf timeline' read it",
+                          source->name);
+    if (samples && !error) {
         warn_of_gaps(p, samples, &w);
         run->is_selected = selection_matches(&(process){.name = samples->program, .pid = ETL_NO_ID},
                                              options_list(p->request->options, "process"));
@@ -82,7 +82,7 @@ static etwperf_error *read_run(wperf_profile *p, input *source) {
             dict_intern(&p->events, samples->events.items[i].name);
     }
     input_pass_on_warnings(source, &w, &p->result->warnings);
-    return err || !p->events.failed ? err : error_no_memory();
+    return error || !p->events.failed ? error : error_no_memory();
 }
 
 static size_t event_number(const wperf_profile *p, const char *name) {
@@ -254,14 +254,14 @@ static void add_stacks(const wperf_profile *p) {
 }
 
 static etwperf_error *build(wperf_profile *p, input_list *inputs) {
-    etwperf_error *err = NULL;
-    for (size_t i = 0; i < inputs->list.count && !err; i++)
-        err = read_run(p, &inputs->list.items[i]);
-    if (err || !dict_count(&p->events))
-        return err;
-    err = choose_main_event(p);
-    if (err)
-        return err;
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < inputs->list.count && !error; i++)
+        error = read_run(p, &inputs->list.items[i]);
+    if (error || !dict_count(&p->events))
+        return error;
+    error = choose_main_event(p);
+    if (error)
+        return error;
     if (p->request->wants & WANT_TABLES)
         add_table(p);
     if (p->request->wants & WANT_STACKS)
@@ -271,27 +271,27 @@ static etwperf_error *build(wperf_profile *p, input_list *inputs) {
 
 static etwperf_error *profile_of_wperf(const analysis_request *request, input_list *inputs, result **out) {
     wperf_profile p = {.request = request, .result = result_create("profile")};
-    etwperf_error *err = p.result ? check_options(&p, inputs->list.items) : error_no_memory();
-    if (!err)
-        err = build(&p, inputs);
+    etwperf_error *error = p.result ? check_options(&p, inputs->list.items) : error_no_memory();
+    if (!error)
+        error = build(&p, inputs);
     for (size_t i = 0; i < p.runs.count; i++)
         wperf_reader_close(p.runs.items[i].reader);
     array_free(&p.runs);
     dict_free(&p.events);
-    if (err)
+    if (error)
         result_destroy(p.result);
-    *out = err ? NULL : p.result;
-    return err;
+    *out = error ? NULL : p.result;
+    return error;
 }
 
 etwperf_error *profile_run(const analysis_request *request, result **out) {
     input_list inputs;
     etl_trace *trace = NULL;
-    etwperf_error *err = inputs_open(request, &inputs);
-    if (!err)
-        err =
+    etwperf_error *error = inputs_open(request, &inputs);
+    if (!error)
+        error =
             inputs.text_count ? profile_of_wperf(request, &inputs, out) : inputs_run_job(request, &inputs, &trace, out);
     etl_trace_close(trace);
     inputs_close(&inputs);
-    return err;
+    return error;
 }

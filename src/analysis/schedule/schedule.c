@@ -15,7 +15,7 @@ enum {
     DETAIL_WAKER,
     DETAIL_WAKER_TID,
     DETAIL_COUNTERS,
-    MOST_COLUMNS = DETAIL_COUNTERS + ETL_MAX_COUNTERS,
+    MAX_COLUMNS = DETAIL_COUNTERS + ETL_MAX_COUNTERS,
 };
 
 static const char *const column_names[DETAIL_COUNTERS] = {
@@ -76,7 +76,7 @@ static cell lane_of(exporter *e, uint16_t cpu) {
         buffer_printf(&name, "CPU %0*u", e->trace->header->cpus > 100 ? 3 : 2, (unsigned)cpu);
         if (class_name)
             text_join(&name, " ", class_name);
-        emit(e, SCHEDULE_LANE, buffer_text(&name), (cell[MOST_COLUMNS]){[SCHEDULE_CPU] = cell_count(cpu)});
+        emit(e, SCHEDULE_LANE, buffer_text(&name), (cell[MAX_COLUMNS]){[SCHEDULE_CPU] = cell_count(cpu)});
         buffer_free(&name);
     }
     return cell_count(cpu);
@@ -106,7 +106,7 @@ static const char *label_of(exporter *e, const char *prefix, const process *p) {
 
 static void emit_arrow(exporter *e, const model_switch *event, const thread *woken, const model_ready *ready) {
     const thread *waker = ready->is_dpc ? NULL : named(e, model_thread(e->model, ready->thread), ready->ticks);
-    cell cells[MOST_COLUMNS] = {
+    cell cells[MAX_COLUMNS] = {
         [SCHEDULE_CPU] = cell_count(event->cpu),
         [SCHEDULE_SOURCE_CPU] = lane_of(e, ready->cpu),
         [SCHEDULE_START] = nanoseconds(e, ready->ticks),
@@ -126,7 +126,7 @@ static void emit_slice(exporter *e, const model_switch *event) {
     if (!selection_admits(&e->selected, t->process, (double)part.ticks))
         return;
     int64_t start_ticks = MAX_OF(event->slice_start_ticks, e->window.from_ticks);
-    cell cells[MOST_COLUMNS] = {
+    cell cells[MAX_COLUMNS] = {
         [SCHEDULE_CPU] = lane_of(e, event->cpu),
         [SCHEDULE_START] = nanoseconds(e, start_ticks),
         [SCHEDULE_END] = nanoseconds(e, start_ticks + part.ticks),
@@ -180,7 +180,7 @@ static void emit_track(exporter *e, const table *steps, size_t column_index) {
         double value = step < steps->row_count ? cell_number(table_get(steps, step, column_index)) : 0;
         if (isnan(value) || value == last)
             continue;
-        cell cells[MOST_COLUMNS] = {
+        cell cells[MAX_COLUMNS] = {
             [SCHEDULE_START] = nanoseconds(e, schedule_tracks_start(&e->tracks, step)),
             [DETAIL_VALUE] = cell_real(last = value),
         };

@@ -2,13 +2,13 @@
 
 #include "result/metric.h"
 
-enum { MOST_STEPS = 2000, MOST_STEPS_PER_S = 1000 };
+enum { MAX_STEPS = 2000, MAX_STEPS_PER_S = 1000 };
 
 bool schedule_tracks_init(schedule_tracks *t, const etl_trace *trace, int64_t from_ticks, int64_t to_ticks) {
     *t = (schedule_tracks){.from_ticks = from_ticks, .to_ticks = MAX_OF(from_ticks, to_ticks)};
     int64_t length = t->to_ticks - t->from_ticks;
-    int64_t shortest = MAX_OF(1, trace->ticks_per_s / MOST_STEPS_PER_S);
-    t->step_ticks = (length / shortest / MOST_STEPS + 1) * shortest;
+    int64_t shortest = MAX_OF(1, trace->ticks_per_s / MAX_STEPS_PER_S);
+    t->step_ticks = (length / shortest / MAX_STEPS + 1) * shortest;
     return array_extend_to(&t->steps, (size_t)(length / t->step_ticks + (length % t->step_ticks != 0)));
 }
 

@@ -17,16 +17,16 @@ static const char *const state_names[] = {
 };
 
 static const column_spec columns[] = {
-    {"module", COLUMN_KEY, 0},
-    {"samples", COLUMN_SHARE, 0},
-    {"state", 0, 0},
-    {"pdb", COLUMN_KEY, 2},
-    {"pdb_key", COLUMN_KEY, 1},
-    {"file", COLUMN_KEY, 3},
-    {"detail", COLUMN_KEY, 1},
-    {"path", COLUMN_KEY | COLUMN_NOT_IN_TEXT, 0},
-    {"size", COLUMN_NOT_IN_TEXT, 0},
-    {"timestamp", COLUMN_ID | COLUMN_NOT_IN_TEXT, 0},
+    {"module", COLUMN_KEY, .drop_rank = 0},
+    {"samples", COLUMN_SHARE, .drop_rank = 0},
+    {"state", 0, .drop_rank = 0},
+    {"pdb", COLUMN_KEY, .drop_rank = 2},
+    {"pdb_key", COLUMN_KEY, .drop_rank = 1},
+    {"file", COLUMN_KEY, .drop_rank = 3},
+    {"detail", COLUMN_KEY, .drop_rank = 1},
+    {"path", COLUMN_KEY | COLUMN_NOT_IN_TEXT, .drop_rank = 0},
+    {"size", COLUMN_NOT_IN_TEXT, .drop_rank = 0},
+    {"timestamp", COLUMN_ID | COLUMN_NOT_IN_TEXT, .drop_rank = 0},
 };
 
 typedef struct {

@@ -21,9 +21,9 @@ static etwperf_error *read_rounds(file_run *run) {
     bool is_timed = true;
     for (double start_s = 0;;) {
         const wperf_round *next = NULL;
-        etwperf_error *err = wperf_reader_next(run->reader, &next);
-        if (err || !next)
-            return err;
+        etwperf_error *error = wperf_reader_next(run->reader, &next);
+        if (error || !next)
+            return error;
         wperf_round round = *next;
         round.length_s = isnan(round.length_s) ? asked_length_s : round.length_s;
         is_timed = run->tally.rounds ? is_timed : !isnan(round.length_s);
@@ -56,27 +56,29 @@ static etwperf_error *check_for_counts(const file_run *run) {
 static etwperf_error *open_view(file_run *run, result *r) {
     const options *o = run->request->options;
     key_list keys;
-    etwperf_error *err = keys_parse(options_list(o, "by"), "core", timeline_analysis.allowed_keys, &keys);
-    if (!err && (keys.bits & (KEYS_OF_THREAD | KEY_BIT(KEY_CLASS)) || options_have(o, "process")))
-        err = error_new(ETWPERF_ERROR_NO_DATA,
-                        "%s: WindowsPerf counts whole cores and knows no processes or threads; use --by core or --core",
-                        run->source->name);
-    return err ? err : view_open(&run->view, &r->series, &run->warnings, o, &keys, run->request->wants & WANT_SERIES);
+    etwperf_error *error = keys_parse(options_list(o, "by"), "core", timeline_analysis.allowed_keys, &keys);
+    if (!error && (keys.bits & (KEYS_OF_THREAD | KEY_BIT(KEY_CLASS)) || options_have(o, "process")))
+        error =
+            error_new(ETWPERF_ERROR_NO_DATA,
+                      "%s: WindowsPerf counts whole cores and knows no processes or threads; use --by core or --core",
+                      run->source->name);
+    return error ? error
+                 : view_open(&run->view, &r->series, &run->warnings, o, &keys, run->request->wants & WANT_SERIES);
 }
 
 static etwperf_error *read_wperf_file(const analysis_request *request, input *source, result *r) {
     file_run run = {.request = request, .source = source};
     run.tally = (round_tally){.view = &run.view, .origin = "wperf"};
-    etwperf_error *err = input_open_wperf(source, &run.warnings, &run.reader);
-    if (!err)
-        err = open_view(&run, r);
-    if (!err) {
-        err = read_rounds(&run);
-        err = error_wrap(err ? err : check_for_counts(&run), "%s", source->name);
+    etwperf_error *error = input_open_wperf(source, &run.warnings, &run.reader);
+    if (!error)
+        error = open_view(&run, r);
+    if (!error) {
+        error = read_rounds(&run);
+        error = error_wrap(error ? error : check_for_counts(&run), "%s", source->name);
     }
-    if (!err) {
+    if (!error) {
         round_tally_finish(&run.tally);
-        err = view_finish(&run.view);
+        error = view_finish(&run.view);
     }
     const series_axis *axis = run.tally.axis;
     if (axis && axis->kind == AXIS_UNTIMED && request->kind == &timeline_analysis)
@@ -87,7 +89,7 @@ static etwperf_error *read_wperf_file(const analysis_request *request, input *so
     view_free(&run.view);
     wperf_reader_close(run.reader);
     input_pass_on_warnings(source, &run.warnings, &r->warnings);
-    return err;
+    return error;
 }
 
 static void label_axes(series_set *set, size_t first, const char *label) {
@@ -99,9 +101,9 @@ etwperf_error *timeline_read_trace(const analysis_request *request, etl_trace *t
     analysis_request of_series = *request;
     of_series.wants &= WANT_SERIES;
     result *part;
-    etwperf_error *err = analysis_run_on_trace(&of_series, trace, &part);
-    if (err)
-        return err;
+    etwperf_error *error = analysis_run_on_trace(&of_series, trace, &part);
+    if (error)
+        return error;
     series_set_take(&r->series, &part->series);
     warnings_copy(&r->warnings, &part->warnings);
     result_destroy(part);
@@ -115,8 +117,8 @@ static etwperf_error *open_recording(const analysis_request *request, input *fir
     while (files < available && !first[files].is_text && !first[files].file)
         files++;
     *count = 1;
-    etwperf_error *err = inputs_open_trace(first, 1, &request->on_progress, out);
-    while (!err && *count < files) {
+    etwperf_error *error = inputs_open_trace(first, 1, &request->on_progress, out);
+    while (!error && *count < files) {
         etl_trace *longer = NULL;
         etwperf_error *refusal = inputs_open_trace(first, *count + 1, &request->on_progress, &longer);
         if (refusal) {
@@ -127,23 +129,23 @@ static etwperf_error *open_recording(const analysis_request *request, input *fir
         *out = longer;
         ++*count;
     }
-    return err;
+    return error;
 }
 
 etwperf_error *timeline_read_inputs(const analysis_request *request, input_list *inputs, result *r) {
-    etwperf_error *err = NULL;
-    for (size_t at = 0, count = 1; at < inputs->list.count && !err; at += count, count = 1) {
+    etwperf_error *error = NULL;
+    for (size_t at = 0, count = 1; at < inputs->list.count && !error; at += count, count = 1) {
         input *source = &inputs->list.items[at];
         size_t first_axis = r->series.axes.count;
         etl_trace *trace = NULL;
         if (source->is_text)
-            err = read_wperf_file(request, source, r);
+            error = read_wperf_file(request, source, r);
         else
-            err = open_recording(request, source, inputs->list.count - at, &count, &trace);
+            error = open_recording(request, source, inputs->list.count - at, &count, &trace);
         if (trace)
-            err = timeline_read_trace(request, trace, r);
+            error = timeline_read_trace(request, trace, r);
         etl_trace_close(trace);
         label_axes(&r->series, first_axis, count < inputs->list.count ? source->label : NULL);
     }
-    return err;
+    return error;
 }

@@ -155,7 +155,7 @@ static etwperf_error *plan_axis(kernel_timeline *k) {
 }
 
 etwperf_error *kernel_timeline_start(analysis_job *job, timeline_view *view, kernel_timeline **out) {
-    kernel_timeline *k = *out = calloc(1, sizeof *k);
+    kernel_timeline *k = *out = memory_zeroed(1, sizeof *k);
     if (!k)
         return error_no_memory();
     k->job = job;
@@ -164,8 +164,8 @@ etwperf_error *kernel_timeline_start(analysis_job *job, timeline_view *view, ker
     k->wants_idle = selection_wants_idle(job->options);
     model_listener listener = {
         .context = k, .needs = k->wants_idle ? NEED_IDLE_SAMPLES : 0, .on_switch = on_switch, .on_sample = on_sample};
-    etwperf_error *err = plan_axis(k);
-    return err ? err : model_listen(job->model, &listener);
+    etwperf_error *error = plan_axis(k);
+    return error ? error : model_listen(job->model, &listener);
 }
 
 bool kernel_timeline_has_events(const kernel_timeline *k) {

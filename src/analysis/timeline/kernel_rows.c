@@ -37,14 +37,14 @@ static key_list kernel_keys(const key_list *asked) {
 static etwperf_error *group_tallies(row_builder *b) {
     kernel_timeline *k = b->k;
     selection selected;
-    etwperf_error *err = selection_init(&selected, model_identities(k->job->model), k->job->options);
-    if (err)
-        return err;
+    etwperf_error *error = selection_init(&selected, model_identities(k->job->model), k->job->options);
+    if (error)
+        return error;
     key_list asked = grouping_keys(k->job, false);
     key_list keys = kernel_keys(&asked);
     grouping rows;
     grouping_init(&rows, k->job->model, &keys, &b->keys);
-    for (size_t i = 0; i < k->tallies.count && !err; i++) {
+    for (size_t i = 0; i < k->tallies.count && !error; i++) {
         kernel_tally *tally = k->tallies.items[i];
         row_facts facts = {.thread = model_thread(k->job->model, tally->thread), .cpu = tally->cpu};
         double weight = weight_of(k, tally);
@@ -52,7 +52,7 @@ static etwperf_error *group_tallies(row_builder *b) {
             continue;
         size_t row = grouping_row(&rows, &facts);
         if (!array_extend_to(&b->groups, row + 1) || !array_push(&b->groups.items[row].tallies, tally)) {
-            err = error_no_memory();
+            error = error_no_memory();
             break;
         }
         b->groups.items[row].row = row;
@@ -60,7 +60,7 @@ static etwperf_error *group_tallies(row_builder *b) {
     }
     grouping_finish(&rows);
     selection_finish(&selected, k->view->warnings);
-    return err;
+    return error;
 }
 
 static int busiest_first(const void *a, const void *b) {
@@ -230,22 +230,22 @@ etwperf_error *kernel_timeline_finish(kernel_timeline *k) {
         return error_no_memory();
     *b.axis = k->axis;
     k->axis = (series_axis){0};
-    etwperf_error *err = group_tallies(&b);
+    etwperf_error *error = group_tallies(&b);
     if (k->has_switches)
         slice_ledger_warn(&k->ledger, model_sources(k->job->model), k->counter_count, k->view->warnings);
     array_sort(&b.groups, busiest_first);
     uint64_t kept = options_count(k->job->options, "merge-after", UINT64_MAX);
-    if (!err && k->job->keys.bits & KEYS_OF_THREAD && b.groups.count > 1 && b.groups.count - 1 > kept)
+    if (!error && k->job->keys.bits & KEYS_OF_THREAD && b.groups.count > 1 && b.groups.count - 1 > kept)
         b.memory.failed |= !merge_the_rest(&b, (size_t)kept);
     for (size_t i = 0; i < b.groups.count; i++) {
-        if (!err)
+        if (!error)
             add_group(&b, &b.groups.items[i]);
         array_free(&b.groups.items[i].tallies);
     }
-    if (!err && (b.memory.failed || b.keys.memory.failed))
-        err = error_no_memory();
+    if (!error && (b.memory.failed || b.keys.memory.failed))
+        error = error_no_memory();
     array_free(&b.groups);
     table_free(&b.keys);
     arena_free(&b.memory);
-    return err;
+    return error;
 }

@@ -5,7 +5,7 @@
 #include "wperf/telemetry.h"
 
 /* Of ways to compute one stored metric. */
-enum { MOST_BINDINGS = 16 };
+enum { MAX_BINDINGS = 16 };
 
 void reading_set_free(reading_set *set) {
     for (size_t i = 0; i < set->readings.count; i++) {
@@ -28,9 +28,9 @@ etwperf_error *formula_book_open(formula_book *book, text_list user_definitions)
         user_metric *user = array_add(&book->user);
         if (!user)
             return error_no_memory();
-        etwperf_error *err = metric_parse(&book->memory, user_definitions.items[i], &user->name, &user->expression);
-        if (err)
-            return err;
+        etwperf_error *error = metric_parse(&book->memory, user_definitions.items[i], &user->name, &user->expression);
+        if (error)
+            return error;
         user->formula = strchr(user_definitions.items[i], '=') + 1;
         size_t names = expression_names(user->expression).count;
         if (!names || names > MAX_OPERANDS)
@@ -123,7 +123,7 @@ static bool bind_together(const reading_set *set, text_list names, const char *m
 }
 
 static void add_binding(formula_book *book, reading_metric *metric, const metric_binding *binding) {
-    if (metric->bindings.count < MOST_BINDINGS && !array_push(&metric->bindings, *binding))
+    if (metric->bindings.count < MAX_BINDINGS && !array_push(&metric->bindings, *binding))
         book->memory.failed = true;
 }
 

@@ -46,21 +46,21 @@ static etwperf_error *present(result *r, const options *o, unsigned wants) {
         series_fill_long(timeline, &r->series);
     series_fill_totals(totals, &r->series);
     table *shown = text_equal(options_text(o, "table", ""), "totals") ? totals : timeline;
-    etwperf_error *err = sort && !is_sorted && r->series.list.count ? table_sort_as_asked(shown, sort) : NULL;
-    return err ? err : result_check(r);
+    etwperf_error *error = sort && !is_sorted && r->series.list.count ? table_sort_as_asked(shown, sort) : NULL;
+    return error ? error : result_check(r);
 }
 
 static etwperf_error *start_providers(analysis_job *job) {
     timeline_state *s = job->state;
-    etwperf_error *err = view_open(&s->view, &job->result->series, &job->result->warnings, job->options, &job->keys,
-                                   job->wants & WANT_SERIES);
-    return err ? err : provider_timeline_start(&s->providers, job, &s->view);
+    etwperf_error *error = view_open(&s->view, &job->result->series, &job->result->warnings, job->options, &job->keys,
+                                     job->wants & WANT_SERIES);
+    return error ? error : provider_timeline_start(&s->providers, job, &s->view);
 }
 
 static etwperf_error *start(analysis_job *job) {
     timeline_state *s = job->state;
-    etwperf_error *err = start_providers(job);
-    return err ? err : kernel_timeline_start(job, &s->view, &s->kernel);
+    etwperf_error *error = start_providers(job);
+    return error ? error : kernel_timeline_start(job, &s->view, &s->kernel);
 }
 
 static etwperf_error *finish(analysis_job *job) {
@@ -73,17 +73,17 @@ static etwperf_error *finish(analysis_job *job) {
                                    : "%s: the trace has no events of WindowsPerf, which --by core, --core and --event "
                                      "are for here; use --by cpu, or `etwperf timeline`",
                          job->trace->name);
-    etwperf_error *err = has_kernel_events ? kernel_timeline_finish(s->kernel) : NULL;
-    if (!err)
-        err = provider_timeline_finish(&s->providers);
+    etwperf_error *error = has_kernel_events ? kernel_timeline_finish(s->kernel) : NULL;
+    if (!error)
+        error = provider_timeline_finish(&s->providers);
     if (options_have(job->options, "process") && (s->providers.of_app.axis || s->providers.of_driver.axis))
         warnings_add(&job->result->warnings, "no_match",
                      "-p does not apply to WindowsPerf's counts, which are of whole cores");
     else if (options_have(job->options, "process") && !has_kernel_events && !job->result->series.list.count)
         warnings_add(&job->result->warnings, "no_match", "no process matches -p");
-    if (!err)
-        err = view_finish(&s->view);
-    return err ? err : present(job->result, job->options, job->wants);
+    if (!error)
+        error = view_finish(&s->view);
+    return error ? error : present(job->result, job->options, job->wants);
 }
 
 static void destroy(analysis_job *job) {
@@ -95,17 +95,17 @@ static void destroy(analysis_job *job) {
 
 static etwperf_error *run(const analysis_request *request, result **out) {
     input_list inputs;
-    etwperf_error *err = inputs_open(request, &inputs);
-    result *r = err ? NULL : result_create("timeline");
-    if (!err)
-        err = r ? timeline_read_inputs(request, &inputs, r) : error_no_memory();
+    etwperf_error *error = inputs_open(request, &inputs);
+    result *r = error ? NULL : result_create("timeline");
+    if (!error)
+        error = r ? timeline_read_inputs(request, &inputs, r) : error_no_memory();
     inputs_close(&inputs);
-    if (!err)
-        err = present(r, request->options, request->wants);
-    if (err)
+    if (!error)
+        error = present(r, request->options, request->wants);
+    if (error)
         result_destroy(r);
-    *out = err ? NULL : r;
-    return err;
+    *out = error ? NULL : r;
+    return error;
 }
 
 #define TIMELINE_KEYS (KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE) | KEYS_OF_EVENT)

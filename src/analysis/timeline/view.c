@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* Keeps a bucket's number within 32 bits, and a wrong time from costing gigabytes. */
-enum { MOST_BUCKETS = 1 << 22 };
+enum { MAX_BUCKETS = 1 << 22 };
 
 static etwperf_error *parse_cores(timeline_view *view, text_list items) {
     for (size_t i = 0; i < items.count; i++) {
@@ -37,7 +37,7 @@ etwperf_error *view_open(timeline_view *view, series_set *set, warnings *w, cons
         .interval_s = options_real(o, "interval", 0),
         .from_s = options_real(o, "from", -INFINITY),
         .to_s = options_real(o, "to", INFINITY),
-        .max_buckets = (size_t)MIN_OF(options_count(o, "max-buckets", MOST_BUCKETS), MOST_BUCKETS),
+        .max_buckets = (size_t)MIN_OF(options_count(o, "max-buckets", MAX_BUCKETS), MAX_BUCKETS),
         .events = options_list(o, "event"),
     };
     set->keeps_notes_apart = keys->bits & KEY_BIT(KEY_NOTE);
@@ -49,8 +49,8 @@ etwperf_error *view_open(timeline_view *view, series_set *set, warnings *w, cons
         return error_new(ETWPERF_ERROR_USAGE, "--max-buckets must be at least 2");
     if (!array_extend_to(&view->event_was_seen, view->events.count))
         return error_no_memory();
-    etwperf_error *err = parse_cores(view, options_list(o, "core"));
-    return err ? err : formula_book_open(&view->book, options_list(o, "metric"));
+    etwperf_error *error = parse_cores(view, options_list(o, "core"));
+    return error ? error : formula_book_open(&view->book, options_list(o, "metric"));
 }
 
 bool view_wants_core(timeline_view *view, uint32_t core) {
@@ -150,11 +150,11 @@ etwperf_error *view_finish(timeline_view *view) {
     for (size_t i = 0; i < view->cores.count; i++)
         if (!view->cores.items[i].was_seen)
             warnings_add(view->warnings, "no_match", "nothing was measured on core %s", cores.items[i]);
-    etwperf_error *err = names.size ? formula_book_finish(&view->book, buffer_text(&names), view->warnings) : NULL;
-    if (!err && (names.failed || view->names.failed || view->book.memory.failed || series_set_failed(view->set)))
-        err = error_no_memory();
+    etwperf_error *error = names.size ? formula_book_finish(&view->book, buffer_text(&names), view->warnings) : NULL;
+    if (!error && (names.failed || view->names.failed || view->book.memory.failed || series_set_failed(view->set)))
+        error = error_no_memory();
     buffer_free(&names);
-    return err;
+    return error;
 }
 
 void view_free(timeline_view *view) {

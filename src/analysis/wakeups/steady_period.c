@@ -7,7 +7,7 @@
 static const double burst_gap_s = 0.0004;
 static const double clock_tick_s = 0.015625;
 
-enum { FEWEST_STEADY_INTERVALS = 8 };
+enum { MIN_STEADY_INTERVALS = 8 };
 
 static bool is_about(double interval_s, double wanted_s) {
     return fabs(interval_s - wanted_s) <= 0.05 * wanted_s + 0.0001;
@@ -63,7 +63,7 @@ steady_period period_finder_verdict(const period_finder *f) {
         }
     }
     uint64_t intervals = f->beats ? f->beats - 1 : 0;
-    if (single < FEWEST_STEADY_INTERVALS || single * 5 < intervals * 2 || (single + skipping) * 3 < intervals * 2)
+    if (single < MIN_STEADY_INTERVALS || single * 5 < intervals * 2 || (single + skipping) * 3 < intervals * 2)
         return (steady_period){.intervals = intervals};
     return (steady_period){sum_s / (double)single, single + skipping, intervals};
 }

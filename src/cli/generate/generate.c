@@ -15,13 +15,13 @@ void append_escaped(buffer *out, const char *text, const char *special, const ch
 
 static etwperf_error *write_out(const generator *g) {
     sink out;
-    etwperf_error *err = sink_open(NULL, &out);
-    if (err)
-        return err;
+    etwperf_error *error = sink_open(NULL, &out);
+    if (error)
+        return error;
     g->write(&out.pending);
-    err = sink_commit(&out);
+    error = sink_commit(&out);
     sink_close(&out);
-    return err;
+    return error;
 }
 
 static int run_generate(const invocation *call) {
@@ -34,9 +34,9 @@ static int run_generate(const invocation *call) {
     buffer choices = {0};
     append_operand_choices(&choices, call->command);
     suggestion_append(&choices, &nearest);
-    etwperf_error *err = error_new(ETWPERF_ERROR_USAGE, "generate takes one of: %s", buffer_text(&choices));
+    etwperf_error *error = error_new(ETWPERF_ERROR_USAGE, "generate takes one of: %s", buffer_text(&choices));
     buffer_free(&choices);
-    return console_fail(err);
+    return console_fail(error);
 }
 
 const command generate_command = {

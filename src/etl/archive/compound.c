@@ -1,5 +1,7 @@
 /* OLE compound files (MS-CFB), which older .diagsession files are: a small FAT file system inside one file. */
 #include "base/utf.h"
+
+#include "base/memory.h"
 #include "etl/archive/archive.h"
 
 enum {
@@ -49,7 +51,7 @@ typedef struct {
 
 typedef struct {
     const archive *source;
-    etwperf_error *err; /* Sticks: reads after it give nothing. */
+    etwperf_error *error; /* Sticks: reads after it give nothing. */
     unsigned sector_shift;
     uint32_t sector_count;
     chain_table table;
@@ -66,22 +68,22 @@ typedef struct {
 
 static size_t read_at(compound *c, uint64_t offset, void *to, size_t size) {
     size_t got = 0;
-    if (!c->err && offset < c->source->size)
-        c->err = os_file_read_at(c->source->file, offset, to, size, &got);
+    if (!c->error && offset < c->source->size)
+        c->error = os_file_read_at(c->source->file, offset, to, size, &got);
     return got;
 }
 
 static etwperf_error *take_error(compound *c) {
-    etwperf_error *err = c->err;
-    c->err = NULL;
-    return err;
+    etwperf_error *error = c->error;
+    c->error = NULL;
+    return error;
 }
 
 /* A bit for each of `count` things. Chains and trees in a damaged file can loop. */
 static uint8_t *new_marks(compound *c, uint64_t count) {
-    uint8_t *marks = calloc((size_t)(count / 8) + 1, 1);
-    if (!marks && !c->err)
-        c->err = error_no_memory();
+    uint8_t *marks = memory_zeroed((size_t)(count / 8) + 1, 1);
+    if (!marks && !c->error)
+        c->error = error_no_memory();
     return marks;
 }
 
@@ -178,7 +180,7 @@ static void list_streams(archive *a, compound *c, uint32_t top) {
     uint8_t *seen = new_marks(c, entry_count);
     ARRAY(pending_entry) queue = {0};
     bool has_memory = seen && array_push(&queue, ((pending_entry){top, ""}));
-    for (size_t i = 0; has_memory && !c->err && i < queue.count; i++) {
+    for (size_t i = 0; has_memory && !c->error && i < queue.count; i++) {
         pending_entry at = queue.items[i];
         uint8_t entry[ENTRY_SIZE];
         if (at.id == NO_SECTOR)
@@ -193,7 +195,7 @@ static void list_streams(archive *a, compound *c, uint32_t top) {
                      array_push(&queue, ((pending_entry){load_le32(entry + RIGHT_AT), at.folder})) &&
                      array_push(&queue, ((pending_entry){child, path}));
         if (entry[TYPE_AT] == TYPE_STREAM)
-            c->err = add_stream(a, c, path, entry);
+            c->error = add_stream(a, c, path, entry);
     }
     a->memory.failed |= !has_memory;
     array_free(&queue);
@@ -227,15 +229,15 @@ static size_t next_run(compound *c, stream_walk *walk, size_t wanted, uint64_t *
 }
 
 static void copy_stream(compound *c, stream_walk *walk, uint64_t size, uint8_t *piece, archive_sink *to) {
-    while (!c->err && to->size < size && archive_sink_wants_more(to)) {
+    while (!c->error && to->size < size && archive_sink_wants_more(to)) {
         uint64_t start = 0;
         size_t run = next_run(c, walk, (size_t)MIN_OF(archive_sink_piece_size(to), size - to->size), &start);
         size_t got = read_at(c, start, piece, run);
         bool is_beyond_file = walk->sector >= walk->sector_count && walk->sector < FIRST_SPECIAL_SECTOR;
         if (got < run || !run)
             to->health = run || is_beyond_file ? ARCHIVE_CUT : ARCHIVE_DAMAGED;
-        if (!c->err)
-            c->err = archive_sink_put(to, piece, got);
+        if (!c->error)
+            c->error = archive_sink_put(to, piece, got);
         if (to->purpose != SINK_PEEK)
             progress_report(&c->source->on_progress, "Unpacking", to->size, size);
     }
@@ -250,7 +252,7 @@ static etwperf_error *unpack_stream(archive *from, const archive_member *member,
                              .shift = MINI_SECTOR_SHIFT,
                              .sector_count = (uint64_t)c->mini_stream.count << (c->sector_shift - MINI_SECTOR_SHIFT)};
     walk.sector = (uint32_t)member->start;
-    uint8_t *piece = malloc(archive_sink_piece_size(to));
+    uint8_t *piece = memory_alloc(archive_sink_piece_size(to));
     if (!piece)
         return error_no_memory();
     walk.seen = new_marks(c, walk.sector_count);
@@ -288,5 +290,5 @@ etwperf_error *archive_open_compound(archive *a) {
     a->format_state = c;
     a->unpack = unpack_stream;
     a->listing_health = read_structure(a, c);
-    return !c->err && a->memory.failed ? error_no_memory() : take_error(c);
+    return !c->error && a->memory.failed ? error_no_memory() : take_error(c);
 }

@@ -2,6 +2,8 @@
  * minizip is no help here. It reads nothing without a directory, and Debian 12's gives 4294967295 for a zip64 size. */
 #include "etl/archive/zip.h"
 
+#include "base/memory.h"
+
 #include "base/cursor.h"
 
 enum {
@@ -28,7 +30,7 @@ enum { METHOD_STORED = 0, METHOD_DEFLATE = 8, METHOD_DEFLATE64 = 9 };
 
 typedef struct {
     archive *archive;
-    etwperf_error *err; /* Sticks: reads after it give nothing. */
+    etwperf_error *error; /* Sticks: reads after it give nothing. */
     uint8_t scratch[SCRATCH_SIZE];
 } zip_reader;
 
@@ -43,9 +45,9 @@ typedef struct {
 /* Over fewer bytes at the end of the file. Valid until the next read. */
 static cursor read_at(zip_reader *r, uint64_t offset, size_t size) {
     size_t got = 0;
-    if (!r->err && offset < r->archive->size)
-        r->err = os_file_read_at(r->archive->file, offset, r->scratch, size, &got);
-    return cursor_over(r->scratch, r->err ? 0 : got);
+    if (!r->error && offset < r->archive->size)
+        r->error = os_file_read_at(r->archive->file, offset, r->scratch, size, &got);
+    return cursor_over(r->scratch, r->error ? 0 : got);
 }
 
 static const char *obstacle_of(unsigned method, unsigned flags) {
@@ -93,9 +95,9 @@ static bool add_member(zip_reader *r, header *h, uint64_t offset) {
     cursor c = read_at(r, offset, h->name_size + h->extra_size);
     byte_span name = cursor_bytes(&c, h->name_size);
     widen(cursor_bytes(&c, h->extra_size), &h->member);
-    if (!c.failed && !r->err)
-        r->err = archive_add_member(r->archive, name, h->member);
-    return !c.failed && !r->err;
+    if (!c.failed && !r->error)
+        r->error = archive_add_member(r->archive, name, h->member);
+    return !c.failed && !r->error;
 }
 
 static bool read_member_header(zip_reader *r, uint64_t offset, header *out) {
@@ -181,7 +183,7 @@ static uint64_t measure(zip_reader *r, const archive_member *member) {
         return member->packed_size;
     archive_sink sink = {.purpose = SINK_MEASURE};
     uint64_t packed_size = 0;
-    r->err = zip_unpack(r->archive, member, &sink, &packed_size);
+    r->error = zip_unpack(r->archive, member, &sink, &packed_size);
     return sink.health == ARCHIVE_WHOLE ? packed_size : ARCHIVE_UNKNOWN_SIZE;
 }
 
@@ -208,7 +210,7 @@ static etwperf_error *unpack_member(archive *from, const archive_member *member,
 }
 
 etwperf_error *archive_open_zip(archive *a) {
-    zip_reader *r = calloc(1, sizeof *r);
+    zip_reader *r = memory_zeroed(1, sizeof *r);
     if (!r)
         return error_no_memory();
     r->archive = a;
@@ -219,7 +221,7 @@ etwperf_error *archive_open_zip(archive *a) {
         for (uint64_t offset = 0; salvage_member(r, &offset);)
             continue;
     }
-    etwperf_error *err = r->err;
+    etwperf_error *error = r->error;
     free(r);
-    return err;
+    return error;
 }

@@ -1,5 +1,7 @@
 #include "etl/archive/zip.h"
 
+#include "base/memory.h"
+
 #include <zlib.h>
 
 typedef struct {
@@ -20,7 +22,7 @@ static etwperf_error *inflate_piece(unpacker *u, size_t packed_size) {
     z_stream *z = &u->inflater;
     z->next_in = u->packed;
     z->avail_in = (uInt)packed_size;
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     do {
         z->next_out = u->plain;
         z->avail_out = (uInt)archive_sink_piece_size(u->sink);
@@ -30,9 +32,9 @@ static etwperf_error *inflate_piece(unpacker *u, size_t packed_size) {
         u->at_stream_end = status == Z_STREAM_END;
         if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
             u->sink->health = ARCHIVE_DAMAGED;
-        err = emit(u, u->plain, (size_t)(z->next_out - u->plain));
-    } while (!err && !z->avail_out && !u->at_stream_end && archive_sink_wants_more(u->sink));
-    return err;
+        error = emit(u, u->plain, (size_t)(z->next_out - u->plain));
+    } while (!error && !z->avail_out && !u->at_stream_end && archive_sink_wants_more(u->sink));
+    return error;
 }
 
 static archive_health judge(const unpacker *u, const archive_member *member, uint64_t packed_size) {
@@ -50,11 +52,11 @@ static etwperf_error *unpack_pieces(const archive *a, const archive_member *memb
     while (*taken < present && !u->at_stream_end && archive_sink_wants_more(u->sink)) {
         size_t wanted = (size_t)MIN_OF(piece_size, present - *taken);
         size_t got = 0;
-        etwperf_error *err = os_file_read_at(a->file, member->start + *taken, piece, wanted, &got);
-        if (!err)
-            err = member->is_deflated ? inflate_piece(u, got) : emit(u, piece, got);
-        if (err)
-            return err;
+        etwperf_error *error = os_file_read_at(a->file, member->start + *taken, piece, wanted, &got);
+        if (!error)
+            error = member->is_deflated ? inflate_piece(u, got) : emit(u, piece, got);
+        if (error)
+            return error;
         *taken += got - u->inflater.avail_in;
         if (u->sink->purpose != SINK_PEEK)
             progress_report(&a->on_progress, "Unpacking", *taken, present);
@@ -68,14 +70,14 @@ static etwperf_error *unpack_pieces(const archive *a, const archive_member *memb
 
 etwperf_error *zip_unpack(const archive *a, const archive_member *member, archive_sink *to, uint64_t *packed_size) {
     *packed_size = 0;
-    unpacker *u = malloc(sizeof *u);
+    unpacker *u = memory_alloc(sizeof *u);
     if (!u)
         return error_no_memory();
     memset(u, 0, offsetof(unpacker, packed));
     u->sink = to;
     bool is_ready = inflateInit2(&u->inflater, -MAX_WBITS) == Z_OK;
-    etwperf_error *err = is_ready ? unpack_pieces(a, member, u, packed_size) : error_no_memory();
+    etwperf_error *error = is_ready ? unpack_pieces(a, member, u, packed_size) : error_no_memory();
     inflateEnd(&u->inflater);
     free(u);
-    return err;
+    return error;
 }

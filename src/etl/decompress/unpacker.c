@@ -4,7 +4,7 @@
 #include "etl/format.h"
 #include "os/thread.h"
 
-enum { MOST_WORKERS = 15, WAKE_AFTER_BYTES = 128 << 10 };
+enum { MAX_WORKERS = 15, WAKE_AFTER_BYTES = 128 << 10 };
 
 struct etl_unpack_task {
     etl_unpack_task *next; /* In the queue, or among the spare ones. */
@@ -30,7 +30,7 @@ struct etl_unpacker {
     size_t queued_bytes;
     size_t sleepers;
     bool is_closing;
-    os_thread *workers[MOST_WORKERS];
+    os_thread *workers[MAX_WORKERS];
     size_t worker_count;
 };
 
@@ -39,7 +39,7 @@ bool etl_window_reserve(etl_window *window, size_t size) {
         return true;
     /* Buffers are filled to nearly the same size, so rounding up saves growing a little each time. */
     size_t capacity = (size + 0xFFF) & ~(size_t)0xFFF;
-    uint8_t *bytes = realloc(window->bytes, capacity + ETL_DECOMPRESS_SLACK);
+    uint8_t *bytes = memory_resize(window->bytes, capacity + ETL_DECOMPRESS_SLACK);
     if (bytes)
         *window = (etl_window){bytes, capacity};
     return bytes != NULL;
@@ -100,13 +100,13 @@ static void work(void *context) {
 }
 
 etl_unpacker *etl_unpacker_create(unsigned threads) {
-    etl_unpacker *u = calloc(1, sizeof *u);
+    etl_unpacker *u = memory_zeroed(1, sizeof *u);
     if (!u || threads < 2)
         return u;
     u->mutex = os_mutex_create();
     u->has_work = os_condition_create();
     u->has_result = os_condition_create();
-    while (u->mutex && u->has_work && u->has_result && u->worker_count < MIN_OF(threads - 1, MOST_WORKERS)) {
+    while (u->mutex && u->has_work && u->has_result && u->worker_count < MIN_OF(threads - 1, MAX_WORKERS)) {
         etwperf_error *error = os_thread_start(work, u, &u->workers[u->worker_count]);
         error_free(error);
         if (error)
@@ -117,7 +117,7 @@ etl_unpacker *etl_unpacker_create(unsigned threads) {
 }
 
 static etl_unpack_task *take_spare_task(etl_unpacker *u) {
-    etl_unpack_task *task = u->spare ? u->spare : calloc(1, sizeof *task);
+    etl_unpack_task *task = u->spare ? u->spare : memory_zeroed(1, sizeof *task);
     if (u->spare) {
         u->spare = task->next;
     } else if (task && !array_push(&u->tasks, task)) {

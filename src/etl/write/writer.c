@@ -155,7 +155,7 @@ static void write_first_buffer(etl_writer *w) {
 
 etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *options, etl_writer **out) {
     *out = NULL;
-    etl_writer *w = calloc(1, sizeof *w);
+    etl_writer *w = memory_zeroed(1, sizeof *w);
     if (!w)
         return error_no_memory();
     w->file = file;
@@ -164,13 +164,13 @@ etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *option
     if (!w->error)
         write_first_buffer(w);
     w->options.session_name = w->options.file_name = NULL;
-    etwperf_error *err = w->error;
+    etwperf_error *error = w->error;
     w->error = NULL;
-    if (err)
+    if (error)
         etl_writer_destroy(w);
     else
         *out = w;
-    return err;
+    return error;
 }
 
 /* Appends the records packed, unless the trace is plain or they would outgrow a buffer. */

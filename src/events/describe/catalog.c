@@ -20,7 +20,7 @@ typedef struct {
 } chunk_set;
 
 etwperf_error *event_catalog_create(event_catalog **out) {
-    event_catalog *catalog = *out = calloc(1, sizeof *catalog);
+    event_catalog *catalog = *out = memory_zeroed(1, sizeof *catalog);
     if (!catalog)
         return error_no_memory();
     schema_store_init(&catalog->store);
@@ -92,7 +92,7 @@ static bool learn_manifest_chunk(event_catalog *catalog, const etl_record *recor
         return true;
     chunk_set *set = dict_put_value(&catalog->manifest_chunks, &key, sizeof key);
     if (set && !set->chunks) {
-        set->chunks = calloc(key.count, sizeof *set->chunks);
+        set->chunks = memory_zeroed(key.count, sizeof *set->chunks);
         set->count = set->missing = set->chunks ? key.count : 0;
     }
     if (!set || !set->chunks)

@@ -22,14 +22,14 @@ typedef struct {
 
 static etwperf_error *record_loop(const os_host *host, const char *count, const char *sample, loop_trace *out) {
     record_request request = {.count = count, .sample = sample, .max_size_mb = SELF_TEST_MAX_MB};
-    etwperf_error *err = recorder_create_checked(host, &request, &out->recording);
-    if (!err)
-        err = recorder_start(out->recording);
-    if (!err)
-        err = host->run_known_loop(ITERATIONS, &out->tid);
-    if (!err)
-        err = recorder_stop(out->recording, false);
-    return err ? err : recorder_merge(out->recording, NULL);
+    etwperf_error *error = recorder_create_checked(host, &request, &out->recording);
+    if (!error)
+        error = recorder_start(out->recording);
+    if (!error)
+        error = host->run_known_loop(ITERATIONS, &out->tid);
+    if (!error)
+        error = recorder_stop(out->recording, false);
+    return error ? error : recorder_merge(out->recording, NULL);
 }
 
 /* What the analysis gives the loop's thread in a column; 0 if nothing. */
@@ -38,18 +38,18 @@ static etwperf_error *read_loop(const loop_trace *loop, const analysis_kind *kin
     const char *path = loop->recording->trace_path;
     analysis_request request = {.kind = kind, .options = &settings, .wants = WANT_TABLES, .paths = {&path, 1}};
     result *answer = NULL;
-    etwperf_error *err = options_assign(&settings, &kind->menu, (const char *[]){"by=thread", "no-symbols", NULL});
-    if (!err)
-        err = analysis_run(&request, &answer);
+    etwperf_error *error = options_assign(&settings, &kind->menu, (const char *[]){"by=thread", "no-symbols", NULL});
+    if (!error)
+        error = analysis_run(&request, &answer);
     *out = 0;
-    const table *t = err ? NULL : answer->tables.items[0];
+    const table *t = error ? NULL : answer->tables.items[0];
     for (size_t row = 0; t && row < t->row_count; row++)
         if (cell_number(table_get(t, row, table_find_column(t, "tid"))) == loop->tid &&
             cell_number(table_get(t, row, table_find_column(t, "pid"))) == loop->recording->host->process_id())
             *out += fmax(cell_number(table_get(t, row, table_find_column(t, name))), 0);
     result_destroy(answer);
     options_free(&settings);
-    return err;
+    return error;
 }
 
 static void judge(findings *out, const char *check, const char *what, double got, double expected, double tolerance) {
@@ -73,53 +73,53 @@ static void test_counting(const os_host *host, const source_list *sources, findi
     const profile_source *branches = source_find(sources, "branches");
     loop_trace loop = {0};
     double got;
-    etwperf_error *err = record_loop(host, branches ? "instructions,branches" : "instructions", NULL, &loop);
-    if (!err && (err = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
+    etwperf_error *error = record_loop(host, branches ? "instructions,branches" : "instructions", NULL, &loop);
+    if (!error && (error = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
         judge(out, "counting", "instructions", got, (double)ITERATIONS * INSTRUCTIONS_PER_ITERATION, COUNT_TOLERANCE);
-    if (!err && branches && (err = read_loop(&loop, &counters_analysis, branches->name, &got)) == NULL)
+    if (!error && branches && (error = read_loop(&loop, &counters_analysis, branches->name, &got)) == NULL)
         judge(out, "counting", "branches", got, ITERATIONS, COUNT_TOLERANCE);
-    finish(out, "counting", &loop, err);
+    finish(out, "counting", &loop, error);
 }
 
 static void test_sampling(const os_host *host, const profile_source *instructions, findings *out) {
     loop_trace loop = {0};
     double got;
     const char *name = arena_printf(&out->memory, "%s.events", instructions->name);
-    etwperf_error *err = name ? record_loop(host, NULL, "instructions", &loop) : error_no_memory();
-    if (!err && (err = read_loop(&loop, &profile_analysis, name, &got)) == NULL)
+    etwperf_error *error = name ? record_loop(host, NULL, "instructions", &loop) : error_no_memory();
+    if (!error && (error = read_loop(&loop, &profile_analysis, name, &got)) == NULL)
         judge(out, "sampling", "instructions by their samples", got, (double)ITERATIONS * INSTRUCTIONS_PER_ITERATION,
               SAMPLE_TOLERANCE);
-    finish(out, "sampling", &loop, err);
+    finish(out, "sampling", &loop, error);
 }
 
 static void test_timer(const os_host *host, findings *out) {
     loop_trace loop = {0};
     double samples;
     double seconds;
-    etwperf_error *err = record_loop(host, "cpu-clock", "Timer:1ms", &loop);
-    if (!err)
-        err = read_loop(&loop, &counters_analysis, "cpu_time_s", &seconds);
-    if (!err && (err = read_loop(&loop, &profile_analysis, "Timer.samples", &samples)) == NULL)
+    etwperf_error *error = record_loop(host, "cpu-clock", "Timer:1ms", &loop);
+    if (!error)
+        error = read_loop(&loop, &counters_analysis, "cpu_time_s", &seconds);
+    if (!error && (error = read_loop(&loop, &profile_analysis, "Timer.samples", &samples)) == NULL)
         judge(out, "timer", "Timer samples", samples, 1000 * seconds, SAMPLE_TOLERANCE);
-    finish(out, "timer", &loop, err);
+    finish(out, "timer", &loop, error);
 }
 
 void doctor_self_test(const os_host *host, findings *out) {
     source_list sources = {0};
-    etwperf_error *err = source_list_query(host, &sources);
+    etwperf_error *error = source_list_query(host, &sources);
     const profile_source *instructions = source_find(&sources, "instructions");
-    if (err)
-        findings_add(out, "counting", FINDING_PROBLEM, NULL, "%s", err->message);
+    if (error)
+        findings_add(out, "counting", FINDING_PROBLEM, NULL, "%s", error->message);
     else if (instructions)
         test_counting(host, &sources, out);
     else
         findings_add(out, "counting", FINDING_NOTE, NULL, "not tested, since this machine cannot count instructions");
-    if (!err && instructions && !host->interruption())
+    if (!error && instructions && !host->interruption())
         test_sampling(host, instructions, out);
-    if (!err && !host->interruption())
+    if (!error && !host->interruption())
         test_timer(host, out);
     if (host->interruption())
         findings_add(out, "self-test", FINDING_PROBLEM, "Run it again.", "interrupted");
-    error_free(err);
+    error_free(error);
     source_list_free(&sources);
 }

@@ -43,8 +43,8 @@ static bool check(void *state, const region_plan *plan, warnings *problems) {
     source_list sources = {0};
     buffer found = {0};
     warnings obstacles = {0};
-    etwperf_error *err = source_list_query(plan->host, &sources);
-    if (!err) {
+    etwperf_error *error = source_list_query(plan->host, &sources);
+    if (!error) {
         find_counters(plan, &sources, &found, problems);
         record_request request = {
             .count = found.size ? buffer_text(&found) : "Timer",
@@ -54,9 +54,9 @@ static bool check(void *state, const region_plan *plan, warnings *problems) {
             .buffers = options_count(&plan->options, "buffers", 0),
             .max_size_mb = options_count(&plan->options, "max-size", 0),
         };
-        err = found.failed ? error_no_memory() : recorder_create(plan->host, &request, &obstacles, &m->recorder);
+        error = found.failed ? error_no_memory() : recorder_create(plan->host, &request, &obstacles, &m->recorder);
     }
-    problems_add_error(&obstacles, "no_counters", err);
+    problems_add_error(&obstacles, "no_counters", error);
     bool can_count = m->recorder && m->recorder->plan.counted_count && !obstacles.list.count;
     warnings_copy(problems, &obstacles);
     warnings_free(&obstacles);
@@ -82,9 +82,9 @@ static etwperf_error *start(void *state, region_plan *plan) {
     if (code)
         return etw_error(code, "cannot register the events that mark regions");
     m->is_registered = true;
-    etwperf_error *err = recorder_start(r);
-    if (err)
-        return recorder_error_with_notes(r, err);
+    etwperf_error *error = recorder_start(r);
+    if (error)
+        return recorder_error_with_notes(r, error);
     for (size_t i = 0; i < plan->count; i++)
         plan->is_counted[i] = i < FIRST_COUNTER || slot_of(r, plan->names[i]) >= 0;
     return NULL;
@@ -139,33 +139,34 @@ static etwperf_error *read_calls(recorder *r, region_plan *plan, region_tallies 
     for (size_t i = FIRST_COUNTER; i < plan->count; i++)
         layout.slots[i] = slot_of(r, plan->names[i]);
     etl_trace *trace = NULL;
-    etwperf_error *err = etl_trace_open(&r->raw_path, 1, &(progress){0}, &trace);
-    if (!err)
-        err = survey_trace(trace, &r->plan, r->stopped_s - r->started_s, &r->notes);
-    if (!err)
-        err = markers_read(trace, &layout, counted, &r->notes);
-    if (!err)
+    etwperf_error *error = etl_trace_open(&r->raw_path, 1, &(progress){0}, &trace);
+    if (!error)
+        error = survey_trace(trace, &r->plan, r->stopped_s - r->started_s, &r->notes);
+    if (!error)
+        error = markers_read(trace, &layout, counted, &r->notes);
+    if (!error)
         report_losses(r, trace, plan);
-    if (!err && !counted->items[EMPTY_REGION].calls && !plan->events_lost && !plan->buffers_lost)
-        err = error_new(ETWPERF_ERROR_NO_DATA, "ETW accepted the calls but gave no counts around the regions' markers");
+    if (!error && !counted->items[EMPTY_REGION].calls && !plan->events_lost && !plan->buffers_lost)
+        error =
+            error_new(ETWPERF_ERROR_NO_DATA, "ETW accepted the calls but gave no counts around the regions' markers");
     etl_trace_close(trace);
-    return err;
+    return error;
 }
 
 static etwperf_error *finish(void *state, region_plan *plan, region_tallies *tallies) {
     recorder *r = ((marked_recording *)state)->recorder;
     region_tallies counted = {0};
-    etwperf_error *err = recorder_stop(r, false);
-    if (!err)
-        err = array_extend_to(&counted, tallies->count) ? read_calls(r, plan, &counted) : error_no_memory();
-    for (size_t i = 0; !err && i < tallies->count; i++) {
+    etwperf_error *error = recorder_stop(r, false);
+    if (!error)
+        error = array_extend_to(&counted, tallies->count) ? read_calls(r, plan, &counted) : error_no_memory();
+    for (size_t i = 0; !error && i < tallies->count; i++) {
         uint64_t made = tallies->items[i].calls;
         tallies->items[i] = counted.items[i];
         tallies->items[i].calls_left_out = made - MIN_OF(made, counted.items[i].calls);
     }
     warnings_copy(&plan->notes, &r->notes);
     array_free(&counted);
-    return err;
+    return error;
 }
 
 static void destroy(void *state) {

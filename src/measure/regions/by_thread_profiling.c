@@ -42,9 +42,9 @@ static void detach(void *thread) {
 static etwperf_error *start(void *state, region_plan *plan) {
     profiling *p = state;
     profiled_thread trial = {0};
-    etwperf_error *err = attach(p, &trial);
-    if (err)
-        return err;
+    etwperf_error *error = attach(p, &trial);
+    if (error)
+        return error;
     detach(&trial);
     for (size_t i = FIRST_COUNTER; !p->cycles && i < plan->count; i++)
         if (counter_perf_name(plan->names[i]) && text_equal(counter_perf_name(plan->names[i]), "cycles"))

@@ -54,7 +54,7 @@ static void read_request(region_plan *plan, const os_host *host, const char *cou
 
 static bool check_method(region_choice *c, const region_method *method, warnings *problems) {
     region_choice_stop(c);
-    c->state = calloc(1, method->state_size);
+    c->state = memory_zeroed(1, method->state_size);
     problems->failed |= !c->state;
     c->method = c->state ? method : NULL;
     return c->state && method->check(c->state, &c->plan, problems);
@@ -65,9 +65,9 @@ static bool check_best_method(region_choice *c, warnings *problems) {
 }
 
 static bool start_method(region_choice *c) {
-    etwperf_error *err = c->method->start(c->state, &c->plan);
-    bool has_started = !err;
-    problems_add_error(&c->plan.notes, "not_counted", err);
+    etwperf_error *error = c->method->start(c->state, &c->plan);
+    bool has_started = !error;
+    problems_add_error(&c->plan.notes, "not_counted", error);
     return has_started;
 }
 
@@ -76,9 +76,9 @@ etwperf_error *region_choice_validate(region_choice *c, const os_host *host, con
     warnings problems = {0};
     read_request(&c->plan, host, counters, assignments, &problems);
     check_best_method(c, &problems);
-    etwperf_error *err = problems_to_error(&problems);
+    etwperf_error *error = problems_to_error(&problems);
     warnings_free(&problems);
-    return err;
+    return error;
 }
 
 static bool request_is_wrong(const warnings *problems) {
@@ -92,12 +92,12 @@ etwperf_error *region_choice_start(region_choice *c, const os_host *host, const 
     read_request(&c->plan, host, counters, assignments, &problems);
     bool can_count = check_best_method(c, &problems);
     bool is_strict = options_have(&c->plan.options, "strict");
-    etwperf_error *err =
+    etwperf_error *error =
         is_strict || problems.failed || request_is_wrong(&problems) ? problems_to_error(&problems) : NULL;
     warnings_copy(&c->plan.notes, &problems);
     warnings_free(&problems);
-    if (err)
-        return err;
+    if (error)
+        return error;
     if (can_count && is_strict)
         return c->method->start(c->state, &c->plan);
     if (can_count && start_method(c))

@@ -214,14 +214,14 @@ etwperf_error *markers_read(const etl_trace *trace, const marker_layout *layout,
     for (size_t i = 0; filter && i < COUNT_OF(hooks); i++)
         filter->interest[hooks[i]] = ETL_TAKE;
     etl_reader *reader = NULL;
-    etwperf_error *err = p.cpus && filter ? etl_reader_create(trace, filter, &reader) : error_no_memory();
-    for (const etl_record *record; !err && (record = etl_reader_next(reader)) != NULL;)
+    etwperf_error *error = p.cpus && filter ? etl_reader_create(trace, filter, &reader) : error_no_memory();
+    for (const etl_record *record; !error && (record = etl_reader_next(reader)) != NULL;)
         take(&p, record);
-    if (!err)
-        err = p.memory.failed ? error_no_memory() : etl_reader_finish(reader, w);
+    if (!error)
+        error = p.memory.failed ? error_no_memory() : etl_reader_finish(reader, w);
     etl_reader_destroy(reader);
     free(filter);
     id_map_free(&p.threads);
     arena_free(&p.memory);
-    return err;
+    return error;
 }

@@ -77,14 +77,14 @@ static void attach_counters(region_set *set, region_thread *t) {
     const region_method *method = set->choice.method;
     if (!method)
         return;
-    t->counters = calloc(1, method->thread_size);
-    etwperf_error *err = t->counters ? method->attach(set->choice.state, t->counters) : error_no_memory();
-    t->method = err ? NULL : method;
-    problems_add_error(&set->choice.plan.notes, "not_counted", error_wrap(err, "some calls are only timed"));
+    t->counters = memory_zeroed(1, method->thread_size);
+    etwperf_error *error = t->counters ? method->attach(set->choice.state, t->counters) : error_no_memory();
+    t->method = error ? NULL : method;
+    problems_add_error(&set->choice.plan.notes, "not_counted", error_wrap(error, "some calls are only timed"));
 }
 
 /* Gives the calling thread its part, locked; or NULL, and why. */
-static NEVER_INLINE region_thread *join(region_set *set, etwperf_error **err) {
+static NEVER_INLINE region_thread *join(region_set *set, etwperf_error **error) {
     os_mutex_lock(set->lock);
     collect_threads(set, true);
     region_thread *t = NULL;
@@ -95,7 +95,7 @@ static NEVER_INLINE region_thread *join(region_set *set, etwperf_error **err) {
         attach_counters(set, t);
         os_mutex_lock(t->lock);
     } else {
-        *err = set->is_finished ? finished_already() : error_no_memory();
+        *error = set->is_finished ? finished_already() : error_no_memory();
     }
     os_mutex_unlock(set->lock);
     return t;
@@ -154,13 +154,13 @@ static etwperf_error *end_on(const region_set *set, region_thread *t, const char
 }
 
 static etwperf_error *mark(region_set *set, const char *name, bool is_end, uint64_t operations) {
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     region_thread *t = region_thread_find(set);
-    if (t || (t = join(set, &err)) != NULL) {
-        err = is_end ? end_on(set, t, name, operations) : begin_on(set, t, name);
+    if (t || (t = join(set, &error)) != NULL) {
+        error = is_end ? end_on(set, t, name, operations) : begin_on(set, t, name);
         os_mutex_unlock(t->lock);
     }
-    return err ? note_failure(set, err) : NULL;
+    return error ? note_failure(set, error) : NULL;
 }
 
 static etwperf_error *lacks_name(region_set *set) {
@@ -177,46 +177,46 @@ etwperf_error *region_set_end(region_set *set, const char *name, uint64_t operat
 
 /* It comes first, and so is EMPTY_REGION. Its name is the one that no user can give. */
 static etwperf_error *measure_overhead(region_set *set) {
-    etwperf_error *err = NULL;
-    for (int i = 0; !err && i < EMPTY_CALLS; i++) {
-        err = mark(set, "", false, 0);
-        if (!err)
-            err = mark(set, "", true, 1);
+    etwperf_error *error = NULL;
+    for (int i = 0; !error && i < EMPTY_CALLS; i++) {
+        error = mark(set, "", false, 0);
+        if (!error)
+            error = mark(set, "", true, 1);
     }
-    return err;
+    return error;
 }
 
 etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments) {
     region_choice choice = {0};
-    etwperf_error *err = region_choice_validate(&choice, host, counters, assignments);
+    etwperf_error *error = region_choice_validate(&choice, host, counters, assignments);
     region_choice_free(&choice);
-    return err;
+    return error;
 }
 
 etwperf_error *region_set_open(const os_host *host, const char *counters, const char *const *assignments,
                                region_set **out) {
     *out = NULL;
-    etwperf_error *err = region_threads_prepare();
-    if (err)
-        return err;
+    etwperf_error *error = region_threads_prepare();
+    if (error)
+        return error;
     region_thread_find(NULL); /* An earlier set may have left profiling on for this thread to turn off. */
-    region_set *set = calloc(1, sizeof *set);
+    region_set *set = memory_zeroed(1, sizeof *set);
     if (!set)
         return error_no_memory();
     set->host = host;
     set->lock = os_mutex_create();
     set->names_lock = os_mutex_create();
-    err = set->lock && set->names_lock ? region_choice_start(&set->choice, host, counters, assignments)
-                                       : error_no_memory();
+    error = set->lock && set->names_lock ? region_choice_start(&set->choice, host, counters, assignments)
+                                         : error_no_memory();
     set->measure_count = set->choice.plan.count;
-    if (!err)
-        err = measure_overhead(set);
+    if (!error)
+        error = measure_overhead(set);
     set->opened_s = host->now_s();
-    if (err)
+    if (error)
         region_set_destroy(set);
     else
         *out = set;
-    return err;
+    return error;
 }
 
 static void note_misuse(region_set *set) {
@@ -233,12 +233,13 @@ static void note_misuse(region_set *set) {
 static const char *finish_method(region_set *set) {
     region_choice *choice = &set->choice;
     const region_method *method = choice->method;
-    etwperf_error *err = method && method->finish ? method->finish(choice->state, &choice->plan, &set->tallies) : NULL;
-    if (err) {
+    etwperf_error *error =
+        method && method->finish ? method->finish(choice->state, &choice->plan, &set->tallies) : NULL;
+    if (error) {
         method = NULL;
         memset(choice->plan.is_counted + 1, 0, sizeof choice->plan.is_counted - 1);
     }
-    problems_add_error(&choice->plan.notes, "times_only", error_wrap(err, "the regions are only timed"));
+    problems_add_error(&choice->plan.notes, "times_only", error_wrap(error, "the regions are only timed"));
     return method ? method->name : NULL;
 }
 
@@ -246,24 +247,25 @@ static etwperf_error *finish(region_set *set, result **out) {
     double duration_s = set->host->now_s() - set->opened_s;
     collect_threads(set, false);
     os_mutex_lock(set->names_lock);
-    etwperf_error *err = error_no_memory();
+    etwperf_error *error = error_no_memory();
     if (!set->lacked_memory && array_extend_to(&set->tallies, dict_count(&set->names))) {
         const char *method = finish_method(set);
         note_misuse(set);
-        err = region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
+        error =
+            region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
     }
     os_mutex_unlock(set->names_lock);
     region_choice_stop(&set->choice);
-    return err;
+    return error;
 }
 
 etwperf_error *region_set_finish(region_set *set, result **out) {
     os_mutex_lock(set->lock);
-    etwperf_error *err = set->is_finished ? finished_already() : finish(set, out);
+    etwperf_error *error = set->is_finished ? finished_already() : finish(set, out);
     set->is_finished = true;
     os_mutex_unlock(set->lock);
     region_thread_find(NULL);
-    return err;
+    return error;
 }
 
 void region_set_destroy(region_set *set) {

@@ -59,7 +59,7 @@ region_thread *region_thread_find(const void *set) {
 }
 
 region_thread *region_thread_create(const void *set) {
-    region_thread *t = calloc(1, sizeof *t);
+    region_thread *t = memory_zeroed(1, sizeof *t);
     if (!t)
         return NULL;
     t->set = set;

@@ -181,10 +181,10 @@ etwperf_error *region_report(const region_findings *findings, result **out) {
     add_regions(findings, r);
     add_overhead(findings, r);
     add_run(findings, r);
-    etwperf_error *err = findings->plan->notes.failed ? error_no_memory() : result_check(r);
-    if (err)
+    etwperf_error *error = findings->plan->notes.failed ? error_no_memory() : result_check(r);
+    if (error)
         result_destroy(r);
     else
         *out = r;
-    return err;
+    return error;
 }

@@ -20,9 +20,9 @@ static record_request recording_for(const stat_request *request) {
 static etwperf_error *check(const stat_request *request, warnings *problems) {
     record_request recording = recording_for(request);
     recorder *r;
-    etwperf_error *err = recorder_create(request->host, &recording, problems, &r);
+    etwperf_error *error = recorder_create(request->host, &recording, problems, &r);
     recorder_destroy(r);
-    return err;
+    return error;
 }
 
 /* The options of one analysis. The first failure sticks. */
@@ -120,9 +120,9 @@ static etwperf_error *analyse(const measured_run *run, etl_trace *trace, result 
     analysis_job jobs[JOB_COUNT];
     analysis_job *by_role[JOB_COUNT] = {0};
     size_t count = 0;
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     for (size_t role = 0; role < JOB_COUNT; role++) {
-        keep_first(&err, settings[role].error);
+        keep_first(&error, settings[role].error);
         if (is_wanted[role]) {
             by_role[role] = &jobs[count];
             jobs[count++] = (analysis_job){.kind = role == TOTALS_JOB ? &counters_analysis : &spans_analysis,
@@ -130,49 +130,49 @@ static etwperf_error *analyse(const measured_run *run, etl_trace *trace, result 
                                            .wants = WANT_TABLES};
         }
     }
-    if (!err)
-        err = analysis_run_jobs(trace, jobs, count);
+    if (!error)
+        error = analysis_run_jobs(trace, jobs, count);
     for (size_t i = 0; i < count; i++)
-        keep_first(&err, jobs[i].error);
-    if (!err)
-        err = gather(run, trace, by_role, out);
+        keep_first(&error, jobs[i].error);
+    if (!error)
+        error = gather(run, trace, by_role, out);
     for (size_t i = 0; i < count; i++)
         result_destroy(jobs[i].result);
     for (size_t role = 0; role < JOB_COUNT; role++)
         options_free(&settings[role].values);
-    return err;
+    return error;
 }
 
 static etwperf_error *read_counts(const stat_request *request, const recorder *r, const workload *w, result **out) {
     etl_trace *trace = NULL;
-    etwperf_error *err = etl_trace_open(&r->trace_path, 1, &request->on_progress, &trace);
-    if (err)
-        return err;
+    etwperf_error *error = etl_trace_open(&r->trace_path, 1, &request->on_progress, &trace);
+    if (error)
+        return error;
     /* The host's clock is the trace's. Half a tick early, so that rounding cannot push an edge to the next one. */
     double tick_s = 1 / (double)trace->ticks_per_s;
     double from_s = etl_trace_seconds(trace, llround(w->started_s * (double)trace->ticks_per_s));
     double to_s = etl_trace_seconds(trace, llround(r->stopped_s * (double)trace->ticks_per_s));
     measured_run run = {request, w, fmax(from_s - tick_s / 2, 0), fmax(to_s, fmax(from_s, 0) + tick_s) - tick_s / 2};
-    err = analyse(&run, trace, out);
+    error = analyse(&run, trace, out);
     etl_trace_close(trace);
-    if (!err)
+    if (!error)
         warnings_copy(&(*out)->warnings, &r->notes);
-    return err;
+    return error;
 }
 
 static etwperf_error *measure(const stat_request *request, workload *w, result **out) {
     record_request recording = recording_for(request);
     recorder *r;
-    etwperf_error *err = recorder_create_checked(request->host, &recording, &r);
-    if (!err)
-        err = measure_workload(
+    etwperf_error *error = recorder_create_checked(request->host, &recording, &r);
+    if (!error)
+        error = measure_workload(
             r, w, &(measure_settings){.reading_interval_s = request->interval_s, .on_progress = &request->on_progress});
-    if (!err && w->has_run)
-        err = read_counts(request, r, w, out);
-    if (err && r)
-        err = recorder_error_with_notes(r, err);
+    if (!error && w->has_run)
+        error = read_counts(request, r, w, out);
+    if (error && r)
+        error = recorder_error_with_notes(r, error);
     recorder_destroy(r);
-    return err;
+    return error;
 }
 
 const stat_backend etw_stat_backend = {check, measure};

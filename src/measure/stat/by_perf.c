@@ -296,17 +296,17 @@ static void describe_run(const counting *c, const os_machine *machine, result *o
 static etwperf_error *count_one_run(counting *c, result *out) {
     os_machine machine;
     c->request->host->describe_machine(&machine);
-    etwperf_error *err = workload_launch(c->w);
-    if (err || c->request->host->interruption())
-        return err;
+    etwperf_error *error = workload_launch(c->w);
+    if (error || c->request->host->interruption())
+        return error;
     open_targets(c, &machine);
     if (c->error)
         return NULL;
     if (c->request->interval_s > 0)
         c->intervals = result_add_table(out, "intervals", 0);
-    err = workload_run(c->w, &(workload_watcher){c, c->request->interval_s, c->intervals ? end_span : NULL, NULL});
-    if (err || !c->w->has_run)
-        return err;
+    error = workload_run(c->w, &(workload_watcher){c, c->request->interval_s, c->intervals ? end_span : NULL, NULL});
+    if (error || !c->w->has_run)
+        return error;
     end_span(c);
     table *counters = result_add_table(out, "counters", 0);
     add_rows(c, counters, false);
@@ -323,21 +323,21 @@ static etwperf_error *measure(const stat_request *request, workload *w, result *
     counting c = {.request = request, .w = w};
     warnings problems = {0};
     plan(&c, &problems);
-    etwperf_error *err = problems_to_error(&problems);
+    etwperf_error *error = problems_to_error(&problems);
     warnings_free(&problems);
-    if (!err)
-        err = count_one_run(&c, counts);
+    if (!error)
+        error = count_one_run(&c, counts);
     workload_finish(w, &counts->warnings);
-    if (err)
+    if (error)
         error_free(c.error);
     else
-        err = c.error;
+        error = c.error;
     counting_free(&c);
-    if (!err && w->has_run)
+    if (!error && w->has_run)
         *out = counts;
     else
         result_destroy(counts);
-    return err;
+    return error;
 }
 
 const stat_backend perf_stat_backend = {check, measure};

@@ -100,7 +100,7 @@ static bool has_numbers(const table *t, size_t column_index) {
 static void align_run(combiner *c, const table *run, table *aligned) {
     const table *out = c->out;
     copy_columns(out, aligned);
-    bool *is_present = calloc(out->row_count + 1, sizeof *is_present);
+    bool *is_present = memory_zeroed(out->row_count + 1, sizeof *is_present);
     aligned->memory.failed |= !is_present;
     for (size_t row = 0; row < out->row_count; row++)
         table_add_row(aligned);
@@ -160,8 +160,8 @@ static void add_spreads(const combiner *c, double *scratch) {
 }
 
 void stat_combine(const table *const *runs, size_t run_count, table *out) {
-    combiner c = {.out = out, .run_count = run_count, .aligned = calloc(run_count, sizeof(table))};
-    double *scratch = calloc(run_count, sizeof *scratch);
+    combiner c = {.out = out, .run_count = run_count, .aligned = memory_zeroed(run_count, sizeof(table))};
+    double *scratch = memory_zeroed(run_count, sizeof *scratch);
     if (c.aligned && scratch) {
         for (size_t run = 0; run < run_count; run++)
             copy_columns(runs[run], out);

@@ -118,9 +118,9 @@ static void add_row(const analysis_job *job, const table *groups, const span_par
 static etwperf_error *finish(analysis_job *job) {
     const spans_state *s = job->state;
     selection selected;
-    etwperf_error *err = selection_init(&selected, model_identities(job->model), job->options);
-    if (err)
-        return err;
+    etwperf_error *error = selection_init(&selected, model_identities(job->model), job->options);
+    if (error)
+        return error;
     text_list names = {(const char **)model_sources(job->model)->counter_names, s->counter_count};
     key_list keys = grouping_keys(job, metric_allows_ipc(names));
     table groups = {0};
@@ -145,10 +145,10 @@ static etwperf_error *finish(analysis_job *job) {
             next++;
         add_row(job, &groups, &parts.items[first], next - first, t);
     }
-    err = s->sums.failed || groups.memory.failed ? error_no_memory() : NULL;
+    error = s->sums.failed || groups.memory.failed ? error_no_memory() : NULL;
     array_free(&parts);
     table_free(&groups);
-    return err;
+    return error;
 }
 
 static void destroy(analysis_job *job) {

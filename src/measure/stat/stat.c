@@ -42,13 +42,13 @@ static etwperf_error *check(const stat_backend *backend, const stat_request *req
     if (request->whole_machine && work->processes.count)
         warnings_add(&problems, "bad_value", "-a measures every process, so leave out -p");
     check_table_options(request->options, &problems);
-    etwperf_error *err = backend->check(request, &problems);
-    if (!err) {
+    etwperf_error *error = backend->check(request, &problems);
+    if (!error) {
         workload_check(w, request->host, work, &problems);
-        err = problems_to_error(&problems);
+        error = problems_to_error(&problems);
     }
     warnings_free(&problems);
-    return err;
+    return error;
 }
 
 static etwperf_error *repeat(const stat_backend *backend, const stat_request *request, workload *w, run_list *runs) {
@@ -56,12 +56,12 @@ static etwperf_error *repeat(const stat_backend *backend, const stat_request *re
         result *measured = NULL;
         if (request->on_run)
             request->on_run(w, runs->count);
-        etwperf_error *err = backend->measure(request, w, &measured);
+        etwperf_error *error = backend->measure(request, w, &measured);
         /* Part of a run would pull the mean down. */
         bool is_partial = w->ending == ENDED_BY_INTERRUPTION && runs->count;
-        if (err || !measured || is_partial) {
+        if (error || !measured || is_partial) {
             result_destroy(measured);
-            return err;
+            return error;
         }
         if (!array_push(runs, ((finished_run){measured, w->elapsed_s, w->status}))) {
             result_destroy(measured);
@@ -195,10 +195,10 @@ static etwperf_error *build_result(const stat_request *request, const run_list *
     const table *conditions = result_find_table(runs->items[0].result, "run");
     if (conditions)
         stat_combine(&conditions, 1, result_add_table(out, "run", conditions->flags));
-    etwperf_error *err = result_check(out);
-    if (!err)
+    etwperf_error *error = result_check(out);
+    if (!error)
         apply_table_options(request->options, out);
-    return err;
+    return error;
 }
 
 etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status) {
@@ -206,14 +206,14 @@ etwperf_error *stat_run(const stat_backend *backend, const stat_request *request
     *status = 0;
     workload w = {0};
     run_list runs = {0};
-    etwperf_error *err = check(backend, request, &w);
-    if (!err)
-        err = repeat(backend, request, &w, &runs);
-    if (!err && runs.count) {
+    etwperf_error *error = check(backend, request, &w);
+    if (!error)
+        error = repeat(backend, request, &w, &runs);
+    if (!error && runs.count) {
         *out = result_create("stat");
-        err = *out ? build_result(request, &runs, *out, status) : error_no_memory();
+        error = *out ? build_result(request, &runs, *out, status) : error_no_memory();
     }
-    if (err) {
+    if (error) {
         result_destroy(*out);
         *out = NULL;
     }
@@ -221,5 +221,5 @@ etwperf_error *stat_run(const stat_backend *backend, const stat_request *request
         result_destroy(runs.items[i].result);
     array_free(&runs);
     workload_free(&w);
-    return err;
+    return error;
 }

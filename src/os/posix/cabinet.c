@@ -1,5 +1,7 @@
 #include "os/cabinet.h"
 
+#include "base/memory.h"
+
 #include "os/cabinet_stream.h"
 
 #include <mspack.h>
@@ -17,7 +19,7 @@ typedef struct {
 static struct mspack_file *open_stream(struct mspack_system *system, const char *name, int mode) {
     (void)name;
     (void)mode;
-    cabinet_stream *s = calloc(1, sizeof *s);
+    cabinet_stream *s = memory_zeroed(1, sizeof *s);
     if (s)
         s->job = &((system_with_job *)system)->job;
     return (struct mspack_file *)s;
@@ -50,7 +52,7 @@ static void ignore_message(struct mspack_file *s, const char *format, ...) {
 
 static void *allocate(struct mspack_system *system, size_t size) {
     (void)system;
-    return malloc(size);
+    return memory_alloc(size);
 }
 
 static void copy_bytes(void *from, void *to, size_t size) {

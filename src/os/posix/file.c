@@ -30,7 +30,7 @@ os_file *os_file_standard(os_stream stream) {
 static etwperf_error *adopt(int descriptor, os_file **out) {
     if (descriptor < 0)
         return error_from_errno(errno);
-    *out = calloc(1, sizeof **out);
+    *out = memory_zeroed(1, sizeof **out);
     if (!*out) {
         close(descriptor);
         return error_no_memory();
@@ -63,9 +63,9 @@ etwperf_error *os_file_create_temporary(os_file **out) {
         unlink(buffer_text(&name));
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     }
-    etwperf_error *err = adopt(descriptor, out);
+    etwperf_error *error = adopt(descriptor, out);
     buffer_free(&name);
-    return error_wrap(err, "cannot make a temporary file in %s (set TMPDIR to another folder)", folder);
+    return error_wrap(error, "cannot make a temporary file in %s (set TMPDIR to another folder)", folder);
 }
 
 static size_t folder_length(const char *path) {
@@ -124,17 +124,17 @@ etwperf_error *os_file_create_replacement(const char *path, os_file **out) {
         return adopt(open(path, O_WRONLY | O_CLOEXEC), out);
     if (exists && access(path, W_OK) != 0)
         return error_from_errno(errno);
-    os_file *file = calloc(1, sizeof *file);
+    os_file *file = memory_zeroed(1, sizeof *file);
     if (!file)
         return error_no_memory();
     char *behind_links = exists ? realpath(path, NULL) : NULL;
     buffer_append_text(&file->target, behind_links ? behind_links : path);
     free(behind_links);
     file->descriptor = open_nameless_beside(buffer_text(&file->target));
-    etwperf_error *err = file->target.failed ? error_no_memory() : file->descriptor < 0 ? name_partial(file) : NULL;
-    if (err) {
+    etwperf_error *error = file->target.failed ? error_no_memory() : file->descriptor < 0 ? name_partial(file) : NULL;
+    if (error) {
         os_file_close(file);
-        return err;
+        return error;
     }
     if (exists)
         fchmod(file->descriptor, existing.st_mode & 0777);
@@ -149,9 +149,9 @@ etwperf_error *os_file_commit(os_file *file) {
     int twin = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
     if (twin >= 0 && close(twin) != 0 && errno != EINTR)
         return error_from_errno(errno);
-    etwperf_error *err = file->partial.size ? NULL : name_partial(file);
-    if (err)
-        return err;
+    etwperf_error *error = file->partial.size ? NULL : name_partial(file);
+    if (error)
+        return error;
     if (rename(buffer_text(&file->partial), buffer_text(&file->target)) != 0)
         return error_from_errno(errno);
     forget_partial(file);

@@ -45,9 +45,9 @@ etwperf_error *os_folder_create(const char *path) {
         if (os_path_kind_of(buffer_text(&part)) == OS_PATH_FOLDER)
             cause = 0;
     }
-    etwperf_error *err = part.failed ? error_no_memory() : cause ? error_from_errno(cause) : NULL;
+    etwperf_error *error = part.failed ? error_no_memory() : cause ? error_from_errno(cause) : NULL;
     buffer_free(&part);
-    return err;
+    return error;
 }
 
 void os_folder_remove_if_empty(const char *path) {

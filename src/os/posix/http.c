@@ -62,7 +62,7 @@ static size_t receive(char *bytes, size_t one, size_t size, void *context) {
 }
 
 etwperf_error *os_http_open(unsigned silence_s, os_http **out) {
-    os_http *h = calloc(1, sizeof *h);
+    os_http *h = memory_zeroed(1, sizeof *h);
     if (!h)
         return error_no_memory();
     h->handle = load_curl(h) ? h->create() : NULL;

@@ -112,19 +112,19 @@ etwperf_error *os_child_launch(const os_launch *launch, os_child *out) {
     pid_t pid = open_pipe(go, 0) && open_pipe(failure, 0) ? fork() : -1;
     if (pid == 0)
         become_program(launch, go, failure[1]);
-    etwperf_error *err = pid < 0 ? error_from_errno(errno) : NULL;
+    etwperf_error *error = pid < 0 ? error_from_errno(errno) : NULL;
     if (go[0] >= 0)
         close(go[0]);
     if (failure[1] >= 0)
         close(failure[1]);
     *out = (os_child){
         .pid = (uint32_t)pid, .has_exited = pid < 0, .handles = {[GO_PIPE] = go[1], [FAILURE_PIPE] = failure[0]}};
-    int cause = !err && launch->cpus ? pin(pid, launch->cpus) : 0;
+    int cause = !error && launch->cpus ? pin(pid, launch->cpus) : 0;
     if (cause)
-        err = error_wrap(error_from_errno(cause), "cannot keep it to those CPUs");
-    if (err)
+        error = error_wrap(error_from_errno(cause), "cannot keep it to those CPUs");
+    if (error)
         os_child_release(out, true);
-    return err;
+    return error;
 }
 
 etwperf_error *os_child_resume(os_child *child) {

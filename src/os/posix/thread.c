@@ -1,5 +1,7 @@
 #include "os/thread.h"
 
+#include "base/memory.h"
+
 #include "os/posix/errno_error.h"
 
 #include <pthread.h>
@@ -53,7 +55,7 @@ static int create_thread(os_thread *thread) {
 
 etwperf_error *os_thread_start(void (*run)(void *context), void *context, os_thread **out) {
     *out = NULL;
-    os_thread *thread = malloc(sizeof *thread);
+    os_thread *thread = memory_alloc(sizeof *thread);
     if (!thread)
         return error_no_memory();
     *thread = (os_thread){.run = run, .context = context};
@@ -73,7 +75,7 @@ void os_thread_join(os_thread *thread) {
 }
 
 os_mutex *os_mutex_create(void) {
-    os_mutex *mutex = malloc(sizeof *mutex);
+    os_mutex *mutex = memory_alloc(sizeof *mutex);
     if (mutex && pthread_mutex_init(&mutex->handle, NULL) == 0)
         return mutex;
     free(mutex);
@@ -95,7 +97,7 @@ void os_mutex_destroy(os_mutex *mutex) {
 }
 
 os_condition *os_condition_create(void) {
-    os_condition *condition = malloc(sizeof *condition);
+    os_condition *condition = memory_alloc(sizeof *condition);
     if (condition && pthread_cond_init(&condition->handle, NULL) == 0)
         return condition;
     free(condition);

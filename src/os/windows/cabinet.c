@@ -1,5 +1,7 @@
 #include "os/cabinet.h"
 
+#include "base/memory.h"
+
 #include "os/cabinet_stream.h"
 
 #include <inttypes.h>
@@ -17,7 +19,7 @@ typedef struct {
 } unpacking;
 
 static FNALLOC(allocate) {
-    return malloc(cb);
+    return memory_alloc(cb);
 }
 
 static FNFREE(release) {
@@ -29,7 +31,7 @@ static FNFREE(release) {
 static FNOPEN(open_stream) {
     (void)oflag;
     (void)pmode;
-    cabinet_stream *s = calloc(1, sizeof *s);
+    cabinet_stream *s = memory_zeroed(1, sizeof *s);
     if (!s)
         return -1;
     s->job = (cabinet_job *)(uintptr_t)strtoull(pszFile, NULL, 16);

@@ -78,7 +78,7 @@ static bool has_attribute(const wchar_t *path, DWORD attribute) {
 }
 
 etwperf_error *os_file_open(const char *path, os_file **out) {
-    os_file *file = calloc(1, sizeof *file);
+    os_file *file = memory_zeroed(1, sizeof *file);
     if (!file)
         return error_no_memory();
     const wchar_t *wide = wide_from_path(&file->memory, path);
@@ -108,17 +108,17 @@ etwperf_error *os_file_create_temporary(os_file **out) {
     DWORD length = GetTempPathW(COUNT_OF(wide_folder), wide_folder);
     if (!length || length >= COUNT_OF(wide_folder))
         return error_new(ETWPERF_ERROR_SYSTEM, "there is no folder for temporary files (set TMP to one)");
-    os_file *file = calloc(1, sizeof *file);
+    os_file *file = memory_zeroed(1, sizeof *file);
     if (!file)
         return error_no_memory();
     arena memory = {0};
     const char *folder = text_from_wide(&memory, wide_folder);
     const wchar_t *name;
-    etwperf_error *err = hand_over(file, create_beside(file, folder, FILE_FLAG_DELETE_ON_CLOSE, &name), out);
+    etwperf_error *error = hand_over(file, create_beside(file, folder, FILE_FLAG_DELETE_ON_CLOSE, &name), out);
     if (folder)
-        err = error_wrap(err, "cannot make a temporary file in %s (set TMP to another folder)", folder);
+        error = error_wrap(error, "cannot make a temporary file in %s (set TMP to another folder)", folder);
     arena_free(&memory);
-    return err;
+    return error;
 }
 
 static HANDLE open_for_asking(const wchar_t *path) {
@@ -159,7 +159,7 @@ static DWORD start_replacement(os_file *file, const char *path) {
 }
 
 etwperf_error *os_file_create_replacement(const char *path, os_file **out) {
-    os_file *file = calloc(1, sizeof *file);
+    os_file *file = memory_zeroed(1, sizeof *file);
     return file ? hand_over(file, start_replacement(file, path), out) : error_no_memory();
 }
 
@@ -217,9 +217,9 @@ static etwperf_error *read_fully(const os_file *file, const uint64_t *offset, ui
 }
 
 etwperf_error *os_file_read(os_file *file, void *to, size_t size, size_t *got) {
-    etwperf_error *err = read_fully(file, file->is_seekable ? &file->position : NULL, to, size, got);
+    etwperf_error *error = read_fully(file, file->is_seekable ? &file->position : NULL, to, size, got);
     file->position += *got;
-    return err;
+    return error;
 }
 
 etwperf_error *os_file_read_at(const os_file *file, uint64_t offset, void *to, size_t size, size_t *got) {
@@ -241,10 +241,10 @@ etwperf_error *os_file_write(os_file *file, const void *bytes, size_t size) {
     if (file->is_console)
         return console_write(file->handle, &file->rest, bytes, size);
     /* A standard stream's position is shared with whoever else writes to it. */
-    etwperf_error *err =
+    etwperf_error *error =
         write_fully(file, file->is_seekable && !file->is_standard ? &file->position : NULL, bytes, size);
     file->position += size;
-    return err;
+    return error;
 }
 
 etwperf_error *os_file_write_at(os_file *file, uint64_t offset, const void *bytes, size_t size) {

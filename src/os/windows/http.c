@@ -1,5 +1,7 @@
 #include "os/http.h"
 
+#include "base/memory.h"
+
 #include "base/utf.h"
 
 #include <stdlib.h>
@@ -52,17 +54,17 @@ static wchar_t *widen(buffer *storage, const char *text) {
 etwperf_error *os_http_open(unsigned silence_s, os_http **out) {
     buffer storage = {0};
     const wchar_t *agent = widen(&storage, OS_HTTP_USER_AGENT);
-    os_http *h = agent ? calloc(1, sizeof *h) : NULL;
+    os_http *h = agent ? memory_zeroed(1, sizeof *h) : NULL;
     /* The first kind of access needs Windows 8.1. */
     if (h)
         h->session = WinHttpOpen(agent, WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, NULL, NULL, 0);
     if (h && !h->session)
         h->session = WinHttpOpen(agent, WINHTTP_ACCESS_TYPE_DEFAULT_PROXY, NULL, NULL, 0);
-    etwperf_error *err = !h ? error_no_memory() : h->session ? NULL : last_error();
+    etwperf_error *error = !h ? error_no_memory() : h->session ? NULL : last_error();
     buffer_free(&storage);
-    if (!h || err) {
+    if (!h || error) {
         free(h);
-        return err;
+        return error;
     }
     int silence_ms = (int)silence_s * 1000;
     WinHttpSetTimeouts(h->session, silence_ms, silence_ms, silence_ms, silence_ms);
@@ -119,13 +121,13 @@ etwperf_error *os_http_get(os_http *http, const char *url, const os_http_sink *s
     DWORD flags = WINHTTP_FLAG_ESCAPE_DISABLE | (parts.nScheme == INTERNET_SCHEME_HTTPS ? WINHTTP_FLAG_SECURE : 0);
     if (connection)
         request = WinHttpOpenRequest(connection, L"GET", parts.lpszUrlPath, NULL, NULL, NULL, flags);
-    etwperf_error *err = request ? exchange(http, request, sink, status) : last_error();
+    etwperf_error *error = request ? exchange(http, request, sink, status) : last_error();
     if (request)
         WinHttpCloseHandle(request);
     if (connection)
         WinHttpCloseHandle(connection);
     buffer_free(&storage);
-    return err;
+    return error;
 }
 
 void os_http_close(os_http *http) {

@@ -14,10 +14,10 @@ static etwperf_error *in_windows_words(DWORD cause) {
     words[length] = 0;
     arena memory = {0};
     const char *text = length ? text_from_wide(&memory, words) : NULL;
-    etwperf_error *err = text ? error_new(ETWPERF_ERROR_SYSTEM, "%s (Windows error %lu)", text, cause)
-                              : error_new(ETWPERF_ERROR_SYSTEM, "Windows error %lu", cause);
+    etwperf_error *error = text ? error_new(ETWPERF_ERROR_SYSTEM, "%s (Windows error %lu)", text, cause)
+                                : error_new(ETWPERF_ERROR_SYSTEM, "Windows error %lu", cause);
     arena_free(&memory);
-    return err;
+    return error;
 }
 
 etwperf_error *error_from_windows(unsigned long cause) {

@@ -1,5 +1,7 @@
 #include "os/windows/machine.h"
 
+#include "base/memory.h"
+
 #include "os/windows/etw_host.h"
 #include "os/windows/last_error.h"
 #include "os/windows/wide.h"
@@ -100,7 +102,7 @@ static void describe_cores(os_machine *out) {
     ULONG size = 0;
     if (get)
         get(NULL, 0, &size, NULL, 0);
-    uint8_t *entries = size ? malloc(size) : NULL;
+    uint8_t *entries = size ? memory_alloc(size) : NULL;
     if (!entries || !get(entries, size, &size, NULL, 0))
         size = 0;
     cpu_set_entry entry;

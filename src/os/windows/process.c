@@ -113,21 +113,22 @@ etwperf_error *os_child_launch(const os_launch *launch, os_child *out) {
                             .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
                             .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     PROCESS_INFORMATION started = {0};
-    etwperf_error *err = application && line ? NULL : error_no_memory();
-    if (!err && !CreateProcessW(application, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &startup, &started))
-        err = error_from_windows(GetLastError());
+    etwperf_error *error = application && line ? NULL : error_no_memory();
+    if (!error &&
+        !CreateProcessW(application, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &startup, &started))
+        error = error_from_windows(GetLastError());
     arena_free(&memory);
-    if (err)
-        return err;
+    if (error)
+        return error;
     *out = (os_child){.pid = started.dwProcessId,
                       .handles = {[PROCESS_HANDLE] = (intptr_t)started.hProcess,
                                   [THREAD_HANDLE] = (intptr_t)started.hThread,
                                   [JOB_HANDLE] = (intptr_t)put_in_job(started.hProcess)}};
     if (launch->cpus && !pin(out, launch->cpus)) {
-        err = error_wrap(error_from_windows(GetLastError()), "cannot keep it to those CPUs");
+        error = error_wrap(error_from_windows(GetLastError()), "cannot keep it to those CPUs");
         os_child_release(out, true);
     }
-    return err;
+    return error;
 }
 
 etwperf_error *os_child_resume(os_child *child) {

@@ -1,5 +1,7 @@
 #include "os/thread.h"
 
+#include "base/memory.h"
+
 #include <process.h>
 #include <stdlib.h>
 #include <windows.h>
@@ -38,7 +40,7 @@ static unsigned __stdcall enter_thread(void *context) {
 
 etwperf_error *os_thread_start(void (*run)(void *context), void *context, os_thread **out) {
     *out = NULL;
-    os_thread *thread = malloc(sizeof *thread);
+    os_thread *thread = memory_alloc(sizeof *thread);
     if (!thread)
         return error_no_memory();
     *thread = (os_thread){.run = run, .context = context};
@@ -60,7 +62,7 @@ void os_thread_join(os_thread *thread) {
 }
 
 os_mutex *os_mutex_create(void) {
-    os_mutex *mutex = malloc(sizeof *mutex);
+    os_mutex *mutex = memory_alloc(sizeof *mutex);
     if (mutex)
         InitializeSRWLock(&mutex->handle);
     return mutex;
@@ -79,7 +81,7 @@ void os_mutex_destroy(os_mutex *mutex) {
 }
 
 os_condition *os_condition_create(void) {
-    os_condition *condition = malloc(sizeof *condition);
+    os_condition *condition = memory_alloc(sizeof *condition);
     if (condition)
         InitializeConditionVariable(&condition->handle);
     return condition;

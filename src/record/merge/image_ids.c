@@ -66,11 +66,11 @@ static void read_image(image_ids *ids, const image_payload *loaded, known_image 
         return;
     const char *path = local_path(ids, image->path);
     os_file *file = NULL;
-    etwperf_error *err = path ? os_file_open(path, &file) : NULL;
-    if (path && !err)
-        err = pe_read_identity(file, &ids->memory, &image->identity);
-    image->is_known = path && !err && is_same_build(&image->identity, loaded);
-    error_free(err);
+    etwperf_error *error = path ? os_file_open(path, &file) : NULL;
+    if (path && !error)
+        error = pe_read_identity(file, &ids->memory, &image->identity);
+    image->is_known = path && !error && is_same_build(&image->identity, loaded);
+    error_free(error);
     os_file_close(file);
     /* Every machine has these drivers, which exist only in memory. */
     if (!image->is_known && !text_starts_with_nocase(text_file_name(image->path), "dump_") && !ids->unknown_count++)

@@ -93,9 +93,9 @@ static etwperf_error *copy_records(merger *m) {
     filter->interest[HOOK_LOGFILE_HEADER] = ETL_SKIP;
     filter->interest[HOOK_EXPANDED_SWITCH] = ETL_SKIP;
     etl_reader *reader = NULL;
-    etwperf_error *err = etl_reader_create(m->raw, filter, &reader);
+    etwperf_error *error = etl_reader_create(m->raw, filter, &reader);
     bool wants_identities = !m->recording->is_temporary; /* Counting needs no symbols. */
-    for (const etl_record *record; !err && (record = etl_reader_next(reader)) != NULL;) {
+    for (const etl_record *record; !error && (record = etl_reader_next(reader)) != NULL;) {
         if (record->ticks < m->start_ticks && is_measurement(record->hook))
             continue;
         if (wants_identities) {
@@ -104,11 +104,11 @@ static etwperf_error *copy_records(merger *m) {
         }
         etl_writer_copy(m->writer, record);
     }
-    if (!err)
-        err = etl_reader_finish(reader, &m->recording->notes);
+    if (!error)
+        error = etl_reader_finish(reader, &m->recording->notes);
     etl_reader_destroy(reader);
     free(filter);
-    return err;
+    return error;
 }
 
 static etl_writer_options options_of(const merger *m) {
@@ -148,47 +148,47 @@ static etwperf_error *write_merged(merger *m) {
     recorder *r = m->recording;
     etl_writer_options options = options_of(m);
     os_file *file = NULL;
-    etwperf_error *err = os_file_create_replacement(r->trace_path, &file);
-    if (!err)
-        err = etl_writer_create(file, &options, &m->writer);
-    if (!err) {
+    etwperf_error *error = os_file_create_replacement(r->trace_path, &file);
+    if (!error)
+        error = etl_writer_create(file, &options, &m->writer);
+    if (!error) {
         m->notes_ticks = m->raw->start_ticks - m->start_ticks;
         image_ids_init(&m->images, r->host, m->writer, m->notes_ticks);
         write_core_kinds(m);
         write_source_names(m);
-        err = copy_records(m);
+        error = copy_records(m);
         image_ids_finish(&m->images, &r->notes);
     }
-    if (!err)
-        err = etl_writer_finish(m->writer, length_ticks(m));
-    if (!err)
-        err = os_file_commit(file);
+    if (!error)
+        error = etl_writer_finish(m->writer, length_ticks(m));
+    if (!error)
+        error = os_file_commit(file);
     etl_writer_destroy(m->writer);
     os_file_close(file);
     dict_free(&m->described);
-    return error_wrap(err, "cannot merge into %s", r->trace_path);
+    return error_wrap(error, "cannot merge into %s", r->trace_path);
 }
 
 etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_report *out) {
     etl_trace *raw = NULL;
-    etwperf_error *err = etl_trace_open(&r->raw_path, 1, on_progress ? on_progress : &(progress){0}, &raw);
-    if (err)
-        return err;
+    etwperf_error *error = etl_trace_open(&r->raw_path, 1, on_progress ? on_progress : &(progress){0}, &raw);
+    if (error)
+        return error;
     const etl_buffer_index *index = &raw->sessions.items[0].index;
     merger m = {.recording = r, .raw = raw, .start_ticks = raw->start_ticks};
     r->events_lost = MAX_OF(r->events_lost, raw->header->events_lost);
     r->buffers_lost = MAX_OF(r->buffers_lost, raw->header->buffers_lost);
-    err = survey_trace(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
-    if (!err && index->has_wrapped)
-        err = survey_ring_start(raw, &m.start_ticks);
-    if (!err)
-        err = write_merged(&m);
+    error = survey_trace(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
+    if (!error && index->has_wrapped)
+        error = survey_ring_start(raw, &m.start_ticks);
+    if (!error)
+        error = write_merged(&m);
     *out = (merge_report){index->file_size, (double)MAX_OF(length_ticks(&m), 0) / (double)raw->ticks_per_s};
-    if (!err && index->has_wrapped)
+    if (!error && index->has_wrapped)
         warnings_add(&r->notes, "ring_wrapped", "the ring kept the last %.3f s of %.3f", out->duration_s,
                      r->stopped_s - r->started_s);
-    if (!err && (index->is_cut || index->damaged_bytes))
+    if (!error && (index->is_cut || index->damaged_bytes))
         warnings_add(&r->notes, "damaged", "Windows' raw file was damaged or cut short, so records are missing");
     etl_trace_close(raw);
-    return err;
+    return error;
 }

@@ -50,16 +50,16 @@ static etwperf_error *read_until_satisfied(const etl_trace *raw, survey *s) {
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
         filter->interest[hooks[i]] = ETL_TAKE;
     etl_reader *reader = NULL;
-    etwperf_error *err = etl_reader_create(raw, filter, &reader);
-    for (const etl_record *record; !err && s->awaited && (record = etl_reader_next(reader)) != NULL;)
+    etwperf_error *error = etl_reader_create(raw, filter, &reader);
+    for (const etl_record *record; !error && s->awaited && (record = etl_reader_next(reader)) != NULL;)
         take(s, record);
     warnings repeated_by_the_merge = {0};
-    if (!err)
-        err = etl_reader_finish(reader, &repeated_by_the_merge);
+    if (!error)
+        error = etl_reader_finish(reader, &repeated_by_the_merge);
     warnings_free(&repeated_by_the_merge);
     etl_reader_destroy(reader);
     free(filter);
-    return err;
+    return error;
 }
 
 static bool never_rests(const profile_source *source) {
@@ -97,14 +97,14 @@ static etwperf_error *judge(const survey *s, double duration_s, warnings *notes)
 etwperf_error *survey_trace(const etl_trace *raw, const record_plan *plan, double measured_s, warnings *notes) {
     survey s = {.plan = plan, .has_switches = !kernel_mask_has(&plan->flags, KERNEL_CSWITCH)};
     s.awaited = 1 + !s.has_switches + plan->counted_count + plan->sampled.count;
-    s.has_samples = calloc(plan->sampled.count + 1, sizeof *s.has_samples);
+    s.has_samples = memory_zeroed(plan->sampled.count + 1, sizeof *s.has_samples);
     if (!s.has_samples)
         return error_no_memory();
-    etwperf_error *err = read_until_satisfied(raw, &s);
-    if (!err)
-        err = judge(&s, MIN_OF(measured_s, raw->duration_s), notes);
+    etwperf_error *error = read_until_satisfied(raw, &s);
+    if (!error)
+        error = judge(&s, MIN_OF(measured_s, raw->duration_s), notes);
     free(s.has_samples);
-    return err;
+    return error;
 }
 
 /* Every overwritten buffer was closed before the oldest that is left, so it holds nothing later than that one's end. */
@@ -119,15 +119,15 @@ etwperf_error *survey_ring_start(const etl_trace *raw, int64_t *ticks) {
     }
     if (!oldest || oldest->compression != ETL_PLAIN)
         return NULL;
-    uint8_t *records = malloc((size_t)oldest->stored_size + 1);
+    uint8_t *records = memory_alloc((size_t)oldest->stored_size + 1);
     size_t size = 0;
-    etwperf_error *err = records ? os_file_read_at(session->file, oldest->offset + ETL_BUFFER_HEADER_SIZE, records,
-                                                   oldest->stored_size, &size)
-                                 : error_no_memory();
+    etwperf_error *error = records ? os_file_read_at(session->file, oldest->offset + ETL_BUFFER_HEADER_SIZE, records,
+                                                     oldest->stored_size, &size)
+                                   : error_no_memory();
     etl_record record = {0};
-    for (size_t at = 0; !err && at < size && etl_record_parse(records + at, size - at, &record);
+    for (size_t at = 0; !error && at < size && etl_record_parse(records + at, size - at, &record);
          at += (record.size + 7) & ~7u)
         *ticks = MAX_OF(*ticks, record.ticks);
     free(records);
-    return err;
+    return error;
 }

@@ -11,7 +11,8 @@
 enum { PAGE_ROWS = 10, LINES_AROUND_ROWS = 7, NAME_WIDTH = 34 };
 
 bool checklist_init(checklist *list, const source_list *sources, const record_plan *plan, bool stacks) {
-    *list = (checklist){.sources = sources, .rows = calloc(sources->list.count, sizeof *list->rows), .stacks = stacks};
+    *list = (checklist){
+        .sources = sources, .rows = memory_zeroed(sources->list.count, sizeof *list->rows), .stacks = stacks};
     if (!list->rows)
         return false;
     const profile_source *first = sources->list.items;

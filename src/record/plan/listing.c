@@ -58,35 +58,35 @@ static bool looks_like_row(text_list words, const source_list *so_far) {
 
 static etwperf_error *read_line(const buffer *line, source_list *out) {
     arena memory = {0};
-    etwperf_error *err = NULL;
+    etwperf_error *error = NULL;
     text_list words = split_words(&memory, line);
     if (memory.failed) {
-        err = error_no_memory();
+        error = error_no_memory();
     } else if (looks_like_row(words, out)) {
-        err = add_row(words, out);
+        error = add_row(words, out);
     } else if (words.count == ROW_WORDS && text_equal_nocase(words.items[0], "Maximum") &&
                text_equal_nocase(words.items[1], "selectable")) {
         text_list number = text_split(&memory, words.items[ROW_WORDS - 1], '.');
         if (number.count != 1 || !parse_u32(number.items[0], &out->limit))
-            err = error_new(ETWPERF_ERROR_INPUT, "the maximum of selectable sources is not a whole number");
+            error = error_new(ETWPERF_ERROR_INPUT, "the maximum of selectable sources is not a whole number");
     }
     arena_free(&memory);
-    return err;
+    return error;
 }
 
 static etwperf_error *read_lines(text_reader reader, source_list *out) {
     buffer line = {0};
-    etwperf_error *err = NULL;
-    for (size_t number = 1; !err && text_reader_line(&reader, &line); number++)
-        err = error_wrap(read_line(&line, out), "line %zu", number);
-    if (!err)
-        err = text_reader_take_error(&reader);
+    etwperf_error *error = NULL;
+    for (size_t number = 1; !error && text_reader_line(&reader, &line); number++)
+        error = error_wrap(read_line(&line, out), "line %zu", number);
+    if (!error)
+        error = text_reader_take_error(&reader);
     buffer_free(&line);
     text_reader_free(&reader);
-    if (!err && !out->list.count)
-        err = error_new(ETWPERF_ERROR_INPUT, "no profile sources here; save the output of `wpr -pmcsources`, "
-                                             "`xperf -pmcsources` or `tracelog -profilesources Help` as it is");
-    return err;
+    if (!error && !out->list.count)
+        error = error_new(ETWPERF_ERROR_INPUT, "no profile sources here; save the output of `wpr -pmcsources`, "
+                                               "`xperf -pmcsources` or `tracelog -profilesources Help` as it is");
+    return error;
 }
 
 etwperf_error *source_list_parse(byte_span listing, source_list *out) {
@@ -95,10 +95,10 @@ etwperf_error *source_list_parse(byte_span listing, source_list *out) {
 
 etwperf_error *source_list_read(const char *path, source_list *out) {
     os_file *file = os_file_standard(OS_STDIN);
-    etwperf_error *err = text_equal(path, "-") ? NULL : os_file_open(path, &file);
-    if (!err) {
-        err = read_lines(text_reader_of_file(file), out);
+    etwperf_error *error = text_equal(path, "-") ? NULL : os_file_open(path, &file);
+    if (!error) {
+        error = read_lines(text_reader_of_file(file), out);
         os_file_close(file);
     }
-    return error_wrap(err, "%s", path);
+    return error_wrap(error, "%s", path);
 }

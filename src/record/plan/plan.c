@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-enum { MAX_BUFFER_KB = 1024, MIN_BUFFER_KB = 4, LEAST_BUFFER_MEMORY_KB = 64 << 10, BUFFER_KB_PER_CPU = 4 << 10 };
-enum { BUFFER_GROWTH = 4, MAX_BUFFERS = 1 << 20, MAX_FILE_MB = 1 << 22, LEAST_BUFFERS_IN_FILE = 4 };
+enum { MAX_BUFFER_KB = 1024, MIN_BUFFER_KB = 4, MIN_BUFFER_MEMORY_KB = 64 << 10, BUFFER_KB_PER_CPU = 4 << 10 };
+enum { BUFFER_GROWTH = 4, MAX_BUFFERS = 1 << 20, MAX_FILE_MB = 1 << 22, MIN_BUFFERS_IN_FILE = 4 };
 
 typedef struct {
     const record_request *request;
@@ -288,11 +288,11 @@ static void settle_sizes(planner *p) {
     /* At the stop every CPU writes a buffer, however empty, and in a small file those would leave room for no more. */
     uint64_t file_kb = (uint64_t)plan->file_mb << 10;
     uint32_t fitting_kb = MAX_BUFFER_KB;
-    while (fitting_kb > 64 && (uint64_t)fitting_kb * cpus * LEAST_BUFFERS_IN_FILE > file_kb)
+    while (fitting_kb > 64 && (uint64_t)fitting_kb * cpus * MIN_BUFFERS_IN_FILE > file_kb)
         fitting_kb /= 2;
     plan->buffer_kb = checked_size(p, "--buffer-size", request->buffer_kb ? request->buffer_kb : fitting_kb,
-                                   MIN_BUFFER_KB, (uint32_t)MIN_OF(MAX_BUFFER_KB, file_kb / LEAST_BUFFERS_IN_FILE));
-    plan->min_buffers = MAX_OF(LEAST_BUFFER_MEMORY_KB, cpus * BUFFER_KB_PER_CPU) / plan->buffer_kb;
+                                   MIN_BUFFER_KB, (uint32_t)MIN_OF(MAX_BUFFER_KB, file_kb / MIN_BUFFERS_IN_FILE));
+    plan->min_buffers = MAX_OF(MIN_BUFFER_MEMORY_KB, cpus * BUFFER_KB_PER_CPU) / plan->buffer_kb;
     plan->max_buffers = plan->min_buffers * BUFFER_GROWTH;
     if (request->buffers)
         plan->min_buffers = plan->max_buffers = checked_size(p, "--buffers", request->buffers, 2 * cpus, MAX_BUFFERS);

@@ -39,7 +39,7 @@ etwperf_error *problems_to_error(const warnings *problems) {
         if (!is_fault_of_request(problems->list.items[i].code))
             code = ETWPERF_ERROR_SYSTEM;
     }
-    etwperf_error *err = text.failed ? error_no_memory() : error_new(code, "%s", buffer_text(&text));
+    etwperf_error *error = text.failed ? error_no_memory() : error_new(code, "%s", buffer_text(&text));
     buffer_free(&text);
-    return err;
+    return error;
 }

@@ -58,9 +58,9 @@ static bool add_chain(const buffer *chain, source_list *out) {
 }
 
 etwperf_error *source_list_query(const os_host *host, source_list *out) {
-    etwperf_error *err = etw_require(host);
-    if (err)
-        return err;
+    etwperf_error *error = etw_require(host);
+    if (error)
+        return error;
     buffer chain = {0};
     uint32_t code = etw_query_whole(host, ETW_INFO_SOURCE_LIST, &chain);
     bool added = code || add_chain(&chain, out);

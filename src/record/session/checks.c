@@ -8,7 +8,7 @@
 #include "record/session/recovery.h"
 
 /* Windows wants the first free beyond a session's size limit. */
-enum { SPARE_DISK_MB = 200, LEAST_FILE_MB = 32, MAX_SYSTEM_LOGGERS = 8 };
+enum { SPARE_DISK_MB = 200, MIN_FILE_MB = 32, MAX_SYSTEM_LOGGERS = 8 };
 
 /* Beside the output, and never a file that exists: a failed merge may have left one. */
 static const char *choose_raw_path(recorder *r) {
@@ -25,11 +25,11 @@ static const char *choose_raw_path(recorder *r) {
 
 static etwperf_error *probe_output(const char *path) {
     os_file *file = NULL;
-    etwperf_error *err = text_equal(path, "-") ? NULL : os_file_create_replacement(path, &file);
-    if (!err && (!file || !os_file_is_seekable(file)))
-        err = error_new(ETWPERF_ERROR_USAGE, "a trace needs a file on a disk, not a pipe or a device");
+    etwperf_error *error = text_equal(path, "-") ? NULL : os_file_create_replacement(path, &file);
+    if (!error && (!file || !os_file_is_seekable(file)))
+        error = error_new(ETWPERF_ERROR_USAGE, "a trace needs a file on a disk, not a pipe or a device");
     os_file_close(file);
-    return error_wrap(err, "cannot write %s", path);
+    return error_wrap(error, "cannot write %s", path);
 }
 
 static void choose_paths(recorder *r, warnings *problems) {
@@ -63,7 +63,7 @@ static void check_disk(recorder *r, warnings *problems) {
     uint64_t fitting_mb = free_mb > SPARE_DISK_MB ? (free_mb - SPARE_DISK_MB) / 2 : 0;
     if (r->plan.file_mb <= fitting_mb)
         return;
-    if (r->plan.file_mb_is_default && fitting_mb >= LEAST_FILE_MB) {
+    if (r->plan.file_mb_is_default && fitting_mb >= MIN_FILE_MB) {
         r->plan.file_mb = (uint32_t)fitting_mb;
         warnings_add(&r->notes, "disk_space", "the disk is nearly full, so the trace is limited to %s MB",
                      number_grouped(fitting_mb).text);

@@ -58,10 +58,10 @@ etwperf_error *etw_error(uint32_t code, const char *action_format, ...) {
     va_start(arguments, action_format);
     buffer_vprintf(&action, action_format, arguments);
     va_end(arguments);
-    etwperf_error *err = error_new(ETWPERF_ERROR_SYSTEM, "%s: %s (Windows error %u)", buffer_text(&action),
-                                   meaning_of(code), (unsigned)code);
+    etwperf_error *error = error_new(ETWPERF_ERROR_SYSTEM, "%s: %s (Windows error %u)", buffer_text(&action),
+                                     meaning_of(code), (unsigned)code);
     buffer_free(&action);
-    return err;
+    return error;
 }
 
 uint32_t etw_query_whole(const os_host *host, etw_info_class info_class, buffer *out) {

@@ -12,54 +12,54 @@
 
 etwperf_error *recorder_create(const os_host *host, const record_request *request, warnings *problems, recorder **out) {
     *out = NULL;
-    recorder *r = calloc(1, sizeof *r);
+    recorder *r = memory_zeroed(1, sizeof *r);
     if (!r)
         return error_no_memory();
     r->host = host;
-    etwperf_error *err = source_list_query(host, &r->sources);
-    if (!err) {
+    etwperf_error *error = source_list_query(host, &r->sources);
+    if (!error) {
         host->describe_machine(&r->machine);
         r->undo.session = session_name_of_this_process(host);
         plan_context context = {&r->sources, host, r->machine.cpu_count, &r->notes, problems};
         record_plan_make(request, &context, &r->plan);
         recorder_check(r, problems);
         r->plan.output = r->trace_path; /* The request's is only borrowed. */
-        err = r->memory.failed ? error_no_memory() : NULL;
+        error = r->memory.failed ? error_no_memory() : NULL;
     }
-    if (err)
+    if (error)
         recorder_destroy(r);
     else
         *out = r;
-    return err;
+    return error;
 }
 
 etwperf_error *recorder_create_checked(const os_host *host, const record_request *request, recorder **out) {
     warnings problems = {0};
-    etwperf_error *err = recorder_create(host, request, &problems, out);
-    if (!err)
-        err = problems_to_error(&problems);
+    etwperf_error *error = recorder_create(host, request, &problems, out);
+    if (!error)
+        error = problems_to_error(&problems);
     warnings_free(&problems);
-    if (err) {
+    if (error) {
         recorder_destroy(*out);
         *out = NULL;
     }
-    return err;
+    return error;
 }
 
 static etwperf_error *repair_earlier_runs(recorder *r) {
     machine_state state = {0};
-    etwperf_error *err = machine_state_query(r->host, &state);
-    for (size_t i = 0; !err && i < state.runs.count; i++) {
+    etwperf_error *error = machine_state_query(r->host, &state);
+    for (size_t i = 0; !error && i < state.runs.count; i++) {
         const other_run *run = &state.runs.items[i];
         etwperf_error *failure = run->is_over ? other_run_repair(r->host, run, &r->notes) : NULL;
         /* What cannot be repaired stays on its list, which only our own would overwrite. */
         if (text_equal(run->undo.session.text, r->undo.session.text))
-            err = failure;
+            error = failure;
         else
             problems_add_error(&r->notes, "not_restored", failure);
     }
     machine_state_free(&state);
-    return err;
+    return error;
 }
 
 typedef struct {
@@ -115,13 +115,13 @@ static void take_readings(const recorder *r) {
 }
 
 etwperf_error *recorder_start(recorder *r) {
-    etwperf_error *err = repair_earlier_runs(r);
-    if (!err)
-        err = session_set_up(r);
-    if (err) {
+    etwperf_error *error = repair_earlier_runs(r);
+    if (!error)
+        error = session_set_up(r);
+    if (error) {
         if (r->needs_undo)
             recorder_abandon(r);
-        return err;
+        return error;
     }
     r->host->set_exit_guard(on_exit_of_host, r);
     take_readings(r);
@@ -139,9 +139,9 @@ etwperf_error *recorder_stop(recorder *r, bool with_rundown) {
     take_readings(r);
     if (with_rundown && r->plan.wants_dotnet_rundown && recorder_is_running(r))
         session_run_dotnet_rundown(r);
-    etwperf_error *err = put_back(r);
-    r->keeps_raw = err != NULL;
-    return err;
+    etwperf_error *error = put_back(r);
+    r->keeps_raw = error != NULL;
+    return error;
 }
 
 /* The first remedy costs the least: a longer interval, then no stacks, then memory. */
@@ -186,12 +186,12 @@ etwperf_error *recorder_merge(recorder *r, const progress *on_progress) {
                          "ETW accepted the calls but gave no data: it never wrote %s; `etwperf doctor` may say why",
                          r->raw_path);
     merge_report report = {0};
-    etwperf_error *err = merge_recording(r, on_progress, &report);
-    if (err && err->code == ETWPERF_ERROR_NO_DATA && r->is_temporary)
-        return err;
-    if (err) {
+    etwperf_error *error = merge_recording(r, on_progress, &report);
+    if (error && error->code == ETWPERF_ERROR_NO_DATA && r->is_temporary)
+        return error;
+    if (error) {
         r->keeps_raw = true;
-        return error_with_line(err, "the raw trace is kept as %s%s", r->raw_path,
+        return error_with_line(error, "the raw trace is kept as %s%s", r->raw_path,
                                r->is_temporary ? " until the next recording" : "");
     }
     os_file_remove(r->raw_path);

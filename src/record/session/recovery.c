@@ -47,9 +47,9 @@ static void note_file(void *context, const char *name) {
     other_run *run = owner == OWNER_OTHER_TOOL ? NULL : run_named(scan->state, stem, owner);
     if (run && text_equal(name + stem_size, UNDO_EXTENSION)) {
         run->undo_path = path;
-        etwperf_error *err = undo_list_load(path, &run->undo);
-        run->undo_fault = err ? arena_strdup(memory, err->message) : NULL;
-        error_free(err);
+        etwperf_error *error = undo_list_load(path, &run->undo);
+        run->undo_fault = error ? arena_strdup(memory, error->message) : NULL;
+        error_free(error);
     } else if (run) {
         memory->failed |= !array_push(&run->temporary_files, path);
     }
@@ -57,11 +57,11 @@ static void note_file(void *context, const char *name) {
 
 etwperf_error *machine_state_query(const os_host *host, machine_state *out) {
     folder_scan scan = {.host = host, .state = out};
-    etwperf_error *err = session_list_query(host, &out->sessions);
-    if (!err)
-        err = host->private_folder(&out->memory, false, &scan.folder);
-    if (err)
-        return err;
+    etwperf_error *error = session_list_query(host, &out->sessions);
+    if (!error)
+        error = host->private_folder(&out->memory, false, &scan.folder);
+    if (error)
+        return error;
     for (size_t i = 0; i < out->sessions.list.count; i++)
         if (out->sessions.list.items[i].owner != OWNER_OTHER_TOOL)
             note_session(out, &out->sessions.list.items[i]);
@@ -107,9 +107,9 @@ static etwperf_error *undo_changes(const os_host *host, const other_run *run) {
 }
 
 etwperf_error *other_run_repair(const os_host *host, const other_run *run, warnings *notes) {
-    etwperf_error *err = undo_changes(host, run);
-    if (err)
-        return err;
+    etwperf_error *error = undo_changes(host, run);
+    if (error)
+        return error;
     for (size_t i = 0; i < run->temporary_files.count; i++)
         os_file_remove(run->temporary_files.items[i]);
     if (run->undo_path)

@@ -121,7 +121,7 @@ static uint32_t query_all_blocks(const os_host *host, etw_properties *blocks, ui
 }
 
 etwperf_error *session_list_query(const os_host *host, session_list *out) {
-    etw_properties *blocks = malloc(MAX_SESSIONS * sizeof *blocks);
+    etw_properties *blocks = memory_alloc(MAX_SESSIONS * sizeof *blocks);
     if (!blocks)
         return error_no_memory();
     uint32_t count = 0;

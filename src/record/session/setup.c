@@ -18,8 +18,8 @@ static etwperf_error *write_undo_list(recorder *r) {
             return error_no_memory();
     }
     const char *folder;
-    etwperf_error *err = r->host->private_folder(&r->memory, true, &folder);
-    return err ? err : undo_list_save(&r->undo, r->undo_path);
+    etwperf_error *error = r->host->private_folder(&r->memory, true, &folder);
+    return error ? error : undo_list_save(&r->undo, r->undo_path);
 }
 
 /* Windows takes any value, and does not promise to use it. */
@@ -40,9 +40,9 @@ static etwperf_error *set_interval(recorder *r, planned_sample *sample, interval
 }
 
 static etwperf_error *with_holders(recorder *r, uint32_t code, const char *action) {
-    etwperf_error *err = etw_error(code, "%s", action);
+    etwperf_error *error = etw_error(code, "%s", action);
     if (code != ETW_BUSY && code != ETW_ALREADY_ENABLED)
-        return err;
+        return error;
     buffer holders = {0};
     counter_owners_append(&holders, r->host, &r->sources);
     session_list sessions = {0};
@@ -55,29 +55,30 @@ static etwperf_error *with_holders(recorder *r, uint32_t code, const char *actio
         }
     }
     if (holders.size)
-        err = error_with_line(err, "%s", buffer_text(&holders));
-    err = error_with_line(err, "ask for fewer counters, or end the tool that uses them");
+        error = error_with_line(error, "%s", buffer_text(&holders));
+    error = error_with_line(error, "ask for fewer counters, or end the tool that uses them");
     if (code == ETW_BUSY && source_with_name(&r->sources, "UnhaltedCoreCyclesFixed"))
-        err = error_with_line(err, "UnhaltedCoreCyclesFixed and InstructionsRetiredFixed have counters of their own");
+        error =
+            error_with_line(error, "UnhaltedCoreCyclesFixed and InstructionsRetiredFixed have counters of their own");
     session_list_free(&sessions);
     buffer_free(&holders);
-    return err;
+    return error;
 }
 
 static etwperf_error *set_sampled_sources(recorder *r) {
     buffer ids = {0};
-    etwperf_error *err = NULL;
-    for (size_t i = 0; !err && i < r->plan.sampled.count; i++) {
+    etwperf_error *error = NULL;
+    for (size_t i = 0; !error && i < r->plan.sampled.count; i++) {
         planned_sample *sample = &r->plan.sampled.items[i];
-        err = set_interval(r, sample, &r->undo.intervals.items[i]);
+        error = set_interval(r, sample, &r->undo.intervals.items[i]);
         if (sample->source->id != TIMER_SOURCE)
             buffer_append_le32(&ids, sample->source->id);
     }
     uint32_t code = ids.failed ? ETW_NO_MEMORY : ETW_OK;
-    if (!err && !code && ids.size)
+    if (!error && !code && ids.size)
         code = r->host->set_information(0, ETW_INFO_SAMPLED_SOURCES, ids.data, (uint32_t)ids.size);
     buffer_free(&ids);
-    return err || !code ? err : with_holders(r, code, "cannot choose the counters to sample");
+    return error || !code ? error : with_holders(r, code, "cannot choose the counters to sample");
 }
 
 static etwperf_error *start_session(recorder *r) {
@@ -154,20 +155,20 @@ static etwperf_error *enable_provider(recorder *r, const planned_provider *provi
 }
 
 etwperf_error *session_set_up(recorder *r) {
-    etwperf_error *err = write_undo_list(r);
-    if (err)
-        return err;
+    etwperf_error *error = write_undo_list(r);
+    if (error)
+        return error;
     r->needs_undo = true;
-    err = set_sampled_sources(r);
-    if (!err)
-        err = start_session(r);
-    if (!err)
-        err = start_counting(r);
-    if (!err)
-        err = turn_on_events(r);
-    for (size_t i = 0; !err && i < r->plan.providers.list.count; i++)
-        err = enable_provider(r, &r->plan.providers.list.items[i]);
-    return err;
+    error = set_sampled_sources(r);
+    if (!error)
+        error = start_session(r);
+    if (!error)
+        error = start_counting(r);
+    if (!error)
+        error = turn_on_events(r);
+    for (size_t i = 0; !error && i < r->plan.providers.list.count; i++)
+        error = enable_provider(r, &r->plan.providers.list.items[i]);
+    return error;
 }
 
 /* Nothing says when every runtime is done, so it waits until the file stops growing. */
@@ -193,11 +194,11 @@ void session_run_dotnet_rundown(recorder *r) {
                                 .id = PROVIDER_DOTNET_RUNDOWN,
                                 .level = 5,
                                 .keywords = DOTNET_MODULE_RUNDOWN_KEYWORDS};
-    etwperf_error *err = enable_provider(r, &rundown);
+    etwperf_error *error = enable_provider(r, &rundown);
     rundown.keywords = DOTNET_RUNDOWN_KEYWORDS;
-    if (!err)
-        err = enable_provider(r, &rundown);
-    if (!err)
+    if (!error)
+        error = enable_provider(r, &rundown);
+    if (!error)
         wait_for_quiet(r);
-    problems_add_error(&r->notes, "rundown_failed", error_wrap(err, ".NET methods may lack names"));
+    problems_add_error(&r->notes, "rundown_failed", error_wrap(error, ".NET methods may lack names"));
 }

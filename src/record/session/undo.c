@@ -20,14 +20,14 @@ etwperf_error *undo_list_save(const undo_list *list, const char *path) {
                       change.during);
     }
     os_file *file = NULL;
-    etwperf_error *err = text.failed ? error_no_memory() : os_file_create_replacement(path, &file);
-    if (!err)
-        err = os_file_write(file, text.data, text.size);
-    if (!err)
-        err = os_file_commit(file);
+    etwperf_error *error = text.failed ? error_no_memory() : os_file_create_replacement(path, &file);
+    if (!error)
+        error = os_file_write(file, text.data, text.size);
+    if (!error)
+        error = os_file_commit(file);
     os_file_close(file);
     buffer_free(&text);
-    return error_wrap(err, "cannot save the undo list as %s", path);
+    return error_wrap(error, "cannot save the undo list as %s", path);
 }
 
 static etwperf_error *check_version(text_list words) {
@@ -48,26 +48,26 @@ static etwperf_error *add_interval(text_list words, undo_list *out) {
 
 etwperf_error *undo_list_load(const char *path, undo_list *out) {
     os_file *file = NULL;
-    etwperf_error *err = os_file_open(path, &file);
-    if (err)
-        return error_wrap(err, "%s", path);
+    etwperf_error *error = os_file_open(path, &file);
+    if (error)
+        return error_wrap(error, "%s", path);
     arena memory = {0};
     buffer line = {0};
     text_reader reader = text_reader_of_file(file);
     text_reader_line(&reader, &line);
-    err = check_version(text_split(&memory, buffer_text(&line), ' '));
-    while (!err && text_reader_line(&reader, &line)) {
+    error = check_version(text_split(&memory, buffer_text(&line), ' '));
+    while (!error && text_reader_line(&reader, &line)) {
         text_list words = text_split(&memory, buffer_text(&line), ' ');
         if (words.count && text_equal(words.items[0], "interval"))
-            err = add_interval(words, out);
+            error = add_interval(words, out);
     }
-    if (!err)
-        err = memory.failed ? error_no_memory() : text_reader_take_error(&reader);
+    if (!error)
+        error = memory.failed ? error_no_memory() : text_reader_take_error(&reader);
     text_reader_free(&reader);
     buffer_free(&line);
     arena_free(&memory);
     os_file_close(file);
-    return error_wrap(err, "%s", path);
+    return error_wrap(error, "%s", path);
 }
 
 uint32_t undo_stop_session(const os_host *host, const char *session, etw_properties *statistics) {

@@ -134,7 +134,7 @@ static void write_block(const block *b, buffer *out) {
 }
 
 void etl_huffman_compress(byte_span plain, buffer *out) {
-    block *b = calloc(1, sizeof *b);
+    block *b = memory_zeroed(1, sizeof *b);
     if (!b) {
         out->failed = true;
         return;

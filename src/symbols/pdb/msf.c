@@ -1,5 +1,7 @@
 #include "symbols/pdb/msf.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 enum { SIGNATURE_SIZE = 32, BLOCK_MAP_AT = 52, SMALLEST_BLOCK = 512, LARGEST_BLOCK = 32768 };
@@ -61,7 +63,7 @@ static void read_blocks(msf *m, const uint32_t *blocks, uint64_t offset, void *t
 }
 
 static uint32_t *load_words(msf *m, const uint32_t *blocks, uint32_t size) {
-    uint32_t *words = m->error ? NULL : calloc(size / 4 + 1, 4);
+    uint32_t *words = m->error ? NULL : memory_zeroed(size / 4 + 1, 4);
     if (words)
         read_blocks(m, blocks, 0, words, size);
     else
@@ -95,7 +97,7 @@ static void index_streams(msf *m, uint32_t words, uint64_t file_blocks) {
         msf_damaged(m, "directory");
         return;
     }
-    m->block_lists = calloc((size_t)count + 1, sizeof *m->block_lists);
+    m->block_lists = memory_zeroed((size_t)count + 1, sizeof *m->block_lists);
     if (!m->block_lists) {
         msf_fail(m, error_no_memory());
         return;
@@ -171,7 +173,7 @@ static void refill(msf_window *w, uint64_t offset, uint64_t wanted) {
     size_t size = (size_t)MIN_OF(MAX_OF(wanted, w->read_ahead), stream_size - offset);
     if (size > w->capacity) {
         free(w->data);
-        w->data = malloc(size);
+        w->data = memory_alloc(size);
         w->capacity = w->data ? size : 0;
     }
     if (!w->data) {

@@ -77,7 +77,7 @@ static void close_type_stream(pdb_type_stream *stream) {
 }
 
 etwperf_error *pdb_answer(const os_file *file, lookup *l) {
-    pdb_target *items = calloc(l->count + 1, sizeof *items);
+    pdb_target *items = memory_zeroed(l->count + 1, sizeof *items);
     if (!items)
         return error_no_memory();
     pdb_reader p = {.l = l};

@@ -32,10 +32,10 @@ void search_places_free(search_places *places) {
 /* `origin` is the place of the symbol path that led to the file, or NULL. */
 static bool try_path(search *s, const symbol_place *origin, const char *path, file_form form) {
     os_file *file = NULL;
-    etwperf_error *err = os_file_open(path, &file);
-    if (err)
-        s->unreadable(s, err, path);
-    bool is_taken = !err && store_take_file(s, origin, form, file, path);
+    etwperf_error *error = os_file_open(path, &file);
+    if (error)
+        s->unreadable(s, error, path);
+    bool is_taken = !error && store_take_file(s, origin, form, file, path);
     os_file_close(file);
     return is_taken;
 }
@@ -56,12 +56,12 @@ static bool follow_pointer(search *s, symbol_place *place) {
     char text[1024] = {0};
     size_t got = 0;
     os_file *file = NULL;
-    etwperf_error *err = path ? os_file_open(path, &file) : NULL;
+    etwperf_error *error = path ? os_file_open(path, &file) : NULL;
     if (file)
-        err = os_file_read_at(file, 0, text, sizeof text - 1, &got);
+        error = os_file_read_at(file, 0, text, sizeof text - 1, &got);
     os_file_close(file);
-    if (err)
-        s->unreadable(s, err, path);
+    if (error)
+        s->unreadable(s, error, path);
     text[strcspn(text, "\r\n")] = 0;
     if (text_starts_with(text, "PATH:") && os_path_kind_of(text + strlen("PATH:")) == OS_PATH_FILE) {
         const char *target = search_text(s, "%s", text + strlen("PATH:"));
@@ -113,10 +113,10 @@ static bool try_in_archive(search *s, const char *trace, etl_container *archive,
             continue;
         const char *shown_as = search_text(s, "%s: %s", trace, member);
         os_file *file = NULL;
-        etwperf_error *err = etl_container_extract(archive, i, &file);
-        if (err)
-            s->unreadable(s, err, shown_as);
-        is_taken = !err && store_take_file(s, NULL, form, file, shown_as);
+        etwperf_error *error = etl_container_extract(archive, i, &file);
+        if (error)
+            s->unreadable(s, error, shown_as);
+        is_taken = !error && store_take_file(s, NULL, form, file, shown_as);
         os_file_close(file);
     }
     return is_taken;

@@ -119,19 +119,19 @@ static answer fetch(download *d, const char *url) {
     unsigned timeout_s = places->options->server_timeout_s;
     unsigned status = 0;
     progress_report(&places->options->on_progress, d->activity, 0, 0);
-    etwperf_error *err = places->http ? NULL : os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
-    if (!err)
-        err = os_http_get(places->http, url, &(os_http_sink){receive, d}, &status);
-    if (!err && status != OS_HTTP_OK)
+    etwperf_error *error = places->http ? NULL : os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
+    if (!error)
+        error = os_http_get(places->http, url, &(os_http_sink){receive, d}, &status);
+    if (!error && status != OS_HTTP_OK)
         return judge_status(d, url, status);
-    if (!err)
+    if (!error)
         open_download(d); /* The body may have been empty. */
     if (d->error) {
-        error_free(err);
-        err = d->error;
+        error_free(error);
+        error = d->error;
     }
-    if (err)
-        return fail(d, url, err);
+    if (error)
+        return fail(d, url, error);
     bool is_taken = d->form.content == CONTENT_CABINET
                         ? store_take_file(s, d->server, d->form, d->arrival.file, shown_url(s, url))
                         : store_take_arrival(s, d->server, d->form, &d->arrival, shown_url(s, url));
@@ -183,12 +183,12 @@ static bool is_recent_miss(const char *path) {
 static void remember_miss(search *s, const char *folder) {
     const char *now = search_text(s, "%lld", (long long)os_now_filetime());
     os_file *file = NULL;
-    etwperf_error *err = os_folder_create(folder);
-    if (!err)
-        err = os_file_create_replacement(miss_path(s, folder), &file);
-    if (!err)
-        err = os_file_write(file, now, strlen(now));
-    error_free(err ? err : os_file_commit(file));
+    etwperf_error *error = os_folder_create(folder);
+    if (!error)
+        error = os_file_create_replacement(miss_path(s, folder), &file);
+    if (!error)
+        error = os_file_write(file, now, strlen(now));
+    error_free(error ? error : os_file_commit(file));
     os_file_close(file);
 }
 

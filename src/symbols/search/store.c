@@ -57,11 +57,11 @@ static bool open_in_keeper(search *s, symbol_place *keeper, file_form form, stor
     arrival->keeper = keeper;
     arrival->folder = search_text(s, "%s/%s", keeper->location, store_folder(s, keeper));
     arrival->path = search_text(s, "%s/%s", arrival->folder, form.name);
-    etwperf_error *err = s->scratch->failed ? error_no_memory() : os_folder_create(arrival->folder);
-    if (!err)
-        err = os_file_create_replacement(arrival->path, &arrival->file);
-    if (err) {
-        warn_of_keeper(s, keeper, err);
+    etwperf_error *error = s->scratch->failed ? error_no_memory() : os_folder_create(arrival->folder);
+    if (!error)
+        error = os_file_create_replacement(arrival->path, &arrival->file);
+    if (error) {
+        warn_of_keeper(s, keeper, error);
         store_arrival_close(s, arrival);
         return false;
     }
@@ -77,19 +77,19 @@ etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_fo
 }
 
 static etwperf_error *copy_file(search *s, const os_file *from, os_file *to) {
-    uint8_t *piece = malloc(COPY_PIECE_SIZE);
+    uint8_t *piece = memory_alloc(COPY_PIECE_SIZE);
     uint64_t size = 0;
-    etwperf_error *err = piece ? os_file_size(from, &size) : error_no_memory();
+    etwperf_error *error = piece ? os_file_size(from, &size) : error_no_memory();
     const char *activity = search_text(s, "Copying %s", s->name);
     size_t got = COPY_PIECE_SIZE;
-    for (uint64_t done = 0; !err && got == COPY_PIECE_SIZE; done += got) {
+    for (uint64_t done = 0; !error && got == COPY_PIECE_SIZE; done += got) {
         progress_report(&s->places->options->on_progress, activity, done, size);
-        err = os_file_read_at(from, done, piece, COPY_PIECE_SIZE, &got);
-        if (!err)
-            err = os_file_write(to, piece, got);
+        error = os_file_read_at(from, done, piece, COPY_PIECE_SIZE, &got);
+        if (!error)
+            error = os_file_write(to, piece, got);
     }
     free(piece);
-    return err;
+    return error;
 }
 
 static void copy_to_keepers(search *s, const symbol_place *origin, symbol_place *after, file_form form,
@@ -98,11 +98,11 @@ static void copy_to_keepers(search *s, const symbol_place *origin, symbol_place 
         store_arrival copy = {0};
         if (!open_in_keeper(s, at, form, &copy))
             continue;
-        etwperf_error *err = copy_file(s, file, copy.file);
-        if (!err)
-            err = os_file_commit(copy.file);
-        if (err)
-            warn_of_keeper(s, at, err);
+        etwperf_error *error = copy_file(s, file, copy.file);
+        if (!error)
+            error = os_file_commit(copy.file);
+        if (error)
+            warn_of_keeper(s, at, error);
         store_arrival_close(s, &copy);
     }
 }
@@ -115,9 +115,9 @@ bool store_take_arrival(search *s, const symbol_place *origin, file_form form, s
     if (!arrival->keeper)
         return true;
     copy_to_keepers(s, origin, arrival->keeper, form, arrival->file);
-    etwperf_error *err = os_file_commit(arrival->file);
-    if (err)
-        warn_of_keeper(s, arrival->keeper, err);
+    etwperf_error *error = os_file_commit(arrival->file);
+    if (error)
+        warn_of_keeper(s, arrival->keeper, error);
     else
         s->found_at = arrival->path;
     return true;
@@ -126,13 +126,13 @@ bool store_take_arrival(search *s, const symbol_place *origin, file_form form, s
 static bool take_cabinet(search *s, const symbol_place *origin, const os_file *cabinet, const char *shown_as) {
     file_form unpacked = {s->name, CONTENT_NATIVE};
     store_arrival arrival = {0};
-    etwperf_error *err = store_arrival_open(s, origin, unpacked, &arrival);
+    etwperf_error *error = store_arrival_open(s, origin, unpacked, &arrival);
     progress_report(&s->places->options->on_progress, search_text(s, "Unpacking %s", s->name), 0, 0);
-    if (!err)
-        err = os_cabinet_unpack(cabinet, arrival.file);
-    bool is_taken = !err && store_take_arrival(s, origin, unpacked, &arrival, shown_as);
-    if (err)
-        s->unreadable(s, err, shown_as);
+    if (!error)
+        error = os_cabinet_unpack(cabinet, arrival.file);
+    bool is_taken = !error && store_take_arrival(s, origin, unpacked, &arrival, shown_as);
+    if (error)
+        s->unreadable(s, error, shown_as);
     store_arrival_close(s, &arrival);
     return is_taken;
 }

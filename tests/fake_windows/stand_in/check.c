@@ -28,13 +28,13 @@ etwperf_error *machine_record(machine *m, record_request request, workload_reque
     warnings problems = {0};
     workload w = {0};
     recorder *r;
-    etwperf_error *err = recorder_create(os_host_get(), &request, &problems, &r);
-    if (!err) {
+    etwperf_error *error = recorder_create(os_host_get(), &request, &problems, &r);
+    if (!error) {
         workload_check(&w, os_host_get(), &work, &problems);
-        err = problems_to_error(&problems);
+        error = problems_to_error(&problems);
     }
-    if (!err)
-        err = measure_workload(r, &w, &(measure_settings){0});
+    if (!error)
+        error = measure_workload(r, &w, &(measure_settings){0});
     warnings_free(&m->notes);
     m->notes = (warnings){0};
     if (r)
@@ -43,7 +43,7 @@ etwperf_error *machine_record(machine *m, record_request request, workload_reque
     recorder_destroy(r);
     workload_free(&w);
     warnings_free(&problems);
-    return err;
+    return error;
 }
 
 etwperf_error *machine_stat(machine *m, stat_request request, const char *const *assignments, result **out) {
@@ -57,9 +57,9 @@ etwperf_error *machine_stat(machine *m, stat_request request, const char *const 
     request.options = &settings;
     request.runs = request.runs ? request.runs : 1;
     request.workload.processes = options_list(&settings, "process");
-    etwperf_error *err = stat_run(&etw_stat_backend, &request, out, &m->status);
+    etwperf_error *error = stat_run(&etw_stat_backend, &request, out, &m->status);
     options_free(&settings);
-    return err;
+    return error;
 }
 
 result *machine_analyse(machine *m, const analysis_kind *kind, const char *const *assignments) {

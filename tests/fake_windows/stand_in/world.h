@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { FLAG_SYSCALL = 0x80 };
-enum { MAX_SOURCES = 24, MAX_SESSIONS = 12, MAX_PROVIDERS = 8, MAX_LIVING = 8, TICKS_PER_MS = 10000 };
+enum { MAX_WORLD_SOURCES = 24, MAX_SESSIONS = 12, MAX_PROVIDERS = 8, MAX_LIVING = 8, TICKS_PER_MS = 10000 };
 
 /* What the clock read when the test began: an hour after the boot. */
 #define FIRST_TICKS INT64_C(36000000000)
@@ -86,13 +86,13 @@ enum { TASK_SERVER, TASK_RECORDER, TASK_HELPER, TASK_APP, TASK_COUNT };
 typedef struct {
     uint32_t running_tid;
     uint64_t totals[EVENT_KINDS];
-    uint64_t since_sample[MAX_SOURCES];
+    uint64_t since_sample[MAX_WORLD_SOURCES];
 } cpu_state;
 
 /* What outlives a process. */
 typedef struct {
     session sessions[MAX_SESSIONS];
-    uint32_t intervals[MAX_SOURCES];
+    uint32_t intervals[MAX_WORLD_SOURCES];
     uint32_t sampled[16];
     size_t sampled_count;
 } kernel_state;
@@ -101,7 +101,7 @@ typedef struct {
     stand_in_settings settings;
     const machine_model *model;
     kernel_state kernel;
-    uint32_t expected_intervals[MAX_SOURCES];
+    uint32_t expected_intervals[MAX_WORLD_SOURCES];
     uint64_t next_handle;
 
     uint32_t now_ms;

@@ -21,15 +21,15 @@ static inline void fuzz_wperf(const analysis_kind *kind, const uint8_t *data, si
         fuzz_require(!options_assign(&o, &kind->menu, views[size % COUNT_OF(views)]), "the options are valid");
     analysis_request request = {.kind = kind, .options = &o, .wants = kind->shapes, .paths = {&path, 1}};
     result *r = NULL;
-    etwperf_error *err = analysis_run(&request, &r);
-    fuzz_require(!err != !r, "there is a result or an error");
+    etwperf_error *error = analysis_run(&request, &r);
+    fuzz_require(!error != !r, "there is a result or an error");
     if (r) {
         sink out = {0};
         output_settings settings = output_settings_of(&o);
         error_free(output_write(size % 2 ? &text_format : &json_format, r, &settings, &out));
         sink_close(&out);
     }
-    error_free(err);
+    error_free(error);
     result_destroy(r);
     options_free(&o);
 }

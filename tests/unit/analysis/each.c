@@ -9,7 +9,7 @@ static struct {
     os_condition *changed;
     size_t started;
     size_t received;
-    size_t most_held;
+    size_t max_held;
     size_t stop_after;
     bool is_in_order;
 } seen;
@@ -19,7 +19,7 @@ static etwperf_error *analyse_name(const analysis_request *request, result **out
     const char *path = request->paths.items[0];
     os_mutex_lock(seen.mutex);
     seen.started++;
-    seen.most_held = MAX_OF(seen.most_held, seen.started - seen.received);
+    seen.max_held = MAX_OF(seen.max_held, seen.started - seen.received);
     os_condition_wake_all(seen.changed);
     while (text_equal(path, "0") && seen.started < JOBS)
         os_condition_wait(seen.changed, seen.mutex);
@@ -63,7 +63,7 @@ TEST(files_run_side_by_side_and_arrive_in_order_with_few_held) {
     run_files(0);
     assert_true(seen.is_in_order);
     assert_int_equal(seen.received, FILE_COUNT);
-    assert_in_range(seen.most_held, JOBS, 5 * JOBS);
+    assert_in_range(seen.max_held, JOBS, 5 * JOBS);
 }
 
 TEST(the_receiver_can_end_the_work) {

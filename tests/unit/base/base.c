@@ -15,8 +15,8 @@ static void assert_built(buffer *built, const char *wanted) {
 }
 
 TEST(an_error_gathers_context) {
-    etwperf_error *err = error_wrap(error_new(ETWPERF_ERROR_INPUT, "needs %d bytes", 96), "buffer %d", 12);
-    assert_fails(error_wrap(err, "run.etl"), ETWPERF_ERROR_INPUT, "run.etl: buffer 12: needs 96 bytes");
+    etwperf_error *error = error_wrap(error_new(ETWPERF_ERROR_INPUT, "needs %d bytes", 96), "buffer %d", 12);
+    assert_fails(error_wrap(error, "run.etl"), ETWPERF_ERROR_INPUT, "run.etl: buffer 12: needs 96 bytes");
 }
 
 TEST(a_cursor_that_ran_out_stays_failed) {

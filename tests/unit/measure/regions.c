@@ -76,14 +76,14 @@ typedef struct {
 static void make_calls(void *context) {
     worker *w = context;
     etwperf_error_free(etwperf_region_end(w->regions, "of the main thread", 1));
-    etwperf_error *err = NULL;
-    while (!err && w->made < w->wanted) {
-        err = etwperf_region_begin(w->regions, "shared");
-        if (!err)
-            err = etwperf_region_end(w->regions, "shared", 2);
-        w->made += !err;
+    etwperf_error *error = NULL;
+    while (!error && w->made < w->wanted) {
+        error = etwperf_region_begin(w->regions, "shared");
+        if (!error)
+            error = etwperf_region_end(w->regions, "shared", 2);
+        w->made += !error;
     }
-    etwperf_error_free(err);
+    etwperf_error_free(error);
 }
 
 static void start_workers(worker *workers, etwperf_regions *regions, uint64_t wanted) {

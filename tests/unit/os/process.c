@@ -49,13 +49,13 @@ TEST(a_pinned_child_has_one_core) {
         os_cpu_set one = {0};
         os_cpu_set_add(&one, cpu);
         os_child child;
-        etwperf_error *err = os_child_launch(
+        etwperf_error *error = os_child_launch(
             &(os_launch){this_program, (const char *[]){this_program, "child", "cores", NULL}, &one}, &child);
-        if (!err) {
+        if (!error) {
             assert_int_equal(status_of(child), 11);
             return;
         }
-        assert_fails(err, ETWPERF_ERROR_SYSTEM, "cannot keep it to those CPUs");
+        assert_fails(error, ETWPERF_ERROR_SYSTEM, "cannot keep it to those CPUs");
     }
     fail();
 }

@@ -224,9 +224,9 @@ TEST(what_cannot_be_unpacked_is_named_with_the_cause) {
 static void assert_survives(const uint8_t *bytes, size_t size) {
     fixture_write_file(f, "b", bytes, size);
     etl_container *container = NULL;
-    etwperf_error *err = open_named("b", &container);
-    assert_true(err ? err->code == ETWPERF_ERROR_INPUT : etl_container_trace_count(container) == 1);
-    error_free(err);
+    etwperf_error *error = open_named("b", &container);
+    assert_true(error ? error->code == ETWPERF_ERROR_INPUT : etl_container_trace_count(container) == 1);
+    error_free(error);
     etl_container_close(container);
 }
 

@@ -247,9 +247,9 @@ static __attribute__((no_sanitize("address"))) void touch_new_pages(void *contex
 
 static etwperf_regions *open_real_regions(void) {
     etwperf_regions *regions;
-    etwperf_error *err = etwperf_regions_open("page-faults", (const char *[]){"strict", NULL}, &regions);
-    etwperf_error_free(err);
-    if (err)
+    etwperf_error *error = etwperf_regions_open("page-faults", (const char *[]){"strict", NULL}, &regions);
+    etwperf_error_free(error);
+    if (error)
         skip();
     return regions;
 }
