@@ -7,6 +7,7 @@ enum { MAX_STEPS = 1024, MAX_NESTING = 64 };
 typedef expression_step step;
 
 struct expression {
+    const char *text;
     step steps[MAX_STEPS];
     size_t step_count;
     const char *names[MAX_STEPS];
@@ -40,21 +41,33 @@ static char accept(parser *p, const char *choices) {
     return *p->at++;
 }
 
-static void emit_name(parser *p, const char *start, size_t size) {
+/* The name runs from `start` to where the parser is, with a quote at each end if `quotes` is 1. */
+static void emit_name(parser *p, const char *start, size_t quotes) {
     expression *e = p->e;
-    const char *name = arena_copy(p->memory, start, size);
+    const char *name = arena_copy(p->memory, start + quotes, (size_t)(p->at - start) - 2 * quotes);
     size_t index = 0;
     while (name && index < e->name_count && !text_equal(e->names[index], name))
         index++;
-    emit(p, (step){.action = '$', .name = index});
+    emit(
+        p,
+        (step){.action = '$', .name = index, .start = (uint32_t)(start - e->text), .end = (uint32_t)(p->at - e->text)});
     if (name && index == e->name_count && !p->problem)
         e->names[e->name_count++] = name;
+}
+
+/* How much of `text` is a name that needs no quotes. */
+static size_t bare_name_size(const char *text) {
+    size_t size = 0;
+    while (is_letter(text[size]) || text[size] == '_' || (size && (is_digit(text[size]) || text[size] == '.')))
+        size++;
+    return size;
 }
 
 static void parse_sum(parser *p);
 
 static void parse_operand(parser *p) { // NOLINT(misc-no-recursion): MAX_NESTING bounds it.
     char opener = accept(p, "(-+'\"");
+    const char *start = p->at;
     double number;
     if (++p->nesting > MAX_NESTING) {
         fail(p, "it is nested too deeply");
@@ -67,17 +80,15 @@ static void parse_operand(parser *p) { // NOLINT(misc-no-recursion): MAX_NESTING
         if (opener == '-')
             emit(p, (step){.action = '~'});
     } else if (opener) {
-        const char *end = strchr(p->at, opener);
+        const char *end = strchr(start, opener);
+        p->at = end ? end + 1 : start;
         if (end)
-            emit_name(p, p->at, (size_t)(end - p->at));
+            emit_name(p, start - 1, 1);
         else
             fail(p, "a quote is not closed");
-        p->at = end ? end + 1 : p->at;
-    } else if (is_letter(*p->at) || *p->at == '_') {
-        const char *start = p->at;
-        while (is_letter(*p->at) || is_digit(*p->at) || *p->at == '_' || *p->at == '.')
-            p->at++;
-        emit_name(p, start, (size_t)(p->at - start));
+    } else if (bare_name_size(start)) {
+        p->at += bare_name_size(start);
+        emit_name(p, start, 0);
     } else if (number_scan_real(&p->at, &number)) {
         emit(p, (step){.action = '#', .number = number});
     } else {
@@ -99,14 +110,15 @@ static void parse_sum(parser *p) { // NOLINT(misc-no-recursion)
 }
 
 etwperf_error *expression_parse(arena *memory, const char *text, const expression **out) {
-    parser p = {.at = text, .memory = memory, .e = arena_alloc(memory, sizeof(expression))};
+    parser p = {.at = arena_strdup(memory, text), .memory = memory, .e = arena_alloc(memory, sizeof(expression))};
     *out = NULL;
-    if (!p.e)
+    if (!p.e || !p.at)
         return error_no_memory();
+    p.e->text = p.at;
     parse_sum(&p);
     if (*p.at)
         fail(&p, "one of + - * / is missing");
-    if (memory->failed)
+    if (memory_failed())
         return error_no_memory();
     if (p.problem && *p.at)
         return error_new(ETWPERF_ERROR_USAGE, "%s at '%.40s'", p.problem, p.at);
@@ -118,6 +130,27 @@ etwperf_error *expression_parse(arena *memory, const char *text, const expressio
 
 text_list expression_names(const expression *e) {
     return (text_list){(const char **)e->names, e->name_count};
+}
+
+const char *expression_quote(arena *memory, const char *name) {
+    const char *quote = *name && !name[bare_name_size(name)] ? "" : strchr(name, '\'') ? "\"" : "'";
+    return arena_printf(memory, "%s%s%s", quote, name, quote);
+}
+
+const char *expression_substitute(arena *memory, const expression *e, const char *const *operands) {
+    buffer text = {0};
+    size_t done = 0;
+    for (const step *s = e->steps; s < e->steps + e->step_count; s++) {
+        if (s->action == '$' && operands[s->name]) {
+            buffer_append(&text, e->text + done, s->start - done);
+            buffer_append_text(&text, operands[s->name]);
+            done = s->end;
+        }
+    }
+    buffer_append_text(&text, e->text + done);
+    const char *kept = memory_failed() ? NULL : arena_strdup(memory, buffer_text(&text));
+    buffer_free(&text);
+    return kept;
 }
 
 const expression_step *expression_steps(const expression *e, size_t *count) {

@@ -3,19 +3,19 @@
 #include "pmu/counter_names.h"
 
 const standard_metric standard_metrics[] = {
-    {"ipc", "InstructionRetired", "TotalCycles", 1, 0},
-    {"branch_miss_pct", "BranchMispredictions", "BranchInstructions", 100, 1},
-    {"llc_miss_pct", "LLCMisses", "LLCReference", 100, 1},
-    {"dcache_miss_pct", "DcacheMisses", "DcacheAccesses", 100, 1},
-    {"icache_miss_pct", "IcacheMisses", "IcacheIssues", 100, 1},
-    {"branch_mpki", "BranchMispredictions", "InstructionRetired", 1000, 2},
-    {"cache_mpki", "CacheMisses", "InstructionRetired", 1000, 1},
-    {"llc_mpki", "LLCMisses", "InstructionRetired", 1000, 1},
-    {"dcache_mpki", "DcacheMisses", "InstructionRetired", 1000, 2},
-    {"icache_mpki", "IcacheMisses", "InstructionRetired", 1000, 2},
-    {"ghz", "TotalCycles", "counted_time_s", 1e-9, 4},
-    {"ghz", "TotalCycles", "cpu_time_s", 1e-9, 4},
-    {"ghz", "TotalCycles", "cpu_time_ns", 1, 4},
+    {"ipc", "InstructionRetired", "TotalCycles", 1, 0, NULL, BETTER_HIGHER},
+    {"branch_miss_pct", "BranchMispredictions", "BranchInstructions", 100, 1, "%", BETTER_LOWER},
+    {"llc_miss_pct", "LLCMisses", "LLCReference", 100, 1, "%", BETTER_LOWER},
+    {"dcache_miss_pct", "DcacheMisses", "DcacheAccesses", 100, 1, "%", BETTER_LOWER},
+    {"icache_miss_pct", "IcacheMisses", "IcacheIssues", 100, 1, "%", BETTER_LOWER},
+    {"branch_mpki", "BranchMispredictions", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
+    {"cache_mpki", "CacheMisses", "InstructionRetired", 1000, 1, "MPKI", BETTER_LOWER},
+    {"llc_mpki", "LLCMisses", "InstructionRetired", 1000, 1, "MPKI", BETTER_LOWER},
+    {"dcache_mpki", "DcacheMisses", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
+    {"icache_mpki", "IcacheMisses", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
+    {"ghz", "TotalCycles", "counted_time_s", 1e-9, 4, "GHz", BETTER_NEITHER},
+    {"ghz", "TotalCycles", "cpu_time_s", 1e-9, 4, "GHz", BETTER_NEITHER},
+    {"ghz", "TotalCycles", "cpu_time_ns", 1, 4, "GHz", BETTER_NEITHER},
     {0},
 };
 
@@ -64,13 +64,22 @@ size_t metric_find_column(const table *t, const char *name) {
     return found;
 }
 
-static void set_metric(table *t, size_t row, size_t column_index, double number, bool is_rough) {
-    cell value = cell_real(number);
-    value.is_rough = is_rough && value.kind != CELL_NULL;
-    table_set(t, row, column_index, value);
+/* Writes `e` in the names that its columns have in `t`. A computed column is spelt out, because a later --metric may
+ * give its name another meaning. NULL if that makes the formula too long to parse. */
+static const char *formula_in_columns(const table *t, const expression *e, const size_t *columns, arena *scratch) {
+    size_t count = expression_names(e).count;
+    const char **operands = arena_alloc_array(scratch, count + 1, sizeof *operands);
+    for (size_t i = 0; operands && i < count; i++) {
+        const column *c = &t->columns.items[columns[i]];
+        operands[i] = c->formula ? arena_printf(scratch, "(%s)", c->formula) : expression_quote(scratch, c->name);
+    }
+    const char *formula = operands ? expression_substitute(scratch, e, operands) : NULL;
+    const expression *parsed = NULL;
+    error_free(formula ? expression_parse(scratch, formula, &parsed) : NULL);
+    return parsed ? formula : NULL;
 }
 
-static etwperf_error *fill_column(table *t, const char *name, const expression *e, arena *scratch) {
+static etwperf_error *fill_column(table *t, column_spec spec, const expression *e, arena *scratch) {
     text_list names = expression_names(e);
     size_t *columns = arena_alloc_array(scratch, names.count + 1, sizeof *columns);
     double *values = arena_alloc_array(scratch, names.count + 1, sizeof *values);
@@ -81,16 +90,23 @@ static etwperf_error *fill_column(table *t, const char *name, const expression *
         if (columns[i] == NO_COLUMN)
             return table_suggest_column(
                 t, names.items[i],
-                error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is no column '%s'", name, names.items[i]));
+                error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is no column '%s'", spec.name, names.items[i]));
     }
+    spec.type = CELL_REAL;
+    spec.merge = MERGE_FORMULA;
+    spec.formula = formula_in_columns(t, e, columns, scratch);
     /* The user's own formula may take the place of one of ours. */
-    size_t index = table_find_column(t, name);
-    if (index != NO_COLUMN && !(t->columns.items[index].flags & COLUMN_METRIC))
-        return error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is a column of that name already", name);
-    if (index != NO_COLUMN)
-        t->columns.items[index].drop_rank = 0;
-    else
-        index = table_add_column(t, name, COLUMN_METRIC, 0);
+    size_t index = table_find_column(t, spec.name);
+    if (index == NO_COLUMN) {
+        index = table_declare_column(t, &spec);
+    } else if (t->columns.items[index].flags & COLUMN_METRIC) {
+        column *replaced = &t->columns.items[index];
+        replaced->drop_rank = 0;
+        replaced->merge = MERGE_FORMULA;
+        replaced->formula = spec.formula ? arena_strdup(&t->memory, spec.formula) : NULL;
+    } else {
+        return error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is a column of that name already", spec.name);
+    }
     for (size_t row = 0; row < t->row_count; row++) {
         bool is_rough = false;
         for (size_t i = 0; i < names.count; i++) {
@@ -98,9 +114,24 @@ static etwperf_error *fill_column(table *t, const char *name, const expression *
             values[i] = cell_number(input);
             is_rough |= input.is_rough;
         }
-        set_metric(t, row, index, expression_evaluate(e, values), is_rough);
+        cell value = cell_real(expression_evaluate(e, values));
+        value.is_rough = is_rough && value.kind != CELL_NULL;
+        table_set(t, row, index, value);
     }
     return NULL;
+}
+
+/* A user's metric has only its name to tell its unit and which way is better. */
+static column_spec meaning_of_name(const char *name) {
+    static const char *const units[][2] = {
+        {"*_pct", "%"}, {"*_per_s", "/s"}, {"*_s", "s"}, {"*_ns", "ns"}, {"*mpki", "MPKI"}};
+    static const char *const costs[] = {"cpi", "*miss*", "*mispred*", "*mpki*", "*stall*", "*ready*", "*.per_op"};
+    column_spec spec = {.name = name, .better = text_equal_nocase(name, "ipc") ? BETTER_HIGHER : BETTER_NEITHER};
+    for (size_t i = 0; !spec.unit && i < COUNT_OF(units); i++)
+        spec.unit = text_matches_glob(name, units[i][0]) ? units[i][1] : NULL;
+    for (size_t i = 0; i < COUNT_OF(costs); i++)
+        spec.better = text_matches_glob(name, costs[i]) ? BETTER_LOWER : spec.better;
+    return spec;
 }
 
 etwperf_error *metric_add_column(table *t, const char *definition) {
@@ -109,26 +140,25 @@ etwperf_error *metric_add_column(table *t, const char *definition) {
     const expression *e;
     etwperf_error *error = metric_parse(&scratch, definition, &name, &e);
     if (e)
-        error = fill_column(t, name, e, &scratch);
+        error = fill_column(t, meaning_of_name(name), e, &scratch);
     arena_free(&scratch);
     return error;
 }
 
 void metric_add_standard_columns(table *t) {
-    for (const standard_metric *metric = standard_metrics; metric->name; metric++) {
-        size_t above = metric_find_column(t, metric->above);
-        size_t below = metric_find_column(t, metric->below);
-        if (above == NO_COLUMN || below == NO_COLUMN || table_find_column(t, metric->name) != NO_COLUMN)
+    arena scratch = {0};
+    for (const standard_metric *m = standard_metrics; m->name; m++) {
+        if (metric_find_column(t, m->above) == NO_COLUMN || metric_find_column(t, m->below) == NO_COLUMN ||
+            table_find_column(t, m->name) != NO_COLUMN)
             continue;
-        size_t index = table_add_column(t, metric->name, COLUMN_METRIC, metric->drop_rank);
-        for (size_t row = 0; row < t->row_count; row++) {
-            cell a = table_get(t, row, above);
-            cell b = table_get(t, row, below);
-            double divisor = cell_number(b);
-            set_metric(t, row, index, divisor == 0 ? (double)NAN : metric->scale * cell_number(a) / divisor,
-                       a.is_rough || b.is_rough);
-        }
+        const char *formula = m->scale == 1 ? arena_printf(&scratch, "%s / %s", m->above, m->below)
+                                            : arena_printf(&scratch, "%g * %s / %s", m->scale, m->above, m->below);
+        const expression *e = NULL;
+        error_free(formula ? expression_parse(&scratch, formula, &e) : NULL);
+        column_spec spec = {.name = m->name, .drop_rank = m->drop_rank, .unit = m->unit, .better = m->better};
+        error_free(e ? fill_column(t, spec, e, &scratch) : NULL);
     }
+    arena_free(&scratch);
 }
 
 static bool has_counter(text_list counters, const char *name) {

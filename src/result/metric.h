@@ -14,10 +14,18 @@ etwperf_error *expression_parse(arena *memory, const char *text, const expressio
 /* The distinct names that it uses. */
 text_list expression_names(const expression *e);
 
+/* `name` as an expression must spell it: in quotes, if it needs them. */
+const char *expression_quote(arena *memory, const char *name);
+
+/* The text of `e` with `operands[i]` in place of its name i. Both return NULL when out of memory. */
+const char *expression_substitute(arena *memory, const expression *e, const char *const *operands);
+
 typedef struct {
     char action; /* '#' pushes the number, '$' a name's value, '~' negates; or + - * / */
     double number;
     size_t name;
+    uint32_t start; /* Where a name stands in the text, with its quotes. */
+    uint32_t end;
 } expression_step;
 
 /* The steps of a stack machine that works it out. */
@@ -32,7 +40,8 @@ etwperf_error *metric_parse(arena *memory, const char *definition, const char **
 /* The column of a name in an expression: that column, NAME.events, or either under another name of that counter. */
 size_t metric_find_column(const table *t, const char *name);
 
-/* Adds the column of a user's NAME=EXPR. A cell is rough if one that it uses is. */
+/* Adds the column of a user's NAME=EXPR. A cell is rough if one that it uses is. The column's `formula` names only
+ * columns that have no formula themselves, so formulas can be worked out anew in any order. */
 etwperf_error *metric_add_column(table *t, const char *definition);
 
 /* `name` is `scale` × `above` / `below`. */
@@ -42,6 +51,8 @@ typedef struct {
     const char *below;
     double scale;
     unsigned drop_rank;
+    const char *unit;
+    better_direction better;
 } standard_metric;
 
 /* Ends with a zeroed one. Of two with one name, the first that fits is used. */
