@@ -69,7 +69,8 @@ TEST(callers_and_callees_count_a_sample_once_for_each_neighbour) {
     assert_rows(f, "profile callers=app.exe!main", SELF_TOTAL, "[no caller] 1 6");
     assert_rows(f, "profile callees=parse", SELF_TOTAL, "[self] 2 2; parse 0 1; scan;all 2 2");
     assert_rows(f, "profile callees=main", "function total_time_s", "[self] 0.001; parse 0.004; scan;all 0.001");
-    assert_contains(ask(f, "profile callers=absent", SELF_TOTAL).warnings, "no_match");
+    assert_contains(ask(f, "profile callers=absent", SELF_TOTAL).warnings,
+                    "no_match: no function on a selected stack matches 'absent'");
     fixture_destroy(f);
 }
 

@@ -66,7 +66,7 @@ TEST(a_broken_chain_counts_for_nothing_and_is_reported) {
     fixture_finish(f, MS(100));
     answer a = ask(f, "counters by=thread", THREAD_COLUMNS);
     assert_string_equal(a.rows, "12 0.005 2 30; 8 0.01 1 100");
-    assert_contains(a.warnings, "1 ");
+    assert_contains(a.warnings, "broken_slices: 1 slice (57.1% of all CPU time"); /* It is 20 ms of 35. */
     fixture_destroy(f);
 }
 
@@ -80,7 +80,8 @@ TEST(a_slice_without_counters_at_both_ends_counts_for_time_only) {
     answer a = ask(f, "counters by=thread", THREAD_COLUMNS " ipc ghz");
     /* The cycles were counted over 10 ms of thread 8's 20. */
     assert_string_equal(a.rows, "12 0.005 1 - - -; 8 0.02 2 3000000 2 0.3");
-    assert_contains(a.warnings, "2 ");
+    assert_contains(a.warnings, "uncounted_slices: 2 slices (60.0% of all CPU time"); /* They are 15 ms of 25. */
+    assert_contains(a.warnings, "counters are missing there");
     fixture_destroy(f);
 }
 
@@ -92,7 +93,8 @@ TEST(one_falling_counter_voids_all_counters_of_its_slice) {
     fixture_finish(f, MS(100));
     answer a = ask(f, "counters by=thread", THREAD_COLUMNS " InstructionRetired");
     assert_string_equal(a.rows, "8 0.02 2 40 20");
-    assert_contains(a.warnings, "1 ");
+    assert_contains(a.warnings, "uncounted_slices: 1 slice (50.0% of all CPU time");
+    assert_contains(a.warnings, "a counter fell there");
     fixture_destroy(f);
 }
 

@@ -38,7 +38,7 @@ TEST(only_a_switch_from_idle_is_a_wakeup_and_rates_divide_by_the_window) {
     fixture_finish(f, MS(500));
     assert_rows(f, "wakeups process=sleeper", "wakeups switches wakeups_per_s", "3 4 6");
     assert_rows(f, "wakeups process=sleeper from=0.02 to=0.12", "wakeups switches wakeups_per_s", "1 2 10");
-    assert_contains(ask(f, "wakeups process=sleeper by=cstate", "cstate wakeups").rows, "1 1; 2 2");
+    assert_rows(f, "wakeups process=sleeper by=cstate", "cstate wakeups", "1 1; 2 2");
     fixture_destroy(f);
 }
 

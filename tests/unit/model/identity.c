@@ -199,7 +199,7 @@ TEST(a_process_filter_takes_names_patterns_and_pids) {
     check_runs(f, "process process=200", "role", "renderer 1");
     answer a = ask(f, "counters process=edge", "pid");
     assert_string_equal(a.rows, "");
-    assert_contains(a.warnings, "no_match: ");
+    assert_contains(a.warnings, "no_match: no process matches 'edge'");
     assert_contains(a.warnings, "chromedriver.exe");
     fixture_destroy(f);
 }
