@@ -28,7 +28,8 @@ typedef enum etwperf_error_code {
     ETWPERF_ERROR_NO_DATA = 3, /* The input lacks what the analysis needs. */
     ETWPERF_ERROR_SYSTEM = 4,  /* The operating system refused something. */
     ETWPERF_ERROR_NO_MEMORY = 5,
-    ETWPERF_ERROR_NOT_FOUND = 6 /* There is no such file. */
+    ETWPERF_ERROR_NOT_FOUND = 6, /* There is no such file. */
+    ETWPERF_ERROR_CANCELLED = 7  /* The caller asked for the work to stop. */
 } etwperf_error_code;
 
 ETWPERF_API etwperf_error_code etwperf_error_get_code(const etwperf_error *error);

@@ -26,4 +26,8 @@ static inline etwperf_error *error_no_memory(void) {
     return &error_out_of_memory;
 }
 
+static inline etwperf_error *error_cancelled(void) {
+    return error_new(ETWPERF_ERROR_CANCELLED, "cancelled");
+}
+
 #endif

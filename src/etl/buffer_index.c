@@ -200,8 +200,8 @@ etwperf_error *etl_buffer_index_build(const os_file *file, const etl_logfile *he
     indexer x = {.file = file, .logfile = header, .index = index};
     etwperf_error *error = os_file_size(file, &index->file_size);
     for (uint64_t offset = 0; !error && offset < index->file_size;) {
-        if (index->buffer_count % 1024 == 0)
-            progress_report(on_progress, "Indexing", offset, index->file_size);
+        if (index->buffer_count % 1024 == 0 && !progress_report(on_progress, "Indexing", offset, index->file_size))
+            return error_cancelled();
         error = index_one(&x, &offset);
     }
     bool reordered = false;

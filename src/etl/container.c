@@ -27,22 +27,26 @@ static const char *printable_name(etl_container *c, const archive_member *member
     return name ? name : "";
 }
 
-/* Stops early at a foreign start, since such a stream may never end. */
-static etwperf_error *copy_stream(os_file *from, const progress *on_progress, archive_sink *to) {
+etwperf_error *etl_copy_pipe(os_file *pipe, byte_span already_read, const progress *on_progress, os_file **out) {
+    archive_sink sink = {.purpose = SINK_COPY};
     uint8_t *piece = memory_alloc(ARCHIVE_PIECE_SIZE);
-    if (!piece)
-        return error_no_memory();
-    etwperf_error *error = NULL;
+    etwperf_error *error = piece ? os_file_create_temporary(&sink.copy) : error_no_memory();
+    if (!error && already_read.size)
+        error = archive_sink_put(&sink, already_read.data, already_read.size);
     for (size_t wanted = ETL_FILE_START_SIZE; !error; wanted = ARCHIVE_PIECE_SIZE) {
         size_t got = 0;
-        error = os_file_read(from, piece, wanted, &got);
+        error = os_file_read(pipe, piece, wanted, &got);
         if (!error)
-            error = archive_sink_put(to, piece, got);
-        if (got < wanted || etl_file_kind_of(archive_sink_start(to)) == ETL_FILE_FOREIGN)
+            error = archive_sink_put(&sink, piece, got);
+        if (error || got < wanted || etl_file_kind_of(archive_sink_start(&sink)) == ETL_FILE_FOREIGN)
             break;
-        progress_report(on_progress, "Copying", to->size, 0);
+        if (!progress_report(on_progress, "Copying", sink.size, 0))
+            error = error_cancelled();
     }
     free(piece);
+    if (error)
+        os_file_close(sink.copy);
+    *out = error ? NULL : sink.copy;
     return error;
 }
 
@@ -54,12 +58,9 @@ static etwperf_error *open_seekable(etl_container *c, const char *path) {
         error = os_file_open(path, &c->file);
     if (error || os_file_is_seekable(c->file))
         return error;
-    archive_sink spool = {.purpose = SINK_COPY};
-    error = os_file_create_temporary(&spool.copy);
-    if (!error)
-        error = copy_stream(c->file, &c->contents.on_progress, &spool);
-    os_file_close(c->file);
-    c->file = spool.copy;
+    os_file *pipe = c->file;
+    error = etl_copy_pipe(pipe, (byte_span){0}, &c->contents.on_progress, &c->file);
+    os_file_close(pipe);
     return error;
 }
 
@@ -184,12 +185,8 @@ static etwperf_error *find_traces(etl_container *c, warnings *w) {
     return kind == ETL_FILE_TRACE ? add_trace(c, c->name, c->file) : open_archive(c, kind, w);
 }
 
-etwperf_error *etl_container_open(const char *path, const progress *on_progress, warnings *w, etl_container **out) {
-    return etl_container_adopt(path, NULL, on_progress, w, out);
-}
-
-etwperf_error *etl_container_adopt(const char *path, os_file *copy, const progress *on_progress, warnings *w,
-                                   etl_container **out) {
+etwperf_error *etl_container_open(const char *path, os_file *copy, const progress *on_progress, warnings *w,
+                                  etl_container **out) {
     etl_container *c = memory_zeroed(1, sizeof *c);
     if (!c) {
         os_file_close(copy);

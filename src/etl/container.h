@@ -13,13 +13,16 @@ typedef struct {
     os_file *file;    /* Seekable, and starts as a trace does. Borrowed from the container. */
 } etl_container_trace;
 
-/* "-" is standard input. A pipe, and each trace in an archive, is copied to a temporary file. An error names `path`
- * and the cause. A cut or damaged archive gives what can be read, with a "truncated" or "damaged" warning. */
-etwperf_error *etl_container_open(const char *path, const progress *on_progress, warnings *w, etl_container **out);
+/* Reading a trace needs to seek, so this copies `already_read` and the rest of `pipe` to a temporary file. It stops
+ * early if they start as neither a trace nor an archive, since such a stream may never end. The caller closes both
+ * files. `*out` is NULL after an error. */
+etwperf_error *etl_copy_pipe(os_file *pipe, byte_span already_read, const progress *on_progress, os_file **out);
 
-/* The same for a caller that has had to look into a pipe: `copy` is a seekable copy of it, which this closes. */
-etwperf_error *etl_container_adopt(const char *path, os_file *copy, const progress *on_progress, warnings *w,
-                                   etl_container **out);
+/* "-" is standard input. A pipe, and each trace in an archive, is copied to a temporary file. An error names `path`
+ * and the cause. A cut or damaged archive gives what can be read, with a "truncated" or "damaged" warning.
+ * `copy` is NULL, unless the caller has had to look into a pipe: then it is that pipe's copy, which this closes. */
+etwperf_error *etl_container_open(const char *path, os_file *copy, const progress *on_progress, warnings *w,
+                                  etl_container **out);
 
 /* At least 1. */
 size_t etl_container_trace_count(const etl_container *container);

@@ -10,19 +10,22 @@ static bool fail(etl_lane *lane, etwperf_error *error) {
     return false;
 }
 
-static void note_progress(etl_lane_pool *pool, size_t size) {
+/* Returns false, with the pool's error set, if reading is cancelled. */
+static bool advance_progress(etl_lane *lane, size_t size) {
+    etl_lane_pool *pool = lane->pool;
     pool->bytes_read += size;
-    progress_report(pool->on_progress, "Reading", pool->bytes_read, pool->bytes_in_all);
+    return progress_report(pool->on_progress, "Reading", pool->bytes_read, pool->bytes_in_all) ||
+           fail(lane, error_cancelled());
 }
 
-static void note_damage(etl_lane *lane) {
+static void mark_damage(etl_lane *lane) {
     if (!lane->damage->buffers && !lane->damage->records)
         lane->damage->first_offset = lane->buffer->offset;
     lane->record.gaps++;
 }
 
 static void lose_bytes(etl_lane *lane, size_t count) {
-    note_damage(lane);
+    mark_damage(lane);
     lane->damage->buffers++;
     lane->damage->bytes += count;
 }
@@ -48,13 +51,12 @@ static bool expand_buffer(etl_lane *lane) {
         etl_unpacker_get(lane->pool->unpacker, task, lane->session, entry, &lane->window, &lane->size);
     if (error)
         return fail(lane, error);
-    note_progress(lane->pool, entry->stored_size);
     /* A damaged stream goes wrong some way before that shows, so none of it can be trusted. */
     if (lane->size < entry->records_size && !entry->is_cut) {
         lose_bytes(lane, entry->records_size);
         lane->size = 0;
     }
-    return true;
+    return advance_progress(lane, entry->stored_size);
 }
 
 static bool start_next_buffer(etl_lane *lane) {
@@ -85,11 +87,10 @@ static bool slide_window(etl_lane *lane, size_t kept, size_t needed) {
             : error_no_memory();
     if (error)
         return fail(lane, error);
-    note_progress(lane->pool, size - kept);
     lane->unread -= (uint32_t)(size - kept);
     lane->at = 0;
     lane->size = size;
-    return true;
+    return advance_progress(lane, size - kept);
 }
 
 static bool is_filler(const uint8_t *bytes, size_t size) {
@@ -128,7 +129,7 @@ bool etl_lane_advance(etl_lane *lane) {
         }
         lane->at += (size + 7) & ~7u;
         if (!etl_record_unpack(bytes, size, &lane->record)) {
-            note_damage(lane);
+            mark_damage(lane);
             lane->damage->records++;
         } else if (is_admitted(lane->filter, &lane->record)) {
             return true;

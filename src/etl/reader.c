@@ -33,7 +33,7 @@ uint64_t etl_merge_start(etl_reader *reader) {
     uint64_t *tree = reader->tree;
     for (size_t lane = 0; lane < reader->leaf_count; lane++)
         tree[reader->leaf_count + lane] =
-            lane < count_all_lanes(reader) ? etl_merge_advance(reader, lane) : ETL_LANE_ENDED;
+            lane < count_all_lanes(reader) && !reader->pool.error ? etl_merge_advance(reader, lane) : ETL_LANE_ENDED;
     for (size_t node = reader->leaf_count - 1; node > 0; node--)
         tree[node] = MIN_OF(tree[2 * node], tree[2 * node + 1]);
     return reader->pool.error ? ETL_LANE_ENDED : tree[1];

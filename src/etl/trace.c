@@ -60,7 +60,7 @@ static etwperf_error *add_path(etl_trace *trace, const char *path, os_file **pip
     if (!copy || !array_push(&trace->paths, copy) || !array_push(&trace->containers, NULL))
         return error_no_memory();
     etl_container **container = &trace->containers.items[trace->containers.count - 1];
-    etwperf_error *error = etl_container_adopt(copy, *pipe_copy, &trace->on_progress, &trace->warnings, container);
+    etwperf_error *error = etl_container_open(copy, *pipe_copy, &trace->on_progress, &trace->warnings, container);
     *pipe_copy = NULL;
     for (size_t i = 0; !error && i < etl_container_trace_count(*container); i++)
         error = add_session(trace, etl_container_trace_at(*container, i));

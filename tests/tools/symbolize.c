@@ -123,7 +123,7 @@ int main(int argc, char **argv) {
         set_option(&s, argv[at], argv[at + 1]);
     etl_container *archive = NULL;
     if (s.trace && text_ends_with_nocase(s.trace, ".zip"))
-        must(etl_container_open(s.trace, NULL, &found, &archive));
+        must(etl_container_open(s.trace, NULL, NULL, &found, &archive));
     s.options.trace_paths = &s.trace;
     s.options.archives = &archive;
     s.options.trace_count = s.trace != NULL;

@@ -238,8 +238,9 @@ static void copy_stream(compound *c, stream_walk *walk, uint64_t size, uint8_t *
             to->health = run || is_beyond_file ? ARCHIVE_CUT : ARCHIVE_DAMAGED;
         if (!c->error)
             c->error = archive_sink_put(to, piece, got);
-        if (to->purpose != SINK_PEEK)
-            progress_report(&c->source->on_progress, "Unpacking", to->size, size);
+        if (!c->error && to->purpose != SINK_PEEK &&
+            !progress_report(&c->source->on_progress, "Unpacking", to->size, size))
+            c->error = error_cancelled();
     }
 }
 

@@ -58,8 +58,8 @@ static etwperf_error *unpack_pieces(const archive *a, const archive_member *memb
         if (error)
             return error;
         *taken += got - u->inflater.avail_in;
-        if (u->sink->purpose != SINK_PEEK)
-            progress_report(&a->on_progress, "Unpacking", *taken, present);
+        if (u->sink->purpose != SINK_PEEK && !progress_report(&a->on_progress, "Unpacking", *taken, present))
+            return error_cancelled();
         if (got < wanted)
             break;
     }

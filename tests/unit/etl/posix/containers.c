@@ -48,7 +48,7 @@ static int tear_down(void **state) {
 static etwperf_error *open_named(const char *name, etl_container **out) {
     warnings_free(&noted);
     noted = (warnings){0};
-    return etl_container_open(name[0] == '/' ? name : fixture_path(f, name), NULL, &noted, out);
+    return etl_container_open(name[0] == '/' ? name : fixture_path(f, name), NULL, NULL, &noted, out);
 }
 
 /* Returns how many bytes the file has. They must be the first of `wanted`. */
@@ -146,6 +146,69 @@ TEST(a_pipe_may_carry_a_trace_or_an_archive) {
         assert_int_equal(unpacked_size(arena_printf(&f->memory, "/dev/fd/%d", fileno(pipe)), NULL), trace.size);
         pclose(pipe);
     }
+}
+
+TEST(a_pipes_copy_starts_with_the_bytes_already_read) {
+    os_file *rest;
+    os_file *copy;
+    assert_ok(os_file_open(fixture_write_file(f, "rest", trace.data + 200, trace.size - 200), &rest));
+    assert_ok(etl_copy_pipe(rest, (byte_span){trace.data, 200}, &(progress){0}, &copy));
+    assert_int_equal(size_of_prefix(copy, trace), trace.size);
+    os_file_close(copy);
+    os_file_close(rest);
+}
+
+/* Cancels at the first report of one activity, and counts the reports that still follow. */
+typedef struct {
+    const char *activity;
+    int reports;
+} canceller;
+
+static void count_report(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)done;
+    (void)total;
+    canceller *c = context;
+    c->reports += c->reports || text_equal(activity, c->activity);
+}
+
+static bool has_seen_activity(void *context) {
+    return ((canceller *)context)->reports > 0;
+}
+
+static void assert_cancels(const char *path, const char *activity) {
+    canceller c = {activity, 0};
+    etl_trace *opened;
+    etwperf_error *error = etl_trace_open(&path, 1, &(progress){count_report, has_seen_activity, &c}, &opened);
+    if (!error) {
+        etl_filter *nothing = etl_filter_create();
+        etl_reader *reader;
+        assert_ok(etl_reader_create(opened, nothing, &reader));
+        assert_null(etl_reader_next(reader));
+        error = etl_reader_finish(reader, &noted);
+        etl_reader_destroy(reader);
+        free(nothing);
+        etl_trace_close(opened);
+    }
+    assert_fails(error, ETWPERF_ERROR_CANCELLED, "cancelled");
+    assert_int_equal(c.reports, 1);
+}
+
+TEST(every_long_activity_stops_when_cancelled) {
+    shell(makers[0]);
+    assert_cancels(fixture_path(f, "a"), "Unpacking");
+    shell(compound_maker);
+    assert_cancels(fixture_path(f, "a"), "Unpacking");
+    FILE *pipe = popen(arena_printf(&f->memory, "cat '%s' 2>/dev/null", fixture_path(f, "trace.etl")), "r");
+    assert_non_null(pipe);
+    assert_cancels(arena_printf(&f->memory, "/dev/fd/%d", fileno(pipe)), "Copying");
+    pclose(pipe);
+
+    fixture *busy = FIXTURE(.cpus = 2);
+    for (int i = 0; i < 40000; i++)
+        ADD(busy, sample, .ticks = US(i), .cpu = (uint16_t)(i % 2), .tid = 8, .ip = 0x5010);
+    assert_cancels(fixture_finish(busy, MS(100)), "Indexing");
+    assert_cancels(busy->path, "Reading");
+    fixture_destroy(busy);
 }
 
 TEST(an_endless_foreign_stream_is_refused_at_once) {
@@ -253,6 +316,8 @@ int main(void) {
         IN_A_FOLDER(a_compound_file_gives_a_trace_of_any_size),
         IN_A_FOLDER(a_diagsession_gives_all_its_traces_and_other_members),
         IN_A_FOLDER(a_pipe_may_carry_a_trace_or_an_archive),
+        IN_A_FOLDER(a_pipes_copy_starts_with_the_bytes_already_read),
+        IN_A_FOLDER(every_long_activity_stops_when_cancelled),
         IN_A_FOLDER(an_endless_foreign_stream_is_refused_at_once),
         IN_A_FOLDER(a_cut_zip_gives_what_is_there_with_a_warning),
         IN_A_FOLDER(a_changed_byte_in_a_zip_is_noticed),
