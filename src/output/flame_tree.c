@@ -1,20 +1,15 @@
 #include "output/flame_tree.h"
 
-/* Every stack in full, before any thinning. */
+/* Every call by function, before any thinning. */
 typedef struct {
     const stack_profile *profile;
     flame_tree *tree;
-    dict nodes;                /* To the double weight of the stacks through each. */
-    ARRAY(flame_stack) stacks; /* One for each of the profile's. */
-    ARRAY(double) type_totals;
+    prefix_tree calls;
+    ARRAY(flame_stack) stacks; /* It has one for each of the profile's. */
+    ARRAY(double) weights;     /* For each node, the weight of the stacks through it. */
     ARRAY(double) ranked_weights;
     ARRAY(uint32_t) kept; /* For each node, itself or its nearest caller that is kept, as a node of `tree`. */
 } full_tree;
-
-static uint32_t index_of(dict *d, const void *key, size_t key_size) {
-    const dict_entry *entry = dict_put(d, key, key_size);
-    return entry ? entry->index : 0;
-}
 
 static uint32_t frame_of(flame_tree *tree, const char *function, const char *module, const char *file) {
     dict_entry *entry = dict_put(&tree->frames, &(flame_frame){function, module}, sizeof(flame_frame));
@@ -25,143 +20,130 @@ static uint32_t frame_of(flame_tree *tree, const char *function, const char *mod
     return entry->index;
 }
 
-static uint32_t node_of(dict *nodes, uint32_t caller, uint32_t frame) {
-    return index_of(nodes, &(flame_node){caller, frame}, sizeof(flame_node));
-}
-
-static double *weight_of(const full_tree *full, size_t node) {
-    return dict_value(dict_at(&full->nodes, node));
-}
-
-/* Its largest share of any type, so that what matters to a rare source is kept too. */
-static double stack_weight(const full_tree *full, const uint64_t *values) {
-    double weight = 0;
-    for (size_t type = 0; type < full->type_totals.count; type++)
-        if (values[type])
-            weight = MAX_OF(weight, (double)values[type] / full->type_totals.items[type]);
-    return weight;
-}
-
-static const char *take_label(const stack_profile *p, profile_stack *stack, location_kind kind) {
-    if (!stack->count || p->locations.items[stack->locations[stack->count - 1]].kind != kind)
-        return "";
-    return p->locations.items[stack->locations[--stack->count]].lines[0].function;
-}
-
 /* A tower of boxes that all read "[clr.dll]" says no more than one does. */
 static bool is_same_unnamed_code(const profile_location *a, const profile_location *b) {
     return a->module && b->module && !a->is_named && !b->is_named && a->module->name == b->module->name;
 }
 
-static bool add_stack(full_tree *full, profile_stack stack) {
-    const stack_profile *p = full->profile;
-    flame_owner owner;
-    owner.process = take_label(p, &stack, LOCATION_PROCESS);
-    owner.thread = take_label(p, &stack, LOCATION_THREAD);
-    double weight = stack_weight(full, stack.values);
-    uint32_t node = NO_CALLER;
-    for (const profile_location *caller = NULL, *location; stack.count; caller = location) {
-        location = &p->locations.items[stack.locations[--stack.count]];
-        if (caller && is_same_unnamed_code(caller, location))
-            continue;
-        const char *module = location->module ? location->module->name : "";
-        for (size_t i = location->line_count; i-- > 0;) {
-            const profile_line *line = &location->lines[i];
-            node = node_of(&full->nodes, node, frame_of(full->tree, line->function, module, line->file));
-            if (full->nodes.failed)
-                return false;
-            *weight_of(full, node) += weight;
-        }
+static uint32_t add_call(full_tree *full, uint32_t caller, const profile_location *location) {
+    const char *module = location->module ? location->module->name : "";
+    for (size_t i = location->line_count; i-- > 0;) {
+        const profile_line *line = &location->lines[i];
+        caller = prefix_tree_child(&full->calls, caller, frame_of(full->tree, line->function, module, line->file));
     }
-    flame_stack added = {index_of(&full->tree->owners, &owner, sizeof owner), node};
-    return array_push(&full->stacks, added);
+    return caller;
+}
+
+static const char *label_of(const stack_profile *p, uint32_t location) {
+    return location == NO_LOCATION ? "" : p->locations.items[location].lines[0].function;
+}
+
+static void add_stacks(full_tree *full) {
+    const stack_profile *p = full->profile;
+    bool *is_used = stack_profile_used_nodes(p);
+    uint32_t *node_of = is_used ? memory_zeroed(prefix_tree_size(&p->calls), sizeof *node_of) : NULL;
+    for (uint32_t node = 1; node_of && node < p->calls.nodes.count; node++) {
+        uint32_t caller = p->calls.nodes.items[node].parent;
+        const profile_location *location = stack_profile_location_of(p, node);
+        bool is_skipped =
+            !is_used[node] || (caller && is_same_unnamed_code(stack_profile_location_of(p, caller), location));
+        node_of[node] = is_skipped ? node_of[caller] : add_call(full, node_of[caller], location);
+    }
+    for (size_t i = 0; node_of && i < stack_profile_count(p); i++) {
+        const profile_stack *stack = stack_profile_at(p, i);
+        flame_owner owner = {label_of(p, stack->process), label_of(p, stack->thread)};
+        const dict_entry *entry = dict_put(&full->tree->owners, &owner, sizeof owner);
+        (void)array_push(&full->stacks, ((flame_stack){entry ? entry->index : 0, node_of[stack->node]}));
+    }
+    free(is_used);
+    free(node_of);
 }
 
 static int heaviest_first(const void *a, const void *b) {
     return ORDER_OF(*(const double *)b, *(const double *)a);
 }
 
-static bool fill(full_tree *full) {
+/* A stack weighs its largest share of any type, so that what matters to a rare source is kept too. */
+static void weigh_calls(full_tree *full) {
     const stack_profile *p = full->profile;
-    if (!array_extend_to(&full->type_totals, p->types.count))
-        return false;
-    for (size_t i = 0; i < dict_count(&p->stacks); i++)
+    double *totals = memory_zeroed(p->types.count + 1, sizeof *totals);
+    for (size_t i = 0; totals && i < full->stacks.count; i++)
         for (size_t type = 0; type < p->types.count; type++)
-            full->type_totals.items[type] += (double)stack_profile_at(p, i).values[type];
-    for (size_t i = 0; i < dict_count(&p->stacks); i++)
-        if (!add_stack(full, stack_profile_at(p, i)))
-            return false;
-    for (size_t node = 0; node < dict_count(&full->nodes); node++)
-        if (!array_push(&full->ranked_weights, *weight_of(full, node)))
-            return false;
+            totals[type] += (double)stack_profile_values_at(p, i)[type];
+    for (size_t i = 0; totals && i < full->stacks.count; i++) {
+        double weight = 0;
+        for (size_t type = 0; type < p->types.count; type++)
+            weight = MAX_OF(weight, (double)stack_profile_values_at(p, i)[type] / MAX_OF(totals[type], 1));
+        full->weights.items[full->stacks.items[i].node] += weight;
+    }
+    free(totals);
+    for (size_t node = full->weights.count - 1; node; node--) {
+        full->weights.items[full->calls.nodes.items[node].parent] += full->weights.items[node];
+        (void)array_push(&full->ranked_weights, full->weights.items[node]);
+    }
     array_sort(&full->ranked_weights, heaviest_first);
-    return array_extend_to(&full->kept, dict_count(&full->nodes));
-}
-
-static uint32_t kept_caller(const full_tree *full, const flame_node *node) {
-    return node->caller == NO_CALLER ? NO_CALLER : full->kept.items[node->caller];
 }
 
 static uint32_t thinned_node(full_tree *full, uint32_t innermost, double too_light) {
-    if (innermost == NO_CALLER)
-        return NO_CALLER;
+    if (!innermost)
+        return 0;
     flame_tree *tree = full->tree;
-    const flame_node *node = dict_key(dict_at(&full->nodes, innermost));
-    uint32_t caller = kept_caller(full, node);
-    if (node->caller != NO_CALLER && *weight_of(full, node->caller) <= too_light) {
-        caller = node_of(&tree->nodes, caller, frame_of(tree, "[thinned]", "", NULL));
+    prefix_node node = full->calls.nodes.items[innermost];
+    uint32_t caller = full->kept.items[node.parent];
+    if (node.parent && full->weights.items[node.parent] <= too_light) {
+        caller = prefix_tree_child(&tree->calls, caller, frame_of(tree, "[thinned]", "", NULL));
         tree->thinned++;
     }
-    return node_of(&tree->nodes, caller, node->frame);
+    return prefix_tree_child(&tree->calls, caller, node.label);
 }
 
 /* A caller weighs at least as much as what it calls, so the nodes that are kept form a tree. */
-static bool keep_heaviest(full_tree *full, size_t count) {
+static void keep_heaviest(full_tree *full, size_t count) {
     flame_tree *tree = full->tree;
     double too_light = count < full->ranked_weights.count ? full->ranked_weights.items[count] : -1;
-    dict_free(&tree->nodes);
+    prefix_tree_free(&tree->calls);
     dict_free(&tree->stacks);
     tree->thinned = 0;
-    for (size_t i = 0; i < full->kept.count; i++) {
-        const flame_node *node = dict_key(dict_at(&full->nodes, i));
-        uint32_t caller = kept_caller(full, node);
-        full->kept.items[i] = *weight_of(full, i) > too_light ? node_of(&tree->nodes, caller, node->frame) : caller;
+    for (size_t i = 1; i < full->kept.count; i++) {
+        prefix_node node = full->calls.nodes.items[i];
+        uint32_t caller = full->kept.items[node.parent];
+        full->kept.items[i] =
+            full->weights.items[i] > too_light ? prefix_tree_child(&tree->calls, caller, node.label) : caller;
     }
     for (size_t i = 0; i < full->stacks.count; i++) {
         flame_stack stack = {full->stacks.items[i].owner, thinned_node(full, full->stacks.items[i].node, too_light)};
         uint64_t *sums = dict_put_value(&tree->stacks, &stack, sizeof stack);
-        if (!sums)
-            return false;
-        for (size_t type = 0; type < full->type_totals.count; type++)
-            sums[type] += stack_profile_at(full->profile, i).values[type];
+        for (size_t type = 0; sums && type < full->profile->types.count; type++)
+            sums[type] += stack_profile_values_at(full->profile, i)[type];
     }
-    return !tree->nodes.failed && !tree->frames.failed && !tree->owners.failed;
 }
 
 bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t max_numbers) {
     *tree = (flame_tree){.frames.value_size = sizeof(char *), .stacks.value_size = p->types.count * sizeof(uint64_t)};
-    full_tree full = {.profile = p, .tree = tree, .nodes.value_size = sizeof(double)};
-    bool is_whole = fill(&full);
-    /* Innermost frames alone can pass the limit. Giving up the busiest calls as well would then gain next to nothing.
-     */
+    full_tree full = {.profile = p, .tree = tree};
+    add_stacks(&full);
+    size_t size = prefix_tree_size(&full.calls);
+    if (array_extend_to(&full.weights, size) && array_extend_to(&full.kept, size))
+        weigh_calls(&full);
+    /* Innermost frames alone can pass the limit. To give up the busiest calls too would then gain next to nothing. */
     size_t fewest = max_numbers / 64;
-    for (size_t count = MIN_OF(full.kept.count, max_numbers / 2); is_whole; count /= 2) {
-        is_whole = keep_heaviest(&full, count);
-        if (count <= fewest ||
-            2 * dict_count(&tree->nodes) + (2 + p->types.count) * dict_count(&tree->stacks) <= max_numbers)
+    for (size_t count = MIN_OF(size - 1, max_numbers / 2); !memory_failed(); count /= 2) {
+        keep_heaviest(&full, count);
+        size_t numbers = 2 * (prefix_tree_size(&tree->calls) - 1) + (2 + p->types.count) * dict_count(&tree->stacks);
+        if (count <= fewest || numbers <= max_numbers)
             break;
     }
-    dict_free(&full.nodes);
+    prefix_tree_free(&full.calls);
     array_free(&full.stacks);
-    array_free(&full.type_totals);
+    array_free(&full.weights);
     array_free(&full.ranked_weights);
     array_free(&full.kept);
-    return is_whole;
+    return !memory_failed();
 }
 
 void flame_tree_free(flame_tree *tree) {
     dict_free(&tree->frames);
     dict_free(&tree->owners);
-    dict_free(&tree->nodes);
+    prefix_tree_free(&tree->calls);
     dict_free(&tree->stacks);
 }

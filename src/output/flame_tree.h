@@ -4,9 +4,7 @@
 
 #include "result/stack_profile.h"
 
-#define NO_CALLER UINT32_MAX
-
-/* These four are the keys of the dicts below. Text is the profile's, and "" where there is none. */
+/* These three are the keys of the dicts below. Text is the profile's, and "" where there is none. */
 
 typedef struct {
     const char *function;
@@ -19,21 +17,16 @@ typedef struct {
 } flame_owner;
 
 typedef struct {
-    uint32_t caller; /* An earlier node, or NO_CALLER. */
-    uint32_t frame;
-} flame_node;
-
-typedef struct {
     uint32_t owner;
-    uint32_t node; /* The innermost; NO_CALLER for a stack without code. */
+    uint32_t node; /* The innermost call. It is the root for a stack without code. */
 } flame_stack;
 
 typedef struct {
     dict frames; /* To the `const char *` of a source file, or NULL. */
     dict owners;
-    dict nodes;
-    dict stacks;    /* To a uint64_t for each type. */
-    size_t thinned; /* How many of the profile's stacks lost frames. */
+    prefix_tree calls; /* A label is the index of a frame. */
+    dict stacks;       /* To a uint64_t for each type. */
+    size_t thinned;    /* How many of the profile's stacks lost frames. */
 } flame_tree;
 
 /* While nodes and stacks would take more than `max_numbers` to write, rare stacks keep only their busy outer calls

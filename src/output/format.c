@@ -67,7 +67,7 @@ static etwperf_error *refuse_table(const result *r, const char *name) {
 }
 
 etwperf_error *output_write(const output_format *format, const result *r, const output_settings *settings, sink *out) {
-    if (!format->write || (!format->shows_tables && !r->stacks.types.count))
+    if (!format->write || (!format->shows_tables && !r->profiles.count))
         return error_new(ETWPERF_ERROR_USAGE, "this result of %s cannot be written as %s", r->command, format->name);
     if (format->shows_tables && settings->table_name && !output_main_table(r, settings))
         return refuse_table(r, settings->table_name);

@@ -49,18 +49,17 @@ static void append_data(buffer *out, const result *r, const output_settings *set
     buffer_append_text(out, ",\"tables\":[");
     for (size_t i = 0; i < r->tables.count; i++) {
         const table *t = r->tables.items[i];
-        /* A table that computes its cells holds the series again, which the charts show. */
-        if (settings->table_name ? t != output_main_table(r, settings) : t->compute != NULL)
+        /* Beside series, a table that computes its cells holds them again, and the charts show them. */
+        if (settings->table_name ? t != output_main_table(r, settings) : t->compute && r->series.list.count)
             continue;
         html_separate(out);
         html_append_table(out, t, MAX_CELLS_OF_TABLE);
     }
     buffer_append_text(out, "],\"profiles\":[");
-    const stack_profile *const profiles[] = {&r->stacks, &r->other_stacks};
-    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-        if (dict_count(&profiles[i]->stacks)) {
+    for (size_t i = 0; i < r->profiles.count; i++) {
+        if (stack_profile_count(r->profiles.items[i])) {
             html_separate(out);
-            html_append_stacks(out, profiles[i], MAX_NUMBERS_OF_STACKS);
+            html_append_stacks(out, r->profiles.items[i], MAX_NUMBERS_OF_STACKS);
         }
     }
     buffer_append_text(out, "],\"timeline\":");
@@ -117,7 +116,7 @@ static etwperf_error *write_html(const result *r, const output_settings *setting
     buffer data = {0};
     buffer packed = {0};
     append_data(&data, r, settings);
-    bool is_whole = !data.failed && gzip(&data, &packed);
+    bool is_whole = !memory_failed() && gzip(&data, &packed);
     buffer_append_text(&out->pending, html_bundled_page.before_title);
     append_title(&out->pending, r->command, settings->subject);
     buffer_append_text(&out->pending, html_bundled_page.before_data);

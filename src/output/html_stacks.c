@@ -4,18 +4,17 @@
 #include "output/flame_tree.h"
 #include "output/html_data.h"
 
-static void append_index(buffer *out, uint32_t index) {
+static void append_index(buffer *out, int64_t index) {
     html_separate(out);
-    number_append_i64(out, index == NO_CALLER ? -1 : (int64_t)index);
+    number_append_i64(out, index);
 }
 
 static void append_interned(buffer *out, dict *texts, const char *text) {
     const dict_entry *entry = dict_put(texts, text, strlen(text));
-    out->failed |= !entry;
     append_index(out, entry ? entry->index : 0);
 }
 
-/* Frees the dict. */
+/* This frees the dict. */
 static void append_texts(buffer *out, const char *field, dict *texts) {
     buffer_printf(out, ",\"%s\":[", field);
     for (size_t i = 0; i < dict_count(texts); i++) {
@@ -26,16 +25,15 @@ static void append_texts(buffer *out, const char *field, dict *texts) {
     dict_free(texts);
 }
 
-/* Thinning leaves most frames unused, so they are numbered anew as the nodes come to them. */
+/* Thinning leaves most frames unused, so they are numbered anew as the nodes come to them. The page's
+ * tree has no root, so its nodes have numbers lower by one. */
 static void append_nodes(buffer *out, const flame_tree *tree, dict *used_frames) {
     buffer_append_text(out, ",\"nodes\":{\"parent\":[");
-    for (size_t i = 0; i < dict_count(&tree->nodes); i++)
-        append_index(out, ((const flame_node *)dict_key(dict_at(&tree->nodes, i)))->caller);
+    for (size_t i = 1; i < tree->calls.nodes.count; i++)
+        append_index(out, (int64_t)tree->calls.nodes.items[i].parent - 1);
     buffer_append_text(out, "],\"frame\":[");
-    for (size_t i = 0; i < dict_count(&tree->nodes); i++) {
-        const flame_node *node = dict_key(dict_at(&tree->nodes, i));
-        const dict_entry *used = dict_put(used_frames, &node->frame, sizeof node->frame);
-        out->failed |= !used;
+    for (size_t i = 1; i < tree->calls.nodes.count; i++) {
+        const dict_entry *used = dict_put(used_frames, &tree->calls.nodes.items[i].label, sizeof(uint32_t));
         append_index(out, used ? used->index : 0);
     }
     buffer_append_text(out, "]}");
@@ -83,7 +81,7 @@ static void append_stacks(buffer *out, const dict *stacks, size_t type_count) {
         append_index(out, ((const flame_stack *)dict_key(dict_at(stacks, i)))->owner);
     buffer_append_text(out, "],\"node\":[");
     for (size_t i = 0; i < dict_count(stacks); i++)
-        append_index(out, ((const flame_stack *)dict_key(dict_at(stacks, i)))->node);
+        append_index(out, (int64_t)((const flame_stack *)dict_key(dict_at(stacks, i)))->node - 1);
     buffer_append_text(out, "],\"values\":[");
     for (size_t type = 0; type < type_count; type++) {
         html_separate(out);
@@ -114,7 +112,7 @@ static void append_types(buffer *out, const stack_profile *p) {
 static void append_metrics(buffer *out, const stack_profile *p) {
     table types = {0};
     for (size_t i = 0; i < p->types.count; i++)
-        table_add_column(&types, p->types.items[i].name, 0, 0);
+        TABLE_COLUMN(&types, p->types.items[i].name, COST_COUNT);
     buffer_append_text(out, ",\"metrics\":[");
     for (const standard_metric *metric = standard_metrics; metric->name; metric++) {
         size_t above = metric_find_column(&types, metric->above);
@@ -128,7 +126,6 @@ static void append_metrics(buffer *out, const stack_profile *p) {
         buffer_printf(out, ",[%zu],\"*\",[%zu],\"/\"]}", above, below);
     }
     buffer_append_u8(out, ']');
-    out->failed |= types.memory.failed;
     table_free(&types);
 }
 
@@ -137,6 +134,8 @@ void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers)
     dict used_frames = {0};
     if (flame_tree_build(&tree, p, max_numbers)) {
         buffer_printf(out, "{\"thinned\":%zu", tree.thinned);
+        buffer_append_text(out, ",\"name\":");
+        json_append_text(out, p->name);
         append_types(out, p);
         append_metrics(out, p);
         append_nodes(out, &tree, &used_frames);
@@ -144,8 +143,6 @@ void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers)
         append_owners(out, &tree);
         append_stacks(out, &tree.stacks, p->types.count);
         buffer_append_u8(out, '}');
-    } else {
-        out->failed = true;
     }
     dict_free(&used_frames);
     flame_tree_free(&tree);

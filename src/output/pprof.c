@@ -20,6 +20,7 @@ enum {
 enum { PACK_SIZE = 64 << 10, GZIP_WINDOW_BITS = 15 + 16, GZIP_LEVEL = 3 };
 
 typedef struct {
+    const result *result;
     const stack_profile *profile;
     sink *out;
     z_stream gzip;
@@ -29,7 +30,7 @@ typedef struct {
     buffer name;
     dict strings;
     dict functions;
-    bool *is_used; /* By location, and then by module. */
+    bool *is_used; /* It has a flag for each location, and then one for each module. */
 } encoder;
 
 static inline void put_varint(buffer *out, uint64_t value) {
@@ -54,10 +55,9 @@ static void put_bytes(buffer *out, unsigned field, const void *bytes, size_t siz
     buffer_append(out, bytes, size);
 }
 
-/* Empties `from`. */
+/* This empties `from`. */
 static void put_message(buffer *out, unsigned field, buffer *from) {
     put_bytes(out, field, from->data, from->size);
-    out->failed |= from->failed;
     buffer_truncate(from, 0);
 }
 
@@ -133,15 +133,34 @@ static void put_mapping(encoder *e, const profile_module *module) {
     put_message(&e->plain, MAPPING, &e->message);
 }
 
-static void put_sample(encoder *e, profile_stack stack) {
-    for (size_t i = 0; i < stack.count; i++) {
-        e->is_used[stack.locations[i]] = true;
-        put_varint(&e->inner, stack.locations[i] + UINT64_C(1));
-    }
+static uint64_t nanoseconds(double seconds) {
+    return (uint64_t)fmin(9e18, fmax(0, seconds * 1e9 + 0.5));
+}
+
+static inline void put_frame(encoder *e, uint32_t location) {
+    if (location == NO_LOCATION)
+        return;
+    e->is_used[location] = true;
+    put_varint(&e->inner, location + UINT64_C(1));
+}
+
+static void put_sample(encoder *e, const profile_stack *stack, const uint64_t *values) {
+    const stack_profile *p = e->profile;
+    for (uint32_t node = stack->node; node; node = p->calls.nodes.items[node].parent)
+        put_frame(e, p->calls.nodes.items[node].label);
+    put_frame(e, stack->thread);
+    put_frame(e, stack->process);
     put_message(&e->message, 1, &e->inner);
-    for (size_t i = 0; i < e->profile->types.count; i++)
-        put_varint(&e->inner, MIN_OF(stack.values[i], (uint64_t)INT64_MAX));
+    for (size_t i = 0; i < p->types.count; i++)
+        put_varint(&e->inner, MIN_OF(values[i], (uint64_t)INT64_MAX));
     put_message(&e->message, 2, &e->inner);
+    /* A time bucket becomes a numeric label, by which pprof's -tagfocus selects. */
+    if (p->bucket_length_s > 0) {
+        put_number(&e->inner, 1, string_index(e, "start"));
+        put_number(&e->inner, 3, nanoseconds(p->bucket_start_s + stack->bucket * p->bucket_length_s));
+        put_number(&e->inner, 4, string_index(e, "nanoseconds"));
+        put_message(&e->message, 3, &e->inner);
+    }
     put_message(&e->plain, SAMPLE, &e->message);
 }
 
@@ -160,16 +179,16 @@ static void put_preamble(encoder *e) {
         text_append_printable(&e->name, p->comments.items[i]);
         put_number(&e->plain, COMMENT, string_index(e, buffer_text(&e->name)));
     }
-    int64_t since_1970 = p->start_time - FILETIME_OF_1970;
+    int64_t since_1970 = e->result->start_time - FILETIME_OF_1970;
     put_number(&e->plain, TIME_NANOS, since_1970 > 0 && since_1970 < INT64_MAX / 100 ? (uint64_t)since_1970 * 100 : 0);
-    put_number(&e->plain, DURATION_NANOS, (uint64_t)fmin(9e18, fmax(0, p->duration_s * 1e9 + 0.5)));
+    put_number(&e->plain, DURATION_NANOS, nanoseconds(e->result->duration_s));
 }
 
 static void put_profile(encoder *e) {
     const stack_profile *p = e->profile;
     put_preamble(e);
-    for (size_t i = 0; i < dict_count(&p->stacks); i++) {
-        put_sample(e, stack_profile_at(p, i));
+    for (size_t i = 0; i < stack_profile_count(p); i++) {
+        put_sample(e, stack_profile_at(p, i), stack_profile_values_at(p, i));
         pack(e, Z_NO_FLUSH);
     }
     for (size_t i = 0; i < p->locations.count; i++) {
@@ -191,14 +210,13 @@ static void put_profile(encoder *e) {
 
 static etwperf_error *write_pprof(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
-    encoder e = {.profile = &r->stacks, .out = out};
-    e.is_used = memory_zeroed(r->stacks.locations.count + r->stacks.modules.count + 1, sizeof *e.is_used);
+    encoder e = {.result = r, .profile = r->profiles.items[0], .out = out};
+    e.is_used = memory_zeroed(e.profile->locations.count + e.profile->modules.count + 1, sizeof *e.is_used);
     if (!e.is_used || deflateInit2(&e.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
         free(e.is_used);
         return error_no_memory();
     }
     put_profile(&e);
-    bool failed = e.plain.failed || e.name.failed || e.strings.failed || e.functions.failed;
     deflateEnd(&e.gzip);
     buffer_free(&e.plain);
     buffer_free(&e.message);
@@ -207,7 +225,7 @@ static etwperf_error *write_pprof(const result *r, const output_settings *settin
     dict_free(&e.strings);
     dict_free(&e.functions);
     free(e.is_used);
-    return failed ? error_no_memory() : NULL;
+    return memory_check();
 }
 
 const output_format pprof_format = {

@@ -136,7 +136,7 @@ etwperf_error *namer_create(analysis_job *job, stack_profile *profile, namer **o
     /* Location 0 is what any lookup gives when memory has run out, so it must exist. */
     if (n->unknown && n->jit)
         location_in(n, n->unknown, 0, NULL);
-    if (!stack_profile_failed(profile))
+    if (!memory_failed())
         return NULL;
     namer_destroy(n);
     *out = NULL;
@@ -293,7 +293,7 @@ static void warn_of_missing(namer *n, const char *what) {
 }
 
 etwperf_error *namer_resolve(namer *n, symbol_detail detail, const char *what, const symbolizer_options *settings) {
-    if (options_have(n->job->options, "no-symbols") || stack_profile_failed(n->profile))
+    if (options_have(n->job->options, "no-symbols") || memory_failed())
         return NULL;
     symbolizer *s = NULL;
     etwperf_error *error = namer_create_symbolizer(n->job, settings, &s);

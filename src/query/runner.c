@@ -29,8 +29,8 @@ static void describe_run(analysis_job *job) {
 
 static etwperf_error *finish_job(analysis_job *job, const warnings *of_pass) {
     warnings_copy(&job->result->warnings, of_pass);
-    job->result->stacks.start_time = job->trace->start_time;
-    job->result->stacks.duration_s = window_seconds(&job->window);
+    job->result->start_time = job->trace->start_time;
+    job->result->duration_s = window_seconds(&job->window);
     etwperf_error *error = job->kind->finish(job);
     if (!error && !job->kind->applies_table_options)
         error = analysis_apply_table_options(job->result, job->options);

@@ -15,10 +15,8 @@ result *result_create(const char *command) {
 table *result_add_table(result *r, const char *name, unsigned flags) {
     table *t = arena_alloc(&r->memory, sizeof *t);
     const char *copy = arena_strdup(&r->memory, name);
-    if (!t || !copy || !array_push(&r->tables, t)) {
-        r->memory.failed = true;
+    if (!t || !copy || !array_push(&r->tables, t))
         return &r->spare;
-    }
     t->name = copy;
     t->flags = flags;
     return t;
@@ -29,6 +27,38 @@ table *result_find_table(const result *r, const char *name) {
         if (text_equal(r->tables.items[i]->name, name))
             return r->tables.items[i];
     return NULL;
+}
+
+stack_profile *result_add_profile(result *r, const char *name) {
+    stack_profile *p = arena_alloc(&r->memory, sizeof *p);
+    if (!p || !array_push(&r->profiles, p))
+        return &r->spare_profile;
+    p->name = stack_profile_intern(p, name);
+    return p;
+}
+
+static size_t profile_index(const result *r, const char *name) {
+    size_t i = 0;
+    while (i < r->profiles.count && !text_equal(r->profiles.items[i]->name, name))
+        i++;
+    return i;
+}
+
+stack_profile *result_find_profile(const result *r, const char *name) {
+    size_t i = profile_index(r, name);
+    return i < r->profiles.count ? r->profiles.items[i] : NULL;
+}
+
+void result_take_profile(result *r, result *from, const char *name) {
+    size_t i = profile_index(from, name);
+    stack_profile *moved =
+        i < from->profiles.count ? arena_copy(&r->memory, from->profiles.items[i], sizeof *moved) : NULL;
+    if (!moved || !array_push(&r->profiles, moved))
+        return;
+    for (from->profiles.count--; i < from->profiles.count; i++)
+        from->profiles.items[i] = from->profiles.items[i + 1];
+    r->start_time = r->start_time ? r->start_time : from->start_time;
+    r->duration_s = r->duration_s > 0 ? r->duration_s : from->duration_s;
 }
 
 const table *result_series_totals(const result *r) {
@@ -42,13 +72,13 @@ void result_note(result *r, const char *format, ...) {
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
     const char *copy = arena_strdup(&r->memory, buffer_text(&text));
-    r->memory.failed |= text.failed || !copy || !array_push(&r->notes, copy);
+    if (copy)
+        (void)array_push(&r->notes, copy);
     buffer_free(&text);
 }
 
 etwperf_error *result_check(const result *r) {
-    bool failed = memory_failed() || r->memory.failed || r->warnings.failed || stack_profile_failed(&r->stacks) ||
-                  series_set_failed(&r->series);
+    bool failed = memory_failed() || r->memory.failed || r->warnings.failed || series_set_failed(&r->series);
     for (size_t i = 0; i < r->tables.count; i++)
         failed |= r->tables.items[i]->memory.failed;
     return failed ? error_no_memory() : NULL;
@@ -63,8 +93,10 @@ void result_destroy(result *r) {
     array_free(&r->tables);
     array_free(&r->notes);
     warnings_free(&r->warnings);
-    stack_profile_free(&r->stacks);
-    stack_profile_free(&r->other_stacks);
+    for (size_t i = 0; i < r->profiles.count; i++)
+        stack_profile_free(r->profiles.items[i]);
+    stack_profile_free(&r->spare_profile);
+    array_free(&r->profiles);
     series_set_free(&r->series);
     arena_free(&r->memory);
     free(r);

@@ -10,12 +10,15 @@
 typedef struct etwperf_result {
     const char *command;
     warnings warnings;
-    ARRAY(table *) tables;      /* The first is the main one: CSV shows it, and --sort and --metric apply to it. */
-    ARRAY(const char *) notes;  /* Advice for people, shown under the tables in text. */
-    stack_profile stacks;       /* Without types unless stacks were asked for. */
-    stack_profile other_stacks; /* Of a report that has both samples and wakeups: the latter. */
-    series_set series;          /* Empty but for a timeline. */
-    table spare;                /* Stands in for a table that there was no memory for. */
+    ARRAY(table *) tables;     /* The first is the main one: CSV shows it, and --sort and --metric apply to it. */
+    ARRAY(const char *) notes; /* Advice for people, shown under the tables in text. */
+    /* It is empty unless stacks were asked for. A format that holds one profile writes the first. */
+    ARRAY(stack_profile *) profiles;
+    int64_t start_time; /* The trace's start as a FILETIME, or 0 if unknown. */
+    double duration_s;  /* The length of the time that was analysed, or 0 if unknown. */
+    series_set series;  /* It is empty but for a timeline. */
+    table spare;        /* These two are handed out when there is no memory for a new one. */
+    stack_profile spare_profile;
     arena memory;
 } result;
 
@@ -28,12 +31,22 @@ table *result_add_table(result *r, const char *name, unsigned flags);
 /* NULL if there is none. */
 table *result_find_table(const result *r, const char *name);
 
+/* Adds an empty profile. `name` is copied. Never NULL. */
+stack_profile *result_add_profile(result *r, const char *name);
+
+/* NULL if there is none. */
+stack_profile *result_find_profile(const result *r, const char *name);
+
+/* Moves the profile of this name, if `from` has one, to the end of those of `r`. The times go with it, unless `r` has
+ * its own. */
+void result_take_profile(result *r, result *from, const char *name);
+
 /* The table to show people where the lines of series cannot be drawn. NULL if the result shows no series. */
 const table *result_series_totals(const result *r);
 
 void result_note(result *r, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The error is that memory ran out while it was filled. */
+/* Returns an error if memory ran out while the result was filled. */
 etwperf_error *result_check(const result *r);
 
 /* Accepts NULL. */

@@ -4,7 +4,7 @@
 
 size_t stack_profile_add_type(stack_profile *p, const char *name, const char *unit) {
     sample_type type = {stack_profile_intern(p, name), stack_profile_intern(p, unit)};
-    p->memory.failed |= !array_push(&p->types, type);
+    (void)array_push(&p->types, type);
     p->stacks.value_size = p->types.count * sizeof(uint64_t);
     return p->types.count ? p->types.count - 1 : 0;
 }
@@ -13,27 +13,49 @@ const char *stack_profile_intern(stack_profile *p, const char *text) {
     return dict_intern(&p->strings, text);
 }
 
-uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label) {
-    owner = stack_profile_intern(p, owner ? owner : "");
-    label = stack_profile_intern(p, label);
-    uintptr_t key[] = {kind, (uintptr_t)owner, (uintptr_t)label};
-    p->labels.value_size = sizeof(uint32_t);
-    uint32_t *index_plus_one = dict_put_value(&p->labels, key, sizeof key);
-    if (index_plus_one && *index_plus_one)
-        return *index_plus_one - 1;
-    profile_line *line = arena_alloc(&p->memory, sizeof *line);
-    profile_location location = {.owner = owner, .lines = line, .line_count = 1, .kind = (uint8_t)kind};
-    if (!index_plus_one || !line || !array_push(&p->locations, location)) {
-        p->memory.failed = true;
-        return 0;
-    }
-    line->function = label;
-    *index_plus_one = (uint32_t)p->locations.count;
-    return *index_plus_one - 1;
+profile_module *stack_profile_add_module(stack_profile *p, const char *name, bool is_file) {
+    name = stack_profile_intern(p, name);
+    profile_module module = {name, .path = name, .build_id = "", .index = (uint32_t)p->modules.count,
+                             .is_file = is_file};
+    profile_module *added = arena_copy(&p->memory, &module, sizeof module);
+    return added && array_push(&p->modules, added) ? added : NULL;
 }
 
-uint64_t *stack_profile_values(stack_profile *p, const uint32_t *locations, size_t count) {
-    return p->memory.failed ? NULL : dict_put_value(&p->stacks, locations, count * sizeof *locations);
+uint32_t stack_profile_add_location(stack_profile *p, profile_location location, profile_line line) {
+    location.lines = arena_copy(&p->memory, &line, sizeof line);
+    location.line_count = 1;
+    return location.lines && array_push(&p->locations, location) ? (uint32_t)p->locations.count - 1 : 0;
+}
+
+uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label) {
+    profile_location location = {.owner = stack_profile_intern(p, owner ? owner : ""), .kind = (uint8_t)kind};
+    profile_line line = {.function = stack_profile_intern(p, label)};
+    uintptr_t key[] = {kind, (uintptr_t)location.owner, (uintptr_t)line.function};
+    p->labels.value_size = sizeof(uint32_t);
+    uint32_t *index_plus_one = dict_put_value(&p->labels, key, sizeof key);
+    if (index_plus_one && !*index_plus_one)
+        *index_plus_one = stack_profile_add_location(p, location, line) + 1;
+    return index_plus_one ? *index_plus_one - 1 : 0;
+}
+
+uint32_t stack_profile_node(stack_profile *p, uint32_t caller, const uint32_t *locations, size_t count) {
+    while (count)
+        caller = prefix_tree_child(&p->calls, caller, locations[--count]);
+    return caller;
+}
+
+/* Once memory has run out, a stack may name locations that do not exist, so none is kept. */
+uint64_t *stack_profile_values(stack_profile *p, profile_stack stack) {
+    return memory_failed() ? NULL : dict_put_value(&p->stacks, &stack, sizeof stack);
+}
+
+bool *stack_profile_used_nodes(const stack_profile *p) {
+    bool *is_used = memory_zeroed(prefix_tree_size(&p->calls), sizeof *is_used);
+    for (size_t i = 0; is_used && i < stack_profile_count(p); i++)
+        for (uint32_t node = stack_profile_at(p, i)->node; node && !is_used[node];
+             node = p->calls.nodes.items[node].parent)
+            is_used[node] = true;
+    return is_used;
 }
 
 void stack_profile_comment(stack_profile *p, const char *format, ...) {
@@ -42,12 +64,8 @@ void stack_profile_comment(stack_profile *p, const char *format, ...) {
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    p->memory.failed |= text.failed || !array_push(&p->comments, stack_profile_intern(p, buffer_text(&text)));
+    (void)array_push(&p->comments, stack_profile_intern(p, buffer_text(&text)));
     buffer_free(&text);
-}
-
-bool stack_profile_failed(const stack_profile *p) {
-    return p->memory.failed || p->stacks.failed || p->labels.failed || p->strings.failed;
 }
 
 void stack_profile_free(stack_profile *p) {
@@ -55,6 +73,7 @@ void stack_profile_free(stack_profile *p) {
     array_free(&p->modules);
     array_free(&p->locations);
     array_free(&p->comments);
+    prefix_tree_free(&p->calls);
     dict_free(&p->stacks);
     dict_free(&p->labels);
     dict_free(&p->strings);

@@ -1,8 +1,9 @@
-/* Call stacks with their weights: what pprof, folded stacks and flame graphs show. Running out of memory sticks. */
+/* Call stacks with their weights: what pprof, folded stacks and flame graphs show. */
 #ifndef RESULT_STACK_PROFILE_H
 #define RESULT_STACK_PROFILE_H
 
 #include "base/dict.h"
+#include "result/prefix_tree.h"
 
 typedef struct {
     const char *name; /* The file name, "[jit]" or "[unknown]". Equal names have equal pointers. */
@@ -31,7 +32,7 @@ typedef enum {
 typedef struct {
     const profile_module *module; /* NULL unless it is code. */
     const char *owner;            /* The name of a label's process. NULL for code. */
-    const profile_line *lines;    /* At least one. Innermost first; the last is the real function. */
+    const profile_line *lines;    /* There is at least one. Inlined functions come first, and the real one last. */
     uint32_t line_count;
     uint32_t rva;  /* A return address is one byte early. */
     uint8_t kind;  /* location_kind */
@@ -39,51 +40,80 @@ typedef struct {
 } profile_location;
 
 typedef struct {
-    const char *name; /* "Timer.samples", "cpu", "woken_all" */
+    const char *name; /* "Timer.samples", "cpu" */
     const char *unit; /* "count", "nanoseconds" */
 } sample_type;
 
-/* Zero it to start. */
+#define NO_LOCATION UINT32_MAX
+
+/* What tells a stack from the others. Its process and thread stay out of the tree, so that all share their calls. */
 typedef struct {
+    uint32_t node;    /* The innermost call, in `calls`. It is the root if there is none. */
+    uint32_t process; /* These two are labels' locations, or NO_LOCATION. */
+    uint32_t thread;
+    uint32_t bucket; /* It is 0 in a profile without time buckets. */
+} profile_stack;
+
+/* Zero it to start. */
+typedef struct etwperf_profile {
+    const char *name; /* It says what the stacks are of, such as "samples". */
     ARRAY(sample_type) types;
     size_t default_type; /* What pprof opens on, and the weight of folded stacks. */
     ARRAY(profile_module *) modules;
     ARRAY(profile_location) locations;
-    dict stacks; /* From location indexes, leaf first and process last, to a uint64_t for each type. */
+    prefix_tree calls;      /* A node's label is a location, and its parent is the caller. */
+    dict stacks;            /* From a profile_stack to a uint64_t for each type. */
+    double bucket_start_s;  /* When bucket 0 begins, counted from the start of the trace. */
+    double bucket_length_s; /* It is 0 if the stacks carry no times. */
     ARRAY(const char *) comments;
-    int64_t start_time; /* FILETIME; 0 if unknown. */
-    double duration_s;
     dict labels;
     dict strings;
     arena memory;
 } stack_profile;
 
-/* All types are added before the first stack. Returns its index. */
+/* Returns the type's index. Add all types before the first stack. */
 size_t stack_profile_add_type(stack_profile *p, const char *name, const char *unit);
 
-/* The profile's own copy; equal texts give equal pointers. */
+/* Returns the profile's own copy, so equal texts give equal pointers. */
 const char *stack_profile_intern(stack_profile *p, const char *text);
 
-/* The location of a frame that is no code. */
+/* Adds a module of which only the name is known so far. NULL when out of memory. */
+profile_module *stack_profile_add_module(stack_profile *p, const char *name, bool is_file);
+
+/* Adds a location with this one line, whose texts are the profile's own. Returns its index, or 0 when out of memory. */
+uint32_t stack_profile_add_location(stack_profile *p, profile_location location, profile_line line);
+
+/* Finds or adds the location of a frame that is no code. Returns 0 when out of memory. */
 uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label);
 
-/* The stack's values, to add to. NULL when out of memory. */
-uint64_t *stack_profile_values(stack_profile *p, const uint32_t *locations, size_t count);
+/* Finds or adds the node of these locations, which are given leaf first, as called from the node `caller`. */
+uint32_t stack_profile_node(stack_profile *p, uint32_t caller, const uint32_t *locations, size_t count);
+
+/* Finds or adds the stack, and returns its values to add to. NULL when out of memory. */
+uint64_t *stack_profile_values(stack_profile *p, profile_stack stack);
+
+static inline size_t stack_profile_count(const stack_profile *p) {
+    return dict_count(&p->stacks);
+}
+
+static inline const profile_stack *stack_profile_at(const stack_profile *p, size_t index) {
+    return dict_key(dict_at(&p->stacks, index));
+}
+
+static inline const uint64_t *stack_profile_values_at(const stack_profile *p, size_t index) {
+    return dict_value(dict_at(&p->stacks, index));
+}
+
+/* `node` must not be the root. */
+static inline const profile_location *stack_profile_location_of(const stack_profile *p, uint32_t node) {
+    return &p->locations.items[p->calls.nodes.items[node].label];
+}
+
+/* Tells for each node whether a stack passes through it. The caller frees the result. NULL when out of memory. */
+bool *stack_profile_used_nodes(const stack_profile *p);
 
 void stack_profile_comment(stack_profile *p, const char *format, ...) PRINTF_LIKE(2, 3);
 
-typedef struct {
-    const uint32_t *locations; /* Leaf first. */
-    size_t count;
-    const uint64_t *values;
-} profile_stack;
-
-static inline profile_stack stack_profile_at(const stack_profile *p, size_t index) {
-    dict_entry *entry = dict_at(&p->stacks, index);
-    return (profile_stack){dict_key(entry), entry->key_size / sizeof(uint32_t), dict_value(entry)};
-}
-
-bool stack_profile_failed(const stack_profile *p);
 void stack_profile_free(stack_profile *p);
 
 #endif

@@ -100,7 +100,7 @@ TEST(a_running_dotnet_program_gets_its_method_names_from_the_rundown) {
                              (workload_request){.processes = {(const char *[]){"SERVER"}, 1}, .duration_s = 0.2}));
     result *r = machine_analyse(m, &profile_analysis, OPTIONS("by=function", "process=server"));
     assert_near(number_in(r, "Shop.Server.Serve", "Timer.samples"), 200);
-    assert_near(r->stacks.duration_s, 0.2); /* The rundown took a second more. */
+    assert_near(r->duration_s, 0.2); /* The rundown took a second more. */
     result_destroy(r);
     machine_shut_down(m);
 }
@@ -193,8 +193,8 @@ TEST(a_ring_keeps_the_last_part_and_says_how_long_that_is) {
     for (size_t i = 1; i < records.count; i++)
         assert_true(records.items[i].ticks >= records.items[i - 1].ticks);
     result *r = machine_analyse(m, &profile_analysis, NULL);
-    assert_in_range(r->stacks.duration_s * 1000, 250, 330);
-    assert_near(number_in(r, "server.exe", "TotalCycles.events") / r->stacks.duration_s, 3e9);
+    assert_in_range(r->duration_s * 1000, 250, 330);
+    assert_near(number_in(r, "server.exe", "TotalCycles.events") / r->duration_s, 3e9);
     result_destroy(r);
     machine_shut_down(m);
 }

@@ -62,6 +62,8 @@ export interface SampleType {
 }
 
 export interface Profile {
+  /** What the stacks are of, such as "samples" or "wakeups". */
+  name: string;
   types: SampleType[];
   metrics: Metric[];
   modules: string[];

@@ -217,7 +217,7 @@ static void warn_of_gaps(const sample_set *set, bool keeps_code) {
 
 static etwperf_error *name_code(sample_set *set) {
     analysis_job *job = set->job;
-    etwperf_error *error = namer_create(job, &job->result->stacks, &set->names);
+    etwperf_error *error = namer_create(job, set->profile, &set->names);
     bool needs_functions = job->wants & WANT_STACKS || job->keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE);
     if (error || !needs_functions || options_have(job->options, "no-symbols"))
         return error;
@@ -234,7 +234,9 @@ static etwperf_error *name_code(sample_set *set) {
 
 static etwperf_error *finish(analysis_job *job) {
     profile_state *s = job->state;
+    stack_profile own_profile = {0};
     sample_set set = {.job = job};
+    set.profile = job->wants & WANT_STACKS ? result_add_profile(job->result, "samples") : &own_profile;
     for (size_t i = 0; i < RUN_COUNT; i++)
         add_samples(s, &s->runs[i].key, s->runs[i].count);
     etwperf_error *error = s->tally.entries.failed ? error_no_memory() : list_sources(&set);
@@ -254,6 +256,7 @@ static etwperf_error *finish(analysis_job *job) {
     if (!error && job->wants & WANT_STACKS)
         profile_add_stacks(&set);
     namer_destroy(set.names);
+    stack_profile_free(&own_profile);
     array_free(&set.sources);
     array_free(&set.groups);
     array_free(&set.locations);

@@ -27,6 +27,7 @@ typedef struct {
     text_list source_names;
     size_t main_source; /* Sets the order of rows, and the weight of folded stacks. */
     ARRAY(sample_group) groups;
+    stack_profile *profile;
     namer *names;            /* NULL if no view looks at addresses. */
     location_list locations; /* Of the group last given to samples_locate(). */
 } sample_set;

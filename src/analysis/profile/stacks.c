@@ -27,7 +27,7 @@ static source_types add_types(stack_profile *p, const shown_source *shown) {
 
 void profile_add_stacks(sample_set *set) {
     const analysis_job *job = set->job;
-    stack_profile *p = &job->result->stacks;
+    stack_profile *p = set->profile;
     source_types *types = arena_alloc_array(&p->memory, set->sources.count, sizeof *types);
     if (!types)
         return;
@@ -38,7 +38,12 @@ void profile_add_stacks(sample_set *set) {
         const sample_group *group = &set->groups.items[i];
         samples_locate(set, group);
         namer_append_roots(set->names, model_thread(job->model, group->stack.thread), &set->locations);
-        uint64_t *values = stack_profile_values(p, set->locations.items, set->locations.count);
+        if (memory_failed())
+            return;
+        size_t calls = set->locations.count - 2;
+        const uint32_t *locations = set->locations.items;
+        uint64_t *values = stack_profile_values(
+            p, (profile_stack){stack_profile_node(p, 0, locations, calls), locations[calls + 1], locations[calls], 0});
         if (!values)
             return;
         const source_types *type = &types[group->source];

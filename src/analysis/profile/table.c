@@ -246,7 +246,7 @@ etwperf_error *profile_add_table(sample_set *set) {
     if (!b)
         return error_no_memory();
     b->set = set;
-    b->code = &job->result->stacks;
+    b->code = set->profile;
     b->shows_inlines = options_have(o, "inline");
     b->focus = options_text(o, "callers", options_text(o, "callees", NULL));
     bool is_tree = options_have(o, "tree");

@@ -229,7 +229,7 @@ static bool add_location(stack_profile *stacks, const wperf_place *place) {
 }
 
 static void add_stacks(const wperf_profile *p) {
-    stack_profile *stacks = &p->result->stacks;
+    stack_profile *stacks = result_add_profile(p->result, "samples");
     for (size_t e = 0; e < dict_count(&p->events); e++) {
         const char *name = arena_printf(&stacks->memory, "%s.samples", event_name(p, e));
         stack_profile_add_type(stacks, name ? name : "", "count");
@@ -244,8 +244,8 @@ static void add_stacks(const wperf_profile *p) {
             uint32_t frames[2] = {(uint32_t)stacks->locations.count};
             stacks->memory.failed |= !add_location(stacks, place);
             frames[1] = stack_profile_label(stacks, LOCATION_PROCESS, program, root);
-            uint64_t *values =
-                stack_profile_failed(stacks) ? NULL : stack_profile_values(stacks, frames, COUNT_OF(frames));
+            uint64_t *values = stack_profile_values(
+                stacks, (profile_stack){stack_profile_node(stacks, 0, frames, 1), frames[1], NO_LOCATION, 0});
             if (values)
                 values[event_number(p, run->samples->events.items[place->event].name)] += place->samples;
         }

@@ -85,8 +85,7 @@ static etwperf_error *add_wperf_samples(const analysis_request *request, result 
         return error;
     warnings_copy(&r->warnings, &samples->warnings);
     report_take_table(r, samples, "profile", "profile", "Samples by function");
-    r->stacks = samples->stacks;
-    samples->stacks = (stack_profile){0};
+    result_take_profile(r, samples, "samples");
     result_destroy(samples);
     return NULL;
 }

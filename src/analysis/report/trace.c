@@ -88,10 +88,8 @@ static void take_part(result *r, const report_part *part, result *found) {
         report_take_table(r, found, t->name, t->new_name, t->title);
     if (found->series.list.count)
         series_set_take(&r->series, &found->series);
-    if (found->stacks.types.count) {
-        *(r->stacks.types.count ? &r->other_stacks : &r->stacks) = found->stacks;
-        found->stacks = (stack_profile){0};
-    }
+    if (found->profiles.count)
+        result_take_profile(r, found, found->profiles.items[0]->name);
     const table *abilities = result_find_table(found, "abilities");
     if (abilities)
         add_missing_abilities(r, abilities);

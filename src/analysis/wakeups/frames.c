@@ -12,7 +12,7 @@ static bool find_waiting(wakeup_frames *f, const model_stack *woken, uint32_t *o
         half.kernel = 0;
     f->scratch.count = 0;
     namer_append_stack(f->namer, &half, NULL, &f->scratch);
-    if (!f->scratch.count || stack_profile_failed(f->profile))
+    if (!f->scratch.count || memory_failed())
         return false;
     *out = waiting_frame(f->profile, f->scratch.items, f->scratch.count);
     return true;
@@ -31,7 +31,7 @@ static bool runs_dpcs(const profile_location *l) {
 void wakeup_frames_append_waker(wakeup_frames *f, const waker_key *key, location_list *out) {
     size_t first = out->count;
     namer_append_stack(f->namer, &key->stack, NULL, out);
-    if (key->waker != WAKER_DPC || stack_profile_failed(f->profile))
+    if (key->waker != WAKER_DPC || memory_failed())
         return;
     for (size_t i = first; i < out->count; i++)
         if (runs_dpcs(&f->profile->locations.items[out->items[i]]))
@@ -122,7 +122,7 @@ static void warn_of_chromium_symbols(const namer *n, warnings *w) {
 etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const wakeup_tally *tally,
                                      symbol_detail detail, const symbolizer_options *settings) {
     f->tally = tally;
-    f->profile = &job->result->stacks;
+    f->profile = job->wants & WANT_STACKS ? result_add_profile(job->result, "wakeups") : &f->own_profile;
     etwperf_error *error = namer_create(job, f->profile, &f->namer);
     if (error)
         return error;
@@ -136,7 +136,7 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const 
     warn_of_missing_stacks(&job->result->warnings, &coverage);
 
     error = namer_resolve(f->namer, detail, "stacks", settings);
-    if (!error && stack_profile_failed(f->profile))
+    if (!error && memory_failed())
         error = error_no_memory();
     if (!error)
         warn_of_chromium_symbols(f->namer, &job->result->warnings);
@@ -145,5 +145,6 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const 
 
 void wakeup_frames_free(wakeup_frames *f) {
     namer_destroy(f->namer);
+    stack_profile_free(&f->own_profile);
     array_free(&f->scratch);
 }

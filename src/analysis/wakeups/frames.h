@@ -8,7 +8,8 @@
 /* Zero it to start. Running out of memory sticks in the profile. */
 typedef struct {
     const wakeup_tally *tally;
-    stack_profile *profile; /* The result's. */
+    stack_profile *profile; /* It is the result's if stacks are wanted, and otherwise `own_profile`. */
+    stack_profile own_profile;
     namer *namer;
     location_list scratch;
 } wakeup_frames;

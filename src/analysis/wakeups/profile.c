@@ -79,9 +79,17 @@ static void push_waker(profile_builder *b, const waker_key *key) {
     push_label(b, LOCATION_PROCESS, owner, owner);
 }
 
+static uint32_t take_outermost(profile_builder *b, location_kind kind) {
+    bool is_there = b->stack.count && b->profile->locations.items[b->stack.items[b->stack.count - 1]].kind == kind;
+    return is_there ? b->stack.items[--b->stack.count] : NO_LOCATION;
+}
+
 /* Counts the stack built so far under three types: all, DPC and the rest. */
 static void add_stack(profile_builder *b, size_t first_type, const stack_counts *counts) {
-    uint64_t *values = stack_profile_values(b->profile, b->stack.items, b->stack.count);
+    profile_stack stack = {.process = take_outermost(b, LOCATION_PROCESS)};
+    stack.thread = take_outermost(b, LOCATION_THREAD);
+    stack.node = stack_profile_node(b->profile, 0, b->stack.items, b->stack.count);
+    uint64_t *values = stack_profile_values(b->profile, stack);
     b->stack.count = 0;
     if (!values)
         return;

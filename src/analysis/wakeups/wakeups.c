@@ -63,11 +63,10 @@ static symbol_detail detail_of(const analysis_job *job) {
     return job->keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
 }
 
-static void add_comments(const analysis_job *job, const wakeup_tally *tally) {
+static void add_comments(const analysis_job *job, const wakeup_tally *tally, stack_profile *p) {
     uint64_t wakeups = 0;
     for (size_t i = 0; i < tally->threads.count; i++)
         wakeups += tally->threads.items[i].is_selected ? tally->threads.items[i].wakeups : 0;
-    stack_profile *p = &job->result->stacks;
     stack_profile_comment(p, "Exported by etwperf " ETWPERF_VERSION);
     stack_profile_comment(p, "ETL file: %s", job->trace->name);
     stack_profile_comment(p, "Idle wakeups: %llu", (unsigned long long)wakeups);
@@ -84,8 +83,8 @@ static etwperf_error *finish(analysis_job *job) {
         wakeup_tables_fill(job, &s->tally, &s->frames);
     if (job->wants & WANT_STACKS) {
         wakeup_profile_fill(&s->frames, &s->labels);
-        job->result->stacks.default_type = s->sample_type;
-        add_comments(job, &s->tally);
+        s->frames.profile->default_type = s->sample_type;
+        add_comments(job, &s->tally, s->frames.profile);
     }
     return NULL;
 }

@@ -106,8 +106,7 @@ static void add_comments(stack_profile *p, const options *o, const summary *s) {
     buffer_free(&duration);
 }
 
-static etwperf_error *fill_profile(analysis_job *job, compatible_state *s) {
-    const options *o = job->options;
+static etwperf_error *fill_profile(const options *o, compatible_state *s) {
     wakeup_labels labels = {
         .has_pids = options_have(o, "includeProcessIds") || options_have(o, "includeProcessAndThreadIds"),
         .has_tids = options_have(o, "includeProcessAndThreadIds"),
@@ -116,8 +115,8 @@ static etwperf_error *fill_profile(analysis_job *job, compatible_state *s) {
         .has_woken_thread = options_have(o, "includeWokenThreadIdsForWakers"),
     };
     wakeup_profile_fill(&s->frames, &labels);
-    add_comments(&job->result->stacks, o, &s->summary);
-    return source_paths_strip(&job->result->stacks, options_text(o, "stripSourceFileNamePrefix", ""));
+    add_comments(s->frames.profile, o, &s->summary);
+    return source_paths_strip(s->frames.profile, options_text(o, "stripSourceFileNamePrefix", ""));
 }
 
 static etwperf_error *add_summary(analysis_job *job, compatible_state *s) {
@@ -146,7 +145,7 @@ static etwperf_error *finish(analysis_job *job) {
     if (s->tally.parts & TALLY_STACKS)
         error = name_frames(job, s);
     if (!error && options_have(job->options, "exportToPprof"))
-        error = fill_profile(job, s);
+        error = fill_profile(job->options, s);
     if (!error && s->tally.parts & SUMMARY_NEEDS)
         error = add_summary(job, s);
     return error;

@@ -311,8 +311,8 @@ TEST(stack_keys_defined_at_the_end_merge_with_equal_stacks) {
     fixture_finish(f, MS(10));
     result *r = NULL;
     assert_ok(try_analysis(f, WANT_TABLES | WANT_STACKS, (const char *[]){"by=module", "process=app", NULL}, &r));
-    assert_int_equal(dict_count(&r->stacks.stacks), 2);
-    assert_int_equal(stack_profile_at(&r->stacks, 0).values[0], 2);
+    assert_int_equal(stack_profile_count(result_find_profile(r, "wakeups")), 2);
+    assert_int_equal(stack_profile_values_at(result_find_profile(r, "wakeups"), 0)[0], 2);
     check_once(r, "module wakeups", "app.exe 2");
     fixture_destroy(f);
 }

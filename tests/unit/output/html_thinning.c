@@ -11,8 +11,9 @@ static void add_stack(stack_profile *p, const char *path, uint64_t cycles, uint6
     size_t count = 0;
     for (size_t i = strlen(path); i-- > 0;)
         locations[count++] = stack_profile_label(p, LOCATION_MARKER, "app", (const char[]){path[i], 0});
-    locations[count++] = stack_profile_label(p, LOCATION_PROCESS, "app", "app");
-    uint64_t *values = stack_profile_values(p, locations, count);
+    uint32_t app = stack_profile_label(p, LOCATION_PROCESS, "app", "app");
+    uint64_t *values =
+        stack_profile_values(p, (profile_stack){stack_profile_node(p, 0, locations, count), app, NO_LOCATION, 0});
     values[0] += cycles;
     values[1] += misses;
 }
@@ -22,14 +23,14 @@ static uint64_t value_of(const flame_tree *tree, const char *wanted, size_t type
     for (size_t i = 0; i < dict_count(&tree->stacks); i++) {
         size_t left = strlen(wanted);
         uint32_t at = ((const flame_stack *)dict_key(dict_at(&tree->stacks, i)))->node;
-        for (; at != NO_CALLER && left; left--) {
-            const flame_node *node = dict_key(dict_at(&tree->nodes, at));
-            const char *function = ((const flame_frame *)dict_key(dict_at(&tree->frames, node->frame)))->function;
+        for (; at && left; left--) {
+            const prefix_node *node = &tree->calls.nodes.items[at];
+            const char *function = ((const flame_frame *)dict_key(dict_at(&tree->frames, node->label)))->function;
             if ((text_equal(function, "[thinned]") ? '~' : *function) != wanted[left - 1])
                 break;
-            at = node->caller;
+            at = node->parent;
         }
-        if (at == NO_CALLER && !left)
+        if (!at && !left)
             return ((const uint64_t *)dict_value(dict_at(&tree->stacks, i)))[type];
     }
     return 0;
@@ -85,7 +86,8 @@ TEST(a_run_of_frames_without_symbols_is_one_box) {
         assert_true(array_push(
             &p.locations,
             ((profile_location){.module = &module, .lines = &lines[i], .line_count = 1, .is_named = i == 1})));
-    *stack_profile_values(&p, (const uint32_t[]){0, 0, 1, 1, 0, 0}, 6) = 7;
+    uint32_t node = stack_profile_node(&p, 0, (const uint32_t[]){0, 0, 1, 1, 0, 0}, 6);
+    *stack_profile_values(&p, (profile_stack){node, NO_LOCATION, NO_LOCATION, 0}) = 7;
     flame_tree tree;
     assert_true(flame_tree_build(&tree, &p, 1000));
     assert_int_equal(value_of(&tree, "unnu", 0), 7);

@@ -335,7 +335,8 @@ TEST(a_sampled_event_is_chosen_by_any_of_its_names) {
                                  "{'sampling':{'events':[{'type':'ld_spec','samples':[{'count':7,'symbol':'f'}]},"
                                  "{'type':'cpu_cycles','samples':[{'count':3,'symbol':'f'}]}]}}");
     result *r = case_run(&profile_analysis, path, "source=cycles");
-    assert_string_equal(r->stacks.types.items[r->stacks.default_type].name, "cpu_cycles.samples");
+    assert_string_equal(r->profiles.items[0]->types.items[r->profiles.items[0]->default_type].name,
+                        "cpu_cycles.samples");
     result_destroy(r);
     fixture_destroy(f);
 }

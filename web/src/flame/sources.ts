@@ -15,7 +15,7 @@ const FEW_SAMPLES = 100;
 export const SAMPLES_FOR_A_COLOR = 25;
 
 export function topicOf(profile: Profile): "profile" | "wakeups" {
-  return profile.types[0]?.name === "woken_all" ? "wakeups" : "profile";
+  return profile.name === "wakeups" ? "wakeups" : "profile";
 }
 
 export function sourcesOf(profile: Profile): Source[] {
