@@ -1,7 +1,7 @@
 #include "etwperf/record.h"
 
 #include "record/plan/names.h"
-#include "record/session/recorder.h"
+#include "record/session/checks.h"
 
 struct etwperf_sources {
     source_list list;
@@ -19,11 +19,13 @@ static etwperf_error *missing(const char *what) {
 etwperf_error *etwperf_sources_open(const char *listing_path, etwperf_sources **out) {
     if (!out)
         return missing("out");
+    memory_run run = memory_run_begin();
     *out = memory_zeroed(1, sizeof **out);
-    if (!*out)
-        return error_no_memory();
-    source_list *list = &(*out)->list;
-    etwperf_error *error = listing_path ? source_list_read(listing_path, list) : source_list_query(os_host_get(), list);
+    etwperf_error *error = NULL;
+    if (*out)
+        error = listing_path ? source_list_read(listing_path, &(*out)->list)
+                             : source_list_query(os_host_get(), &(*out)->list);
+    error = memory_run_end(run, error);
     if (error) {
         etwperf_sources_close(*out);
         *out = NULL;
@@ -84,22 +86,14 @@ etwperf_error *etwperf_recording_validate(const etwperf_recording_options *optio
     etwperf_error *error = request_of(options, &request);
     if (error)
         return error;
-    if (!sources) {
-        recorder *r;
-        error = recorder_create_checked(os_host_get(), &request, &r);
-        recorder_destroy(r);
-        return error;
-    }
-    warnings notes = {0};
-    warnings problems = {0};
+    memory_run run = memory_run_begin();
+    recorder *r = NULL;
     record_plan plan = {0};
-    record_plan_make(&request, &(plan_context){.sources = &sources->list, .notes = &notes, .problems = &problems},
-                     &plan);
-    error = problems_to_error(&problems);
+    error = sources ? record_plan_make_checked(&request, (plan_context){.sources = &sources->list}, &plan)
+                    : recorder_create_checked(os_host_get(), &request, &r);
+    recorder_destroy(r);
     record_plan_free(&plan);
-    warnings_free(&problems);
-    warnings_free(&notes);
-    return error;
+    return memory_run_end(run, error);
 }
 
 etwperf_error *etwperf_recording_start(const etwperf_recording_options *options, etwperf_recording **out) {
@@ -110,12 +104,12 @@ etwperf_error *etwperf_recording_start(const etwperf_recording_options *options,
     etwperf_error *error = request_of(options, &request);
     if (error)
         return error;
+    memory_run run = memory_run_begin();
     etwperf_recording *recording = memory_zeroed(1, sizeof *recording);
-    if (!recording)
-        return error_no_memory();
-    error = recorder_create_checked(os_host_get(), &request, &recording->recorder);
+    error = recording ? recorder_create_checked(os_host_get(), &request, &recording->recorder) : error_no_memory();
     if (!error && (error = recorder_start(recording->recorder)) != NULL)
         error = recorder_error_with_notes(recording->recorder, error);
+    error = memory_run_end(run, error);
     if (error)
         etwperf_recording_free(recording);
     else
@@ -129,8 +123,9 @@ etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
     if (recording->is_stopped)
         return error_new(ETWPERF_ERROR_USAGE, "this recording has been stopped already");
     recording->is_stopped = true;
+    memory_run run = memory_run_begin();
     etwperf_error *error = recorder_stop(recording->recorder, true);
-    return error ? error : recorder_merge(recording->recorder, NULL);
+    return memory_run_end(run, error ? error : recorder_merge(recording->recorder, NULL));
 }
 
 size_t etwperf_recording_warning_count(const etwperf_recording *recording) {

@@ -7,11 +7,15 @@ static etwperf_error *lacks(const char *call, const char *what) {
 }
 
 etwperf_error *etwperf_regions_open(const char *counters, const char *const *assignments, etwperf_regions **out) {
-    return out ? region_set_open(os_host_get(), counters, assignments, out) : lacks(__func__, "`out`");
+    if (!out)
+        return lacks(__func__, "`out`");
+    memory_run run = memory_run_begin();
+    return memory_run_end(run, region_set_open(os_host_get(), counters, assignments, out));
 }
 
 etwperf_error *etwperf_regions_validate(const char *counters, const char *const *assignments) {
-    return region_set_validate(os_host_get(), counters, assignments);
+    memory_run run = memory_run_begin();
+    return memory_run_end(run, region_set_validate(os_host_get(), counters, assignments));
 }
 
 etwperf_error *etwperf_region_begin(etwperf_regions *regions, const char *name) {
@@ -26,7 +30,8 @@ etwperf_error *etwperf_regions_finish(etwperf_regions *regions, etwperf_result *
     if (!out)
         return lacks(__func__, "`out`");
     *out = NULL;
-    return regions ? region_set_finish(regions, out) : lacks(__func__, "open regions");
+    memory_run run = memory_run_begin();
+    return memory_run_end(run, regions ? region_set_finish(regions, out) : lacks(__func__, "open regions"));
 }
 
 void etwperf_regions_free(etwperf_regions *regions) {

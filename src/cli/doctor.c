@@ -12,7 +12,7 @@ static const option_spec doctor_options[] = {
 
 static const char *const status_names[] = {[FINDING_OK] = "ok", [FINDING_NOTE] = "note", [FINDING_PROBLEM] = "problem"};
 
-/* Goes on from the indent, and breaks between words. */
+/* Appends `text` to a line that is indented already, and breaks it between words. */
 static void append_wrapped(buffer *out, const char *text, size_t width) {
     size_t used = 0;
     for (text += strspn(text, " \n"); *text; text += strspn(text, " \n")) {
@@ -31,7 +31,7 @@ static void append_wrapped(buffer *out, const char *text, size_t width) {
     buffer_append_text(out, "\n");
 }
 
-/* Sentences do not fit a table's cells. */
+/* The text format lays the findings out by hand, since sentences do not fit a table's cells. */
 static etwperf_error *write_text(const findings *found, destination *to) {
     static const char *const colours[] = {"\x1b[32m", "\x1b[33m", "\x1b[31m"};
     buffer *out = &to->out.pending;
@@ -52,21 +52,20 @@ static etwperf_error *write_text(const findings *found, destination *to) {
 }
 
 static etwperf_error *write_table(const findings *found, destination *to) {
-    static const char *const columns[] = {"check", "status", "finding", "remedy"};
     result *answer = result_create("doctor");
     if (!answer)
         return error_no_memory();
     table *t = result_add_table(answer, "findings", TABLE_ALL_ROWS);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(t, columns[i], i ? 0 : COLUMN_KEY, 0);
+    TABLE_COLUMN(t, "check", KEY_TEXT, .flags = COLUMN_KEY);
+    TABLE_COLUMN(t, "status", FACT_TEXT);
+    TABLE_COLUMN(t, "finding", FACT_TEXT);
+    TABLE_COLUMN(t, "remedy", FACT_TEXT);
     for (size_t i = 0; i < found->list.count; i++) {
         const finding *f = &found->list.items[i];
         TABLE_APPEND(t, cell_text(f->check), cell_text(status_names[f->status]), cell_text(f->text),
                      cell_text(f->remedy));
     }
-    etwperf_error *error = result_check(answer);
-    if (!error)
-        error = destination_write(to, answer);
+    etwperf_error *error = memory_failed() ? error_no_memory() : destination_write(to, answer);
     result_destroy(answer);
     return error;
 }
@@ -86,7 +85,7 @@ static int run(const invocation *call) {
         bool can_record = doctor_examine(os_host_get(), self_tests || options_have(&call->options, "repair"), &found);
         if (self_tests && can_record)
             doctor_self_test(os_host_get(), &found);
-        error = found.memory.failed         ? error_no_memory()
+        error = memory_failed()             ? error_no_memory()
                 : to.format == &text_format ? write_text(&found, &to)
                                             : write_table(&found, &to);
     }

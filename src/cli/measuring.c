@@ -10,13 +10,6 @@ const option_spec workload_options[] = {
     {0},
 };
 
-const option_spec session_options[] = {
-    {"max-size", 0, OPTION_COUNT, "MB", "End the trace at this size (2048)"},
-    {"buffer-size", 0, OPTION_COUNT, "KB", "The size of each of Windows' buffers (1024)"},
-    {"buffers", 0, OPTION_COUNT, "N", "How many buffers; raise it if events are lost"},
-    {0},
-};
-
 const option_spec listing_options[] = {
     {"listing", 0, OPTION_PATH, "FILE", "Take the sources from saved output of wpr, xperf or tracelog"},
     {0},
@@ -27,7 +20,6 @@ const char *joined_option(arena *memory, const options *o, const char *name) {
     buffer text = {0};
     for (size_t i = 0; i < values.count; i++)
         text_join(&text, ",", values.items[i]);
-    memory->failed |= text.failed;
     const char *joined = values.count ? arena_strdup(memory, buffer_text(&text)) : NULL;
     buffer_free(&text);
     return joined;

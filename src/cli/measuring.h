@@ -3,17 +3,15 @@
 #define CLI_MEASURING_H
 
 #include "cli/command.h"
-#include "measure/workload.h"
-#include "record/plan/sources.h"
+#include "measure/measure.h"
 
-/* As a shell reports Ctrl-C. It is used only when that came before anything was measured. */
+/* A shell reports Ctrl-C with this status. It is used only when Ctrl-C came before anything was measured. */
 enum { EXIT_INTERRUPTED = 130 };
 
 extern const option_spec workload_options[]; /* process, duration, cpus */
-extern const option_spec session_options[];  /* max-size, buffer-size, buffers */
 extern const option_spec listing_options[];  /* listing */
 
-/* The values of a list, joined by commas again. NULL if it was not given. */
+/* Returns the values of a list, joined by commas again, or NULL if the option was not given. */
 const char *joined_option(arena *memory, const options *o, const char *name);
 
 /* Refuses a 0 for any of these options, where it would pass for the default. The list ends with NULL. */
@@ -27,7 +25,8 @@ void announce_workload(const char *activity, const workload *w);
 /* Shows an error of any number of lines, and frees it. Returns 2 for wrong usage, otherwise 125; 0 for NULL. */
 int measuring_fail(etwperf_error *error);
 
-/* `record --pick`: changes --count, --sample and --stacks in `o`. False in `*is_done` if the user gave up. */
+/* Runs the checklist of `record --pick`, which changes --count, --sample and --stacks in `o`. `*is_done` is false if
+ * the user gave up. */
 etwperf_error *pick_sources(const source_list *sources, const option_menu *menu, options *o, bool *is_done);
 
 #endif

@@ -1,9 +1,9 @@
-/* The terminal's side of `record --pick`. It draws on standard error, so that standard output gets the command alone.
- */
+/* The terminal's side of `record --pick`. It draws on standard error, so standard output gets only the command. */
 #include "cli/console.h"
 #include "cli/measuring.h"
 #include "os/keyboard.h"
 #include "record/plan/checklist.h"
+#include "record/session/checks.h"
 
 #define ENTER_SCREEN "\x1b[?1049h\x1b[?25l"
 #define LEAVE_SCREEN "\x1b[?25h\x1b[?1049l"
@@ -16,17 +16,12 @@ static etwperf_error *start_list(const source_list *sources, const options *o, c
     record_request request = {.count = joined_option(&memory, o, "count"),
                               .sample = joined_option(&memory, o, "sample")};
     bool has_choice = request.count || request.sample;
-    warnings notes = {0};
-    warnings problems = {0};
     record_plan plan = {0};
-    if (has_choice)
-        record_plan_make(&request, &(plan_context){.sources = sources, .notes = &notes, .problems = &problems}, &plan);
-    etwperf_error *error = problems_to_error(&problems);
+    etwperf_error *error =
+        has_choice ? record_plan_make_checked(&request, (plan_context){.sources = sources}, &plan) : NULL;
     if (!error && !checklist_init(list, sources, &plan, !has_choice || options_have(o, "stacks")))
         error = error_no_memory();
     record_plan_free(&plan);
-    warnings_free(&problems);
-    warnings_free(&notes);
     arena_free(&memory);
     return error;
 }

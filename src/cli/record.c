@@ -1,8 +1,8 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/measuring.h"
-#include "measure/measure.h"
 #include "record/plan/text.h"
+#include "record/session/checks.h"
 #include "record/session/etw_calls.h"
 
 static const option_spec record_options[] = {
@@ -26,21 +26,47 @@ static const option_spec planning_options[] = {
     {0},
 };
 
-static record_request request_of(arena *memory, const options *o) {
-    return (record_request){
-        .output = options_text(o, "output", RECORD_DEFAULT_OUTPUT),
-        .presets = joined_option(memory, o, "preset"),
-        .count = joined_option(memory, o, "count"),
-        .sample = joined_option(memory, o, "sample"),
-        .providers = joined_option(memory, o, "provider"),
-        .kernel = joined_option(memory, o, "kernel"),
-        .stackwalk = joined_option(memory, o, "stackwalk"),
-        .stacks = options_have(o, "stacks"),
-        .buffer_kb = options_count(o, "buffer-size", 0),
-        .buffers = options_count(o, "buffers", 0),
-        .max_size_mb = options_count(o, "max-size", 0),
-        .ring_mb = options_count(o, "ring", 0),
-    };
+/* The options that say what to do with a request. The checklist of --pick changes none of them. */
+typedef struct {
+    bool is_dry;
+    bool picks;
+    const char *format;  /* This is NULL if it was not given. */
+    const char *listing; /* So is this. */
+    const char *output;
+    bool writes_profile;
+    workload_request work;
+} record_settings;
+
+static etwperf_error *read_settings(const invocation *call, record_settings *s) {
+    const options *o = &call->options;
+    *s = (record_settings){.is_dry = options_have(o, "dry-run"),
+                           .picks = options_have(o, "pick"),
+                           .format = options_text(o, "format", NULL),
+                           .listing = options_text(o, "listing", NULL),
+                           .output = options_text(o, "output", RECORD_DEFAULT_OUTPUT),
+                           .work = workload_request_of(call)};
+    s->writes_profile = text_ends_with_nocase(s->output, ".wprp");
+    if (s->format && !s->is_dry)
+        return error_new(ETWPERF_ERROR_USAGE, "--format is for --dry-run; a recording is always an .etl");
+    if (s->listing && !s->is_dry && !s->picks)
+        return error_new(ETWPERF_ERROR_USAGE, "--listing is for --dry-run and --pick; a recording asks this machine");
+    if (s->writes_profile && !s->is_dry)
+        return error_new(ETWPERF_ERROR_USAGE, "to write a profile, add --dry-run");
+    return require_above_zero(o, (const char *[]){"duration", "ring", "max-size", "buffer-size", "buffers", NULL});
+}
+
+static record_request request_of(arena *memory, const options *o, const char *output) {
+    record_request request = session_request_of(o);
+    request.output = output;
+    request.presets = joined_option(memory, o, "preset");
+    request.count = joined_option(memory, o, "count");
+    request.sample = joined_option(memory, o, "sample");
+    request.providers = joined_option(memory, o, "provider");
+    request.kernel = joined_option(memory, o, "kernel");
+    request.stackwalk = joined_option(memory, o, "stackwalk");
+    request.stacks = options_have(o, "stacks");
+    request.ring_mb = options_count(o, "ring", 0);
+    return request;
 }
 
 static bool can_record_here(void) {
@@ -50,10 +76,10 @@ static bool can_record_here(void) {
 }
 
 /* Sets `host` and `cpu_count` if the sources are this machine's. */
-static etwperf_error *load_sources(const options *o, source_list *sources, plan_context *context) {
+static etwperf_error *load_sources(const char *listing, source_list *sources, plan_context *context) {
     const os_host *host = os_host_get();
-    if (options_have(o, "listing"))
-        return source_list_read(options_text(o, "listing", NULL), sources);
+    if (listing)
+        return source_list_read(listing, sources);
     if (!can_record_here()) {
         console_note("planning with the sources that most machines have; --listing FILE gives a real machine's");
         return source_list_typical(sources);
@@ -75,7 +101,7 @@ static etwperf_error *write_plan(const record_plan *plan, size_t format, const c
     buffer text = {0};
     plan_formats[format].append(&text, plan);
     sink out = {0};
-    etwperf_error *error = text.failed ? error_no_memory() : sink_open(path, &out);
+    etwperf_error *error = memory_failed() ? error_no_memory() : sink_open(path, &out);
     for (char *line = (char *)text.data, *end; !error && (end = strchr(line, '\n')) != NULL; line = end + 1) {
         *end = 0;
         text_append_printable(&out.pending, line);
@@ -88,38 +114,33 @@ static etwperf_error *write_plan(const record_plan *plan, size_t format, const c
     return error;
 }
 
-static etwperf_error *dry_run(const options *o, const record_request *request, plan_context context) {
-    bool writes_profile = text_ends_with_nocase(request->output, ".wprp");
-    const char *name = options_text(o, "format", writes_profile ? "wprp" : "text");
+static etwperf_error *dry_run(const record_settings *s, const record_request *request, plan_context context) {
+    const char *name = s->format ? s->format : s->writes_profile ? "wprp" : "text";
     size_t format = 0;
     while (format < COUNT_OF(plan_formats) && !text_equal_nocase(name, plan_formats[format].name))
         format++;
     if (format == COUNT_OF(plan_formats))
         return error_new(ETWPERF_ERROR_USAGE, "a plan's --format is text, xperf or wprp, not '%s'", name);
-    warnings notes = {0};
-    warnings problems = {0};
-    context.notes = &notes;
-    context.problems = &problems;
+    warnings decisions = {0};
+    context.notes = &decisions;
     record_plan plan = {0};
-    record_plan_make(request, &context, &plan);
-    etwperf_error *error = problems_to_error(&problems);
+    etwperf_error *error = record_plan_make_checked(request, context, &plan);
     if (!error) {
-        console_warnings(&notes);
-        error = write_plan(&plan, format, writes_profile ? request->output : NULL);
+        console_warnings(&decisions);
+        error = write_plan(&plan, format, s->writes_profile ? s->output : NULL);
     }
     record_plan_free(&plan);
-    warnings_free(&problems);
-    warnings_free(&notes);
+    warnings_free(&decisions);
     return error;
 }
 
-static void print_command(const invocation *call, const options *o) {
+/* Prints the command that records what was picked, without the options that only served the picking. */
+static void print_command(const invocation *call, const options *o, bool is_dry) {
     arena memory = {0};
     buffer line = {0};
     option_menu menu = command_menu(call->command);
     for (const option_spec *spec = NULL; (spec = option_menu_next(&menu, spec)) != NULL;) {
-        bool is_for_picking =
-            text_equal(spec->name, "pick") || (text_equal(spec->name, "listing") && !options_have(o, "dry-run"));
+        bool is_for_picking = text_equal(spec->name, "pick") || (text_equal(spec->name, "listing") && !is_dry);
         if (is_for_picking || !options_have(o, spec->name))
             continue;
         buffer_printf(&line, " --%s", spec->name);
@@ -138,8 +159,8 @@ static void print_command(const invocation *call, const options *o) {
     arena_free(&memory);
 }
 
-/* Notes from the checks are shown before the workload, and the rest after it. */
-static void show_new_notes(const recorder *r, size_t *shown) {
+/* Warnings from the checks are shown before the workload, and the rest after it. */
+static void show_new_warnings(const recorder *r, size_t *shown) {
     warnings fresh = {.list = {.items = r->notes.list.items, .count = r->notes.list.count - *shown}};
     if (fresh.list.count)
         fresh.list.items += *shown;
@@ -148,7 +169,7 @@ static void show_new_notes(const recorder *r, size_t *shown) {
 }
 
 static void on_started(void *context, const recorder *r, const workload *w) {
-    show_new_notes(r, context);
+    show_new_warnings(r, context);
     announce_workload("recording", w);
 }
 
@@ -180,24 +201,23 @@ static void report_trace(const recorder *r, const workload *w, const char *outpu
     buffer_free(&text);
 }
 
-static int record(const invocation *call, const record_request *request) {
+static int run_recording(const workload_request *work, const record_request *request) {
     const os_host *host = os_host_get();
     warnings problems = {0};
     workload w = {0};
-    workload_request work = workload_request_of(call);
     recorder *r;
     etwperf_error *error = recorder_create(host, request, &problems, &r);
     if (!error) {
-        workload_check(&w, host, &work, &problems);
+        workload_check(&w, host, work, &problems);
         error = problems_to_error(&problems);
     }
     if (!error) {
-        size_t notes_shown = 0;
+        size_t shown_count = 0;
         progress bar = console_progress();
         os_interruptions_catch();
         error = measure_workload(
-            r, &w, &(measure_settings){.on_progress = &bar, .on_started = on_started, .context = &notes_shown});
-        show_new_notes(r, &notes_shown);
+            r, &w, &(measure_settings){.on_progress = &bar, .on_started = on_started, .context = &shown_count});
+        show_new_warnings(r, &shown_count);
     }
     if (!error && w.has_run)
         report_trace(r, &w, request->output);
@@ -210,44 +230,30 @@ static int record(const invocation *call, const record_request *request) {
     return status;
 }
 
-static etwperf_error *check_usage(const options *o) {
-    bool is_dry = options_have(o, "dry-run");
-    if (options_have(o, "format") && !is_dry)
-        return error_new(ETWPERF_ERROR_USAGE, "--format is for --dry-run; a recording is always an .etl");
-    if (options_have(o, "listing") && !is_dry && !options_have(o, "pick"))
-        return error_new(ETWPERF_ERROR_USAGE, "--listing is for --dry-run and --pick; a recording asks this machine");
-    if (!is_dry && text_ends_with_nocase(options_text(o, "output", ""), ".wprp"))
-        return error_new(ETWPERF_ERROR_USAGE, "to write a profile, add --dry-run");
-    return require_above_zero(o, (const char *[]){"duration", "ring", "max-size", "buffer-size", "buffers", NULL});
-}
-
 static int run(const invocation *call) {
     options o = {0};
     arena memory = {0};
     source_list sources = {0};
     plan_context context = {.sources = &sources};
     option_menu menu = command_menu(call->command);
-    bool is_dry = options_have(&call->options, "dry-run");
-    bool picks = options_have(&call->options, "pick");
     bool goes_on = true;
-    etwperf_error *error = check_usage(&call->options);
+    record_settings s;
+    etwperf_error *error = read_settings(call, &s);
     if (!error)
         error = options_copy(&o, &call->options);
-    if (!error && (is_dry || picks))
-        error = load_sources(&o, &sources, &context);
-    if (!error && picks && (error = pick_sources(&sources, &menu, &o, &goes_on)) == NULL && goes_on)
-        print_command(call, &o);
-    record_request request = request_of(&memory, &o);
-    if (!error && memory.failed)
-        error = error_no_memory();
-    if (!error && goes_on && is_dry)
-        error = dry_run(&o, &request, context);
-    /* After the checklist, it records only if it was told what. */
-    bool has_workload = call->operands.count || options_have(&o, "process") || options_have(&o, "duration");
-    bool records = !is_dry && (!picks || (has_workload && context.host));
+    if (!error && (s.is_dry || s.picks))
+        error = load_sources(s.listing, &sources, &context);
+    if (!error && s.picks && (error = pick_sources(&sources, &menu, &o, &goes_on)) == NULL && goes_on)
+        print_command(call, &o, s.is_dry);
+    record_request request = request_of(&memory, &o, s.output);
+    if (!error && goes_on && s.is_dry)
+        error = dry_run(&s, &request, context);
+    /* After the checklist, it records only if it was given a workload. */
+    bool has_workload = call->operands.count || s.work.processes.count || s.work.duration_s > 0;
+    bool records = !s.is_dry && (!s.picks || (has_workload && context.host));
     int status = error      ? measuring_fail(error)
                  : !goes_on ? EXIT_INTERRUPTED
-                 : records  ? record(call, &request)
+                 : records  ? run_recording(&s.work, &request)
                             : EXIT_DONE;
     source_list_free(&sources);
     arena_free(&memory);

@@ -1,5 +1,18 @@
 #include "measure/measure.h"
 
+const option_spec session_options[] = {
+    {"max-size", 0, OPTION_COUNT, "MB", "End the trace at this size (2048)"},
+    {"buffer-size", 0, OPTION_COUNT, "KB", "The size of each of Windows' buffers (1024)"},
+    {"buffers", 0, OPTION_COUNT, "N", "How many buffers; raise it if events are lost"},
+    {0},
+};
+
+record_request session_request_of(const options *o) {
+    return (record_request){.max_size_mb = options_count(o, "max-size", 0),
+                            .buffer_kb = options_count(o, "buffer-size", 0),
+                            .buffers = options_count(o, "buffers", 0)};
+}
+
 static void read_counters(void *context) {
     const recorder *r = context;
     r->host->switch_every_cpu();
@@ -9,7 +22,7 @@ static bool is_measuring(void *context) {
     return recorder_is_running(context);
 }
 
-/* A runtime that we watched from its start to its exit has named all its methods. */
+/* A .NET runtime that was recorded from its start to its exit has named all its methods already. */
 static bool needs_rundown(const recorder *r, const workload *w) {
     bool saw_everything = w->program && w->ending == ENDED_BY_EXIT && !w->processes.count && !r->plan.is_ring;
     return !saw_everything && r->host->interruption() != OS_CLOSING;

@@ -2,13 +2,21 @@
 #ifndef MEASURE_MEASURE_H
 #define MEASURE_MEASURE_H
 
+#include "base/options.h"
 #include "measure/workload.h"
 #include "record/session/recorder.h"
 
+/* These are max-size, buffer-size and buffers, which every kind of recording takes. */
+extern const option_spec session_options[];
+
+/* Returns a request that has only those three options of `o` set. */
+record_request session_request_of(const options *o);
+
 typedef struct {
-    double reading_interval_s; /* Above 0, the counters of every CPU are read this often. */
+    double reading_interval_s; /* If this is above 0, the counters of every CPU are read this often. */
     const progress *on_progress;
-    void (*on_started)(void *context, const recorder *r, const workload *w); /* Before the workload. May be NULL. */
+    /* This is called before the workload starts. It may be NULL. */
+    void (*on_started)(void *context, const recorder *r, const workload *w);
     void *context;
 } measure_settings;
 

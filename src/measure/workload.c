@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Every wake-up of ours is in the trace, so they are rare. */
+/* Each time that we wake up shows in the trace, so we poll rarely. */
 #define POLL_S 1.0
 #define PROCESS_POLL_S 0.25
 #define LONGEST_WAIT_S 3600.0
@@ -36,7 +36,7 @@ static void consider_process(void *context, uint32_t pid, const char *name) {
                        : text_matches_glob(name, search->pattern) || text_matches_glob(name, search->pattern_with_exe);
     search->found |= matches;
     if (matches && !is_watched(w, pid))
-        w->memory.failed |= !array_push(&w->processes, ((watched_process){pid, w->host->process_birth(pid)}));
+        array_push(&w->processes, ((watched_process){pid, w->host->process_birth(pid)}));
     const char *stem = arena_copy(&w->memory, name, strlen(name) - (text_ends_with_nocase(name, ".exe") ? 4 : 0));
     if (stem)
         suggestion_offer(&search->nearest, stem);
@@ -71,7 +71,6 @@ void workload_check(workload *w, const os_host *host, const workload_request *re
         host->describe_machine(&machine);
         cpu_set_parse(&machine, request->cpus, &w->cpus, problems);
     }
-    problems->failed |= w->memory.failed;
 }
 
 etwperf_error *workload_launch(workload *w) {
@@ -132,7 +131,7 @@ etwperf_error *workload_run(workload *w, const workload_watcher *watcher) {
     return NULL;
 }
 
-void workload_finish(workload *w, warnings *notes) {
+void workload_finish(workload *w, warnings *warned) {
     if (!w->has_child)
         return;
     const os_host *host = w->host;
@@ -144,7 +143,7 @@ void workload_finish(workload *w, warnings *notes) {
     while (was_interrupted && !w->child.has_exited && host->interruption() != OS_CLOSING && host->now_s() < deadline_s)
         host->wait(&w->child, deadline_s - host->now_s() + TIME_SLACK_S);
     if (was_interrupted && !w->child.has_exited)
-        warnings_add(notes, "still_running", "%s (pid %u) is still running", text_file_name(w->program),
+        warnings_add(warned, "still_running", "%s (pid %u) is still running", text_file_name(w->program),
                      (unsigned)w->child.pid);
     w->status = w->has_run && w->child.has_exited ? w->child.status : 0;
     host->release(&w->child, !was_interrupted && !w->child.has_exited);

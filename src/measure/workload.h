@@ -8,14 +8,14 @@
 #include "os/host.h"
 
 typedef struct {
-    const char *const *command; /* With a NULL at its end. NULL or empty for none. */
-    text_list processes;        /* Names and pids, as for -p. */
-    const char *cpus;           /* NULL for any. */
-    double duration_s;          /* 0 for no limit. */
+    const char *const *command; /* This list ends with NULL. Without a command it is empty, or NULL itself. */
+    text_list processes;        /* These are names and pids, as for -p. */
+    const char *cpus;           /* NULL allows every CPU. */
+    double duration_s;          /* 0 means no limit. */
 } workload_request;
 
 typedef enum {
-    ENDED_BY_EXIT, /* Of the command; or without one, of all the processes. */
+    ENDED_BY_EXIT, /* The command exited or, if there is none, all the watched processes did. */
     ENDED_BY_TIME,
     ENDED_BY_INTERRUPTION,
     ENDED_BY_WATCHER,
@@ -30,23 +30,23 @@ typedef struct {
 typedef struct {
     const os_host *host;
     workload_request request;
-    const char *program; /* NULL without a command. */
+    const char *program; /* This is NULL without a command. */
     os_cpu_set cpus;
     ARRAY(watched_process) processes;
     os_child child;
     bool has_child;
-    bool has_run; /* False if an interruption came first. */
+    bool has_run; /* This stays false if an interruption came first. */
     workload_ending ending;
-    double started_s; /* On the host's clock. */
+    double started_s; /* This is on the host's clock. */
     double elapsed_s;
-    int status; /* The command's, after workload_finish(); 0 if it did not exit by itself. */
+    int status; /* workload_finish() sets the command's exit status, or 0 if it did not exit by itself. */
     arena memory;
 } workload;
 
 /* Finds the program, the processes and the CPUs. It starts nothing. `request` is copied, but not what it points to. */
 void workload_check(workload *w, const os_host *host, const workload_request *request, warnings *problems);
 
-/* If there is a command, `child.pid` is then known, and the program has not begun. */
+/* Creates the command's process, if there is a command. `child.pid` is then known, but the program has not begun. */
 etwperf_error *workload_launch(workload *w);
 
 /* Either call may be NULL. */
@@ -54,15 +54,15 @@ typedef struct {
     void *context;
     double tick_s;
     void (*on_tick)(void *context);
-    bool (*is_measuring)(void *context); /* Asked now and then, unless there is a command to wait for. */
+    bool (*is_measuring)(void *context); /* This is polled, unless there is a command to wait for. */
 } workload_watcher;
 
 /* Lets the command run, and waits for the end. */
 etwperf_error *workload_run(workload *w, const workload_watcher *watcher);
 
-/* After the measurement has stopped. A command whose time is up is ended. One that outlives an interruption is left
- * running, with a note: it has had the Ctrl-C too, and may have work to save. */
-void workload_finish(workload *w, warnings *notes);
+/* Call this after the measurement has stopped. A command whose time is up is ended. One that outlives an interruption
+ * is left running, with a warning: it has had the Ctrl-C too, and may have work to save. */
+void workload_finish(workload *w, warnings *warned);
 
 void workload_free(workload *w);
 

@@ -30,7 +30,7 @@ static bool is_operator_at(const char *text, size_t size, size_t at) {
            (end == size || !is_word_part(text[end]));
 }
 
-/* Where the closing parameter list opens; 0 if there is none. */
+/* Returns where the last parameter list opens, or 0 if there is none. */
 static size_t parameters_at(const char *text, size_t size) {
     size_t at = without_qualifiers(text, size);
     if (!ends_with(text, at, ")"))
@@ -53,7 +53,7 @@ static size_t name_at(const char *text, size_t size) {
         char c = text[at];
         bool opens_quote = c == '`' || (c == '\'' && at && text[at - 1] == ' ');
         if (opens_quote && c == '\'' && !depth)
-            return 0; /* Words, as in: dynamic initializer for 'x' */
+            return 0; /* This is a phrase, such as: dynamic initializer for 'x' */
         if (opens_quote || c == '<' || c == '(' || c == '[' || c == '{')
             depth++;
         else if (depth && (c == '\'' || c == '>' || c == ')' || c == ']' || c == '}'))

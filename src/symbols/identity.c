@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* Leaves room for a key and a suffix within the 255 bytes that file systems allow. */
+/* This leaves room for a key and a suffix within the 255 bytes that file systems allow. */
 enum { MAX_NAME_BYTES = 190 };
 
 store_key store_key_of_pdb(const guid *id, uint32_t age) {
@@ -34,8 +34,9 @@ static bool is_device_name(const char *name) {
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         if (text_equal_nocase(stem, devices[i]))
             return true;
-    bool has_port_number = (length == 4 && is_digit(stem[3])) ||
-                           (length == 5 && stem[3] == '\xC2' && strchr("\xB9\xB2\xB3", stem[4])); /* Superscripts. */
+    bool has_port_number =
+        (length == 4 && is_digit(stem[3])) ||
+        (length == 5 && stem[3] == '\xC2' && strchr("\xB9\xB2\xB3", stem[4])); /* These are superscripts. */
     return has_port_number && (text_starts_with_nocase(stem, "com") || text_starts_with_nocase(stem, "lpt"));
 }
 

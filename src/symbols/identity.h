@@ -11,7 +11,7 @@ typedef struct {
 store_key store_key_of_pdb(const guid *id, uint32_t age);
 store_key store_key_of_binary(uint32_t timestamp, uint32_t size);
 
-/* Whether a name from a trace is, on every system, an ordinary file in the folder that it is joined to. */
+/* Tells whether a name from a trace is, on every system, an ordinary file in the folder that it is joined to. */
 bool is_plain_file_name(const char *name);
 
 #endif

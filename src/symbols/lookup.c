@@ -11,15 +11,7 @@ void lookup_restart(lookup *l, uint64_t file_size) {
 }
 
 size_t lookup_first_from(const lookup *l, uint64_t rva) {
-    size_t low = 0;
-    for (size_t high = l->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (l->queries[middle].rva < rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_BELOW(l->queries, l->count, rva, rva);
 }
 
 static bool is_ascii(byte_span text) {
@@ -36,11 +28,10 @@ const char *lookup_text(lookup *l, byte_span text) {
     buffer valid = {0};
     if (!is_ascii(text)) {
         utf8_append_bytes(&valid, text);
-        text = (byte_span){valid.data, valid.size};
+        text = (byte_span){(const uint8_t *)buffer_text(&valid), valid.size};
     }
-    const dict_entry *entry = valid.failed ? NULL : dict_put(l->strings, text.data, text.size);
+    const dict_entry *entry = dict_put(l->strings, text.data, text.size);
     buffer_free(&valid);
-    l->out_of_memory |= !entry;
     return entry ? dict_key(entry) : "";
 }
 
@@ -55,10 +46,8 @@ const char *lookup_linker_name(lookup *l, byte_span name, bool is_x86) {
 
 void lookup_answer(lookup *l, symbol_query *query, const symbol_frame *frames, size_t frame_count) {
     symbol_frame *kept = arena_alloc_array(l->memory, frame_count, sizeof *kept);
-    if (!kept) {
-        l->out_of_memory = true;
+    if (!kept)
         return;
-    }
     for (size_t i = 0; i < frame_count; i++)
         kept[i] = frames[frame_count - 1 - i];
     query->frames = kept;

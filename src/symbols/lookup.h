@@ -4,11 +4,12 @@
 
 #include "base/buffer.h"
 #include "base/dict.h"
+#include "symbols/sorted.h"
 #include "symbols/symbolizer.h"
 
 enum {
-    LOOKUP_MAX_FRAMES = 256, /* Of one address. Deeper inlining is charged to the last of them. */
-    LOOKUP_MAX_TEXT = 4096,  /* Bytes of a name or path; MSVC's own limit. */
+    LOOKUP_MAX_FRAMES = 256, /* An address gets at most this many. Deeper inlining is charged to the last. */
+    LOOKUP_MAX_TEXT = 4096,  /* A name or path has at most this many bytes, which is MSVC's own limit. */
 };
 
 #define LOOKUP_UNNAMED_INLINE "[inlined]"
@@ -17,36 +18,36 @@ typedef struct {
     symbol_query *queries;
     size_t count;
     symbol_detail detail;
-    arena *memory; /* For frames. */
+    arena *memory; /* The answers' frames are kept here. */
     dict *strings;
     uint64_t work_left;
     buffer scratch;
     bool out_of_memory;
-    const char *caveat; /* A literal that a reader may set: why a sound file names less than it should. */
+    const char *caveat; /* A reader may set a literal here that says why a sound file names less than it should. */
 } lookup;
 
 /* Forgets all answers, and allows as much work as a sound file of this size can need, several times over. */
 void lookup_restart(lookup *l, uint64_t file_size);
 
-/* Counts bytes or records that a reader goes through. False once the allowance is spent: the file is damaged in a way
- * that makes the same parts be read again and again. */
+/* Counts bytes or records that a reader goes through. It returns false once the allowance is spent, which means
+ * that the file is damaged in a way that makes the same parts be read again and again. */
 static inline bool lookup_spend(lookup *l, uint64_t work) {
     l->work_left -= MIN_OF(work, l->work_left);
     return l->work_left != 0;
 }
 
-/* Compilers mark code that belongs to no line with these. A line has 24 bits. */
+/* A line has 24 bits. Compilers use 0 and two special numbers for code that belongs to no line. */
 static inline bool lookup_is_real_line(uint32_t line) {
     return line && line <= 0xFFFFFF && line != 0xFEEFEE && line != 0xF00F00;
 }
 
-/* The index of the first query at or after `rva`; `count` if there is none. */
+/* Returns the index of the first query at or after `rva`, or `count` if there is none. */
 size_t lookup_first_from(const lookup *l, uint64_t rva);
 
-/* The symbolizer's lasting copy, in valid UTF-8. */
+/* Returns a copy in valid UTF-8 that lasts as long as the symbolizer. */
 const char *lookup_text(lookup *l, byte_span text);
 
-/* The same for a linker's name, which is demangled or undecorated. */
+/* Does the same for a linker's name, which it demangles or undecorates. */
 const char *lookup_linker_name(lookup *l, byte_span name, bool is_x86);
 
 /* Copies the frames, which are given outermost first. */

@@ -5,7 +5,7 @@
 #include "symbols/identity.h"
 #include "symbols/lookup.h"
 
-enum { PE_MAX_TABLE = 256 << 20 }; /* Bytes of the table of exports, or that of functions. */
+enum { PE_MAX_TABLE = 256 << 20 }; /* The tables of exports and of functions may each have this many bytes. */
 
 /* Fills all but `path` and `name`. `pdb_path` is in `memory`. */
 etwperf_error *pe_read_identity(const os_file *file, arena *memory, module_identity *out);

@@ -10,8 +10,8 @@ enum { EXPORT_HEADER_SIZE = 40, UNWIND_IS_CHAINED = 4, MAX_CHAIN = 32 };
 typedef struct {
     uint32_t rva;
     uint32_t ordinal;
-    uint32_t name_rva; /* 0 if it has only a number. */
-    const char *name;  /* Once read. */
+    uint32_t name_rva; /* This is 0 for an export that has only a number. */
+    const char *name;  /* This is NULL until the name has been read. */
 } exported;
 
 typedef struct {
@@ -20,10 +20,10 @@ typedef struct {
     exported *items;
     size_t count;
     byte_span functions;
-    size_t entry_size; /* In `functions`. */
+    size_t entry_size; /* Each entry of `functions` has this many bytes. */
 } exports;
 
-/* Of those with one address the last is used, so that is one with a name, and of those the lowest number. */
+/* Of several exports at one address the last is used. So named ones sort last, and among them the lowest number. */
 static int compare_exports(const void *a, const void *b) {
     const exported *one = a;
     const exported *other = b;
@@ -44,7 +44,6 @@ static void read_exports(exports *e) {
     byte_span names = pe_image_load(&e->image, load_le32(header.data + 32), 4 * (uint64_t)name_count);
     byte_span indexes = pe_image_load(&e->image, load_le32(header.data + 36), 2 * (uint64_t)name_count);
     e->items = arena_alloc_array(&e->image.memory, count, sizeof *e->items);
-    e->l->out_of_memory |= !e->items;
     if (e->image.error || !e->items)
         return;
     for (size_t i = name_count; i-- > 0;)
@@ -60,19 +59,6 @@ static void read_exports(exports *e) {
             e->items[e->count++] = item;
     }
     qsort(e->items, e->count, sizeof *e->items, compare_exports);
-}
-
-/* How many items of a sorted table start at or before `rva`. Each begins with its address. */
-static size_t count_up_to(const void *table, size_t count, size_t item_size, uint32_t rva) {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (load_le32((const uint8_t *)table + middle * item_size) <= rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 static uint32_t word_at(exports *e, uint32_t rva) {
@@ -109,7 +95,8 @@ static uint32_t function_start(exports *e, const uint8_t *entry) {
 }
 
 static exported *export_holding(exports *e, uint32_t rva) {
-    size_t before = count_up_to(e->functions.data, e->functions.size / e->entry_size, e->entry_size, rva);
+    size_t before =
+        sorted_count_below(e->functions.data, e->functions.size / e->entry_size, e->entry_size, 4, (uint64_t)rva + 1);
     uint64_t floor = 0;
     if (before) {
         const uint8_t *entry = e->functions.data + (before - 1) * e->entry_size;
@@ -118,7 +105,7 @@ static exported *export_holding(exports *e, uint32_t rva) {
         if (rva < floor)
             floor = rva = function_start(e, entry);
     }
-    before = count_up_to(e->items, e->count, sizeof *e->items, rva);
+    before = COUNT_BELOW(e->items, e->count, rva, (uint64_t)rva + 1);
     exported *item = before ? &e->items[before - 1] : NULL;
     bool holds = item && item->rva >= floor && pe_section_of(&e->image, item->rva) == pe_section_of(&e->image, rva);
     return holds ? item : NULL;

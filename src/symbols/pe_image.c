@@ -71,17 +71,9 @@ etwperf_error *pe_image_close(pe_image *image) {
 }
 
 const pe_section *pe_section_of(const pe_image *image, uint32_t rva) {
-    for (size_t low = 0, high = image->section_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const pe_section *section = &image->sections[middle];
-        if (rva < section->loaded.rva)
-            high = middle;
-        else if (rva - section->loaded.rva >= section->loaded.size)
-            low = middle + 1;
-        else
-            return section;
-    }
-    return NULL;
+    size_t before = COUNT_BELOW(image->sections, image->section_count, loaded.rva, (uint64_t)rva + 1);
+    const pe_section *section = before ? &image->sections[before - 1] : NULL;
+    return section && rva - section->loaded.rva < section->loaded.size ? section : NULL;
 }
 
 size_t pe_image_read(pe_image *image, uint32_t rva, void *to, size_t size) {

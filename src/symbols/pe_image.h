@@ -36,16 +36,16 @@ typedef struct {
 
 void pe_image_open(pe_image *image, const os_file *file);
 
-/* Hands over `error`. */
+/* Frees the image and returns its `error`, which the caller then owns. */
 etwperf_error *pe_image_close(pe_image *image);
 
-/* NULL if there is none. */
+/* Returns NULL if no section holds the address. */
 const pe_section *pe_section_of(const pe_image *image, uint32_t rva);
 
-/* How many bytes were read: fewer than `size` where the section ends first. */
+/* Returns how many bytes were read, which is fewer than `size` if the section ends first. */
 size_t pe_image_read(pe_image *image, uint32_t rva, void *to, size_t size);
 
-/* All of these bytes, which last as long as the image. Empty on failure. */
+/* Reads exactly these bytes, which last as long as the image. The span is empty on failure. */
 byte_span pe_image_load(pe_image *image, uint32_t rva, uint64_t size);
 
 #endif

@@ -22,10 +22,10 @@ typedef struct {
     lookup lookup;
     arena scratch;
     symbols_status *status;
-    const char *mismatch;     /* The first file of another build. */
-    const char *damage;       /* The first file that could not be read. */
-    module_identity binary;   /* Of the binary that matched. */
-    const char *other_binary; /* The first of another build. */
+    const char *mismatch;     /* This describes the first symbol file of another build. */
+    const char *damage;       /* This describes the first file that could not be read. */
+    module_identity binary;   /* This is the identity of the binary that was read last. */
+    const char *other_binary; /* This describes the first binary of another build. */
 } resolution;
 
 static const char *usual_cache(arena *memory) {
@@ -49,7 +49,7 @@ etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer *
     const char *path = options->symbol_path ? options->symbol_path : path_from_environment(&s->memory);
     const char *cache = options->default_cache ? options->default_cache : usual_cache(&s->memory);
     s->places.path = symbol_path_parse(&s->memory, options->cache_only ? "cache*" : path, cache);
-    if (s->memory.failed) {
+    if (memory_failed()) {
         symbolizer_destroy(s);
         return error_no_memory();
     }
@@ -75,13 +75,11 @@ static void warn(resolution *r, const char *code, const char *message) {
         warnings_add(r->owner->options.warnings, code, "%s: %s", r->module->name, keep(r, message));
 }
 
-static void note_unreadable(search *s, etwperf_error *cause, const char *shown_as) {
+static void report_unreadable(search *s, etwperf_error *cause, const char *shown_as) {
     resolution *r = s->context;
-    r->scratch.failed |= cause->code == ETWPERF_ERROR_NO_MEMORY;
-    const char *message = search_text(s, "cannot use %s: %s", shown_as, cause->message);
+    const char *message = search_text(s, "cannot use %s: %s", shown_as, search_take_message(s, cause));
     warn(r, "symbols_damaged", message);
     r->damage = r->damage ? r->damage : message;
-    error_free(cause);
 }
 
 /* Answers from a file of the right build, or leaves no answers at all. */
@@ -100,7 +98,7 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
         if (error->code == ETWPERF_ERROR_NO_DATA)
             error_free(error);
         else
-            note_unreadable(s, error, shown_as);
+            report_unreadable(s, error, shown_as);
         return false;
     }
     if (r->lookup.caveat)
@@ -114,7 +112,7 @@ static bool offer_symbols(search *s, file_content content, const os_file *file, 
     bool is_pdb = content == CONTENT_NATIVE;
     etwperf_error *error = is_pdb ? pdb_read_key(file, &key) : breakpad_read_key(file, &key);
     if (error) {
-        note_unreadable(s, error, shown_as);
+        report_unreadable(s, error, shown_as);
         return false;
     }
     if (!text_equal_nocase(key.text, s->key.text)) {
@@ -140,7 +138,7 @@ static search new_search(resolution *r, const char *recorded_path) {
                     .name = text_file_name(recorded_path),
                     .recorded_path = recorded_path,
                     .module_path = r->module->path,
-                    .unreadable = note_unreadable,
+                    .unreadable = report_unreadable,
                     .context = r};
 }
 
@@ -184,7 +182,7 @@ static bool offer_binary(search *s, file_content content, const os_file *file, c
     (void)content;
     etwperf_error *error = pe_read_identity(file, s->scratch, &r->binary);
     if (error) {
-        note_unreadable(s, error, shown_as);
+        report_unreadable(s, error, shown_as);
         return false;
     }
     if (is_same_build(r->module, &r->binary))
@@ -208,13 +206,13 @@ static search new_binary_search(resolution *r) {
     return s;
 }
 
-/* For a trace that was not merged. False if there is no such binary. */
+/* A trace that was not merged names no PDB, so the binary must. Returns false if no matching binary is found. */
 static bool find_symbols_through_binary(resolution *r) {
     static const char cause[] = "the trace does not name its PDB";
     search s = new_binary_search(r);
     s.asks_servers = true;
     s.offer = offer_binary;
-    if (!is_plain_file_name(s.name) || !search_run(&s)) {
+    if (!search_run(&s)) {
         const char *why = r->other_binary ? r->other_binary : s.not_asked ? s.not_asked : "the binary was not found";
         give_up(r, SYMBOLS_NO_IDENTITY, search_text(&s, "%s, and %s", cause, why));
         return false;
@@ -229,7 +227,7 @@ static bool find_symbols_through_binary(resolution *r) {
 static void fall_back_on_exports(resolution *r) {
     search s = new_binary_search(r);
     s.offer = offer_exports;
-    if (!is_plain_file_name(s.name) || !search_run(&s))
+    if (!search_run(&s))
         return;
     r->status->state = SYMBOLS_EXPORTS;
     r->status->file = keep(r, s.found_at);
@@ -253,9 +251,7 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
         may_have_binary = find_symbols_through_binary(&r);
     if (may_have_binary && status->state != SYMBOLS_PDB && status->state != SYMBOLS_BREAKPAD)
         fall_back_on_exports(&r);
-    bool out_of_memory = r.scratch.failed || r.lookup.out_of_memory || r.lookup.scratch.failed ||
-                         s->places.folders.names.failed || s->places.dead_servers.failed;
     arena_free(&r.scratch);
     buffer_free(&r.lookup.scratch);
-    return out_of_memory ? error_no_memory() : NULL;
+    return memory_check();
 }

@@ -9,32 +9,32 @@
 
 /* All of it comes from a trace, so none of it is trusted. No string is NULL. */
 typedef struct {
-    const char *path;     /* As recorded, with a drive letter in place of the device if the trace tells which. */
-    const char *name;     /* The file name of `path`. */
-    const char *pdb_path; /* "" if the trace does not say, as an unmerged one does not. */
+    const char *path;     /* The recorded path has a drive letter in place of the device, if the trace tells which. */
+    const char *name;     /* This is the file name of `path`. */
+    const char *pdb_path; /* This is "" if the trace does not say, as an unmerged one does not. */
     guid pdb_guid;
     uint32_t pdb_age;
-    uint32_t size;      /* SizeOfImage */
-    uint32_t timestamp; /* Of the PE file; 0 if unknown. */
-    uint32_t checksum;  /* Of the PE file; 0 if unknown. */
+    uint32_t size;      /* This is the PE header's SizeOfImage. */
+    uint32_t timestamp; /* This comes from the PE header, and is 0 if unknown. */
+    uint32_t checksum;  /* So does this. */
 } module_identity;
 
 typedef struct {
-    const char *function; /* Qualified, without parameters. Never NULL. */
-    const char *file;     /* NULL if unknown. */
-    uint32_t line;        /* 0 if unknown. */
+    const char *function; /* The name is qualified, has no parameters, and is never NULL. */
+    const char *file;     /* This is NULL if unknown. */
+    uint32_t line;        /* This is 0 if unknown. */
 } symbol_frame;
 
 typedef struct {
     uint32_t rva;
-    uint32_t frame_count;       /* 0 if nothing names the address. */
-    const symbol_frame *frames; /* Innermost first; the last is the real function. Owned by the symbolizer. */
+    uint32_t frame_count;       /* This is 0 if nothing names the address. */
+    const symbol_frame *frames; /* The innermost is first, and the real function last. The symbolizer owns them. */
 } symbol_query;
 
 typedef enum {
-    SYMBOL_FUNCTIONS, /* One frame, perhaps without file and line. */
-    SYMBOL_LINES,     /* One frame, with the line in the real function. */
-    SYMBOL_INLINES,   /* The whole chain, each frame with its line. */
+    SYMBOL_FUNCTIONS, /* An address gets one frame, which may lack its file and line. */
+    SYMBOL_LINES,     /* An address gets one frame, with the line in the real function. */
+    SYMBOL_INLINES,   /* An address gets its whole inline chain, each frame with its line. */
 } symbol_detail;
 
 typedef enum {
@@ -42,8 +42,8 @@ typedef enum {
     SYMBOLS_NO_IDENTITY, /* The trace names no PDB, and no matching binary was found. */
     SYMBOLS_MISMATCHED,  /* Only a file of another build was found. */
     SYMBOLS_DAMAGED,
-    SYMBOLS_NOT_FETCHED, /* Not on this machine; a server that might have it was not asked. */
-    SYMBOLS_EXPORTS,     /* Only the binary's exports. */
+    SYMBOLS_NOT_FETCHED, /* The file is not on this machine, and a server that might have it was not asked. */
+    SYMBOLS_EXPORTS,     /* Only the binary's exports were found. */
     SYMBOLS_BREAKPAD,
     SYMBOLS_PDB,
 } symbols_state;
@@ -51,24 +51,24 @@ typedef enum {
 /* Strings are owned by the symbolizer, and none is NULL. */
 typedef struct {
     symbols_state state;
-    const char *file;     /* The file in use, or "". */
-    const char *detail;   /* Why no PDB or .sym is, or "". For a mismatch it shows both identities. */
-    const char *pdb_name; /* From the trace or else the binary, or "". */
-    const char *pdb_key;  /* GUID and age as a symbol store spells them, or "". */
+    const char *file;     /* This is the file in use, or "". */
+    const char *detail;   /* This says why no PDB or .sym is in use, or is "". A mismatch shows both identities. */
+    const char *pdb_name; /* This comes from the trace or else the binary, or is "". */
+    const char *pdb_key;  /* This is the GUID and age as a symbol store spells them, or "". */
 } symbols_status;
 
 typedef struct {
-    const char *symbol_path;        /* In _NT_SYMBOL_PATH syntax. NULL takes it from the environment. */
-    const char *default_cache;      /* NULL for the user's usual cache folder. */
+    const char *symbol_path;        /* The syntax is _NT_SYMBOL_PATH's. NULL takes it from the environment. */
+    const char *default_cache;      /* NULL means the user's usual cache folder. */
     bool offline;                   /* Use the caches of the path's servers, but not the servers. */
     bool cache_only;                /* Look in `default_cache` and nowhere else. */
     bool retry_misses;              /* Ask servers even for files that they lately lacked. */
-    unsigned server_timeout_s;      /* Of silence; 0 for the usual. */
-    const char *const *trace_paths; /* To look beside. */
-    etl_container *const *archives; /* To look inside; one for each of `trace_paths`. */
+    unsigned server_timeout_s;      /* A server may be silent for this long. 0 means the default. */
+    const char *const *trace_paths; /* Symbols are also looked for beside these traces. */
+    etl_container *const *archives; /* Each trace may have an archive, which is searched too. */
     size_t trace_count;
     progress on_progress;
-    warnings *warnings; /* For mismatched or damaged files and dead servers. Outlives the symbolizer. */
+    warnings *warnings; /* This is told of mismatched or damaged files, and of dead servers. */
 } symbolizer_options;
 
 typedef struct symbolizer symbolizer;

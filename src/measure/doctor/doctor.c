@@ -17,7 +17,8 @@ void findings_add(findings *f, const char *check, finding_status status, const c
     va_end(arguments);
     finding added = {check, status, arena_strdup(&f->memory, buffer_text(&text)),
                      remedy ? arena_strdup(&f->memory, remedy) : NULL};
-    f->memory.failed |= text.failed || !added.text || !array_push(&f->list, added);
+    if (added.text)
+        array_push(&f->list, added);
     buffer_free(&text);
 }
 
@@ -26,8 +27,7 @@ void findings_free(findings *f) {
     arena_free(&f->memory);
 }
 
-/* Consumes `error`. False if there is none. */
-static bool add_error(findings *f, const char *check, const char *remedy, etwperf_error *error) {
+bool findings_add_error(findings *f, const char *check, const char *remedy, etwperf_error *error) {
     if (error)
         findings_add(f, check, FINDING_PROBLEM, remedy, "%s", error->message);
     error_free(error);
@@ -55,13 +55,13 @@ static void examine_rights(const os_host *host, const os_machine *machine, findi
         findings_add(out, "elevation", FINDING_PROBLEM, "Open the terminal with \"Run as administrator\".",
                      "not elevated, so this terminal cannot record, nor see other sessions");
     else if (code)
-        add_error(out, "elevation", "Sign in again once it is granted. `etwperf stat` works without it.",
-                  etw_error(code, "elevated, but cannot sample"));
+        findings_add_error(out, "elevation", "Sign in again once it is granted. `etwperf stat` works without it.",
+                           etw_error(code, "elevated, but cannot sample"));
     else
         findings_add(out, "elevation", FINDING_OK, NULL, "elevated, with the right to profile the system");
 }
 
-/* A host with Hyper-V on runs under a hypervisor too, and may well have counters. So the list decides. */
+/* A host with Hyper-V on runs under a hypervisor too, and may well have counters. So the list of sources decides. */
 static void examine_counters(const os_machine *machine, const source_list *sources, findings *out) {
     bool has_counters = source_list_has_counters(sources);
     if (*machine->hypervisor)
@@ -146,20 +146,20 @@ static void examine_leftovers(const machine_state *state, findings *out) {
 
 static void repair_leftovers(const os_host *host, findings *out) {
     machine_state state = {0};
-    warnings notes = {0};
-    bool has_failed = add_error(out, "repair", NULL, machine_state_query(host, &state));
+    warnings repairs = {0};
+    bool has_failed = findings_add_error(out, "repair", NULL, machine_state_query(host, &state));
     for (size_t i = 0; !has_failed && i < state.runs.count; i++)
         if (state.runs.items[i].is_over)
-            add_error(out, "repair", "A restart of Windows resets all of it.",
-                      other_run_repair(host, &state.runs.items[i], &notes));
-    for (size_t i = 0; i < notes.list.count; i++)
-        findings_add(out, "repair", FINDING_OK, NULL, "%s", notes.list.items[i].message);
-    warnings_free(&notes);
+            findings_add_error(out, "repair", "A restart of Windows resets all of it.",
+                               other_run_repair(host, &state.runs.items[i], &repairs));
+    for (size_t i = 0; i < repairs.list.count; i++)
+        findings_add(out, "repair", FINDING_OK, NULL, "%s", repairs.list.items[i].message);
+    warnings_free(&repairs);
     machine_state_free(&state);
 }
 
 bool doctor_examine(const os_host *host, bool repair, findings *out) {
-    if (add_error(out, "system", NULL, etw_require(host)))
+    if (findings_add_error(out, "system", NULL, etw_require(host)))
         return false;
     os_machine machine;
     host->describe_machine(&machine);
@@ -168,10 +168,10 @@ bool doctor_examine(const os_host *host, bool repair, findings *out) {
     if (repair && machine.is_elevated)
         repair_leftovers(host, out);
     source_list sources = {0};
-    if (!add_error(out, "counters", NULL, source_list_query(host, &sources)))
+    if (!findings_add_error(out, "counters", NULL, source_list_query(host, &sources)))
         examine_counters(&machine, &sources, out);
     machine_state state = {0};
-    if (machine.is_elevated && !add_error(out, "sessions", NULL, machine_state_query(host, &state))) {
+    if (machine.is_elevated && !findings_add_error(out, "sessions", NULL, machine_state_query(host, &state))) {
         examine_holders(host, &sources, &state.sessions, out);
         examine_leftovers(&state, out);
     }

@@ -15,10 +15,10 @@ typedef struct {
     const char *check;
     finding_status status;
     const char *text;
-    const char *remedy; /* NULL if none is needed. */
+    const char *remedy; /* This is NULL if no remedy is needed. */
 } finding;
 
-/* Zero one to start. Running out of memory sticks in `memory.failed`. */
+/* Zero one to start. */
 typedef struct {
     ARRAY(finding) list;
     arena memory;
@@ -26,10 +26,13 @@ typedef struct {
 
 void findings_add(findings *f, const char *check, finding_status status, const char *remedy, const char *format, ...)
     PRINTF_LIKE(5, 6);
+
+/* Consumes `error` and adds it as a problem. Returns false, and adds nothing, if it is NULL. */
+bool findings_add_error(findings *f, const char *check, const char *remedy, etwperf_error *error);
 void findings_free(findings *f);
 
-/* With `repair` it first undoes what killed runs left. Otherwise it changes nothing. False if there is no point
- * in trying to record. */
+/* With `repair` it first undoes what killed runs left. Otherwise it changes nothing. It returns false if there
+ * is no point in trying to record. */
 bool doctor_examine(const os_host *host, bool repair, findings *out);
 
 /* Counts and samples a loop of known length, and checks the results. */

@@ -32,7 +32,7 @@ static etwperf_error *record_loop(const os_host *host, const char *count, const 
     return error ? error : recorder_merge(out->recording, NULL);
 }
 
-/* What the analysis gives the loop's thread in a column; 0 if nothing. */
+/* Gives the value that the analysis has for the loop's thread in the column `name`, or 0 if it has none. */
 static etwperf_error *read_loop(const loop_trace *loop, const analysis_kind *kind, const char *name, double *out) {
     options settings = {0};
     const char *path = loop->recording->trace_path;
@@ -60,11 +60,9 @@ static void judge(findings *out, const char *check, const char *what, double got
 }
 
 static void finish(findings *out, const char *check, loop_trace *loop, etwperf_error *error) {
-    if (error)
-        findings_add(out, check, FINDING_PROBLEM, NULL, "%s", error->message);
+    findings_add_error(out, check, NULL, error);
     for (size_t i = 0; loop->recording && i < loop->recording->notes.list.count; i++)
         findings_add(out, check, FINDING_NOTE, NULL, "%s", loop->recording->notes.list.items[i].message);
-    error_free(error);
     recorder_destroy(loop->recording);
 }
 
@@ -106,20 +104,17 @@ static void test_timer(const os_host *host, findings *out) {
 
 void doctor_self_test(const os_host *host, findings *out) {
     source_list sources = {0};
-    etwperf_error *error = source_list_query(host, &sources);
-    const profile_source *instructions = source_find(&sources, "instructions");
-    if (error)
-        findings_add(out, "counting", FINDING_PROBLEM, NULL, "%s", error->message);
-    else if (instructions)
+    bool has_sources = !findings_add_error(out, "counting", NULL, source_list_query(host, &sources));
+    const profile_source *instructions = has_sources ? source_find(&sources, "instructions") : NULL;
+    if (instructions)
         test_counting(host, &sources, out);
-    else
+    else if (has_sources)
         findings_add(out, "counting", FINDING_NOTE, NULL, "not tested, since this machine cannot count instructions");
-    if (!error && instructions && !host->interruption())
+    if (instructions && !host->interruption())
         test_sampling(host, instructions, out);
-    if (!error && !host->interruption())
+    if (has_sources && !host->interruption())
         test_timer(host, out);
     if (host->interruption())
         findings_add(out, "self-test", FINDING_PROBLEM, "Run it again.", "interrupted");
-    error_free(error);
     source_list_free(&sources);
 }

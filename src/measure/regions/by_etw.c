@@ -4,7 +4,7 @@
 #include "measure/perf_events.h"
 #include "measure/regions/markers.h"
 #include "measure/regions/method.h"
-#include "record/merge/survey.h"
+#include "record/merge/raw_trace.h"
 #include "record/plan/names.h"
 #include "record/session/etw_calls.h"
 #include "record/session/recorder.h"
@@ -46,15 +46,11 @@ static bool check(void *state, const region_plan *plan, warnings *problems) {
     etwperf_error *error = source_list_query(plan->host, &sources);
     if (!error) {
         find_counters(plan, &sources, &found, problems);
-        record_request request = {
-            .count = found.size ? buffer_text(&found) : "Timer",
-            .providers = MARKER_PROVIDER_TEXT,
-            .count_syscalls = true,
-            .buffer_kb = options_count(&plan->options, "buffer-size", 0),
-            .buffers = options_count(&plan->options, "buffers", 0),
-            .max_size_mb = options_count(&plan->options, "max-size", 0),
-        };
-        error = found.failed ? error_no_memory() : recorder_create(plan->host, &request, &obstacles, &m->recorder);
+        record_request request = plan->session;
+        request.count = found.size ? buffer_text(&found) : "Timer";
+        request.providers = MARKER_PROVIDER_TEXT;
+        request.count_syscalls = true;
+        error = recorder_create(plan->host, &request, &obstacles, &m->recorder);
     }
     problems_add_error(&obstacles, "no_counters", error);
     bool can_count = m->recorder && m->recorder->plan.counted_count && !obstacles.list.count;
@@ -76,7 +72,7 @@ static int slot_of(const recorder *r, const char *name) {
 static etwperf_error *start(void *state, region_plan *plan) {
     marked_recording *m = state;
     recorder *r = m->recorder;
-    if (plan->is_default && !options_have(&plan->options, "strict"))
+    if (plan->is_default && !plan->is_strict)
         r->plan.counted_essential = MIN_OF(r->plan.counted_count, ESSENTIAL_DEFAULTS);
     uint32_t code = plan->host->event_register(&(guid)MARKER_PROVIDER, &m->provider);
     if (code)
@@ -96,7 +92,7 @@ static etwperf_error *attach(const void *state, void *thread) {
     return NULL;
 }
 
-/* A failure leaves a hole in the sequence, like any other loss. */
+/* A write that fails leaves a hole in the sequence, like any other loss. */
 static void mark(marking_thread *t, region_marker marker) {
     static const etw_event_descriptor event = {.id = 1, .level = LEVEL_INFORMATION};
     marker.sequence = t->sequence++;
@@ -116,7 +112,7 @@ static void report_losses(const recorder *r, const etl_trace *trace, region_plan
     plan->events_lost = MAX_OF(r->events_lost, trace->events_lost);
     plan->buffers_lost = MAX_OF(r->buffers_lost, trace->buffers_lost);
     if (plan->events_lost || plan->buffers_lost) {
-        /* Such as that of a switch away together with the one back. */
+        /* A loss can go unnoticed, as when a switch away is lost together with the switch back. */
         warnings_add(&plan->notes, plan->events_lost ? "events_lost" : "buffers_lost",
                      "Windows lost %s and %s. Not every loss shows in a call, so the counts that are left may be off; "
                      "make fewer and longer calls, or open with the option buffers=%llu",
@@ -141,7 +137,7 @@ static etwperf_error *read_calls(recorder *r, region_plan *plan, region_tallies 
     etl_trace *trace = NULL;
     etwperf_error *error = etl_trace_open(&r->raw_path, 1, &(progress){0}, &trace);
     if (!error)
-        error = survey_trace(trace, &r->plan, r->stopped_s - r->started_s, &r->notes);
+        error = raw_trace_check(trace, &r->plan, r->stopped_s - r->started_s, &r->notes);
     if (!error)
         error = markers_read(trace, &layout, counted, &r->notes);
     if (!error)

@@ -8,7 +8,7 @@ enum { MAX_WORDS = MAX_MEASURES * (OS_PERF_WORDS + 1) };
 
 typedef struct {
     perf_access access;
-    perf_event events[MAX_MEASURES]; /* The hardware's first. */
+    perf_event events[MAX_MEASURES]; /* Hardware events come before software events. */
     size_t measures[MAX_MEASURES];
     size_t count;
 } event_choice;
@@ -25,7 +25,7 @@ typedef struct {
     size_t count;
     event_group groups[MAX_MEASURES];
     size_t group_count;
-    size_t word_count; /* Of a reading of every group. */
+    size_t word_count; /* One reading of all the groups takes this many words. */
     bool has_start[MAX_REGION_DEPTH];
     uint64_t starts[MAX_REGION_DEPTH * MAX_WORDS];
 } thread_events;
@@ -119,7 +119,7 @@ static etwperf_error *attach(const void *state, void *thread) {
         return perf_error(t->calls, status, "a thread");
     }
     t->word_count = t->count + t->group_count * OS_PERF_WORDS;
-    /* Or the first reading would be followed by a page fault, inside the region. */
+    /* Touching the pages now keeps their page faults out of the first region. */
     memset(t->starts, 1, MAX_REGION_DEPTH * t->word_count * sizeof *t->starts);
     return NULL;
 }

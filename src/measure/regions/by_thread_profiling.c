@@ -6,7 +6,7 @@
 
 typedef struct {
     const os_host *host;
-    size_t cycles; /* The measure that takes them; 0 if there is no room for one. */
+    size_t cycles; /* This is the index of the measure for cycles, or 0 if there is no room for one. */
 } profiling;
 
 typedef struct {

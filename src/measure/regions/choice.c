@@ -9,9 +9,6 @@
 static const option_spec region_options[] = {
     {"strict", 0, OPTION_FLAG, NULL, "Fail unless every counter can be counted"},
     {"metric", 0, OPTION_REPEATED, "NAME=EXPR", "A further column"},
-    {"max-size", 0, OPTION_COUNT, "MB", "The most that the trace may hold"},
-    {"buffer-size", 0, OPTION_COUNT, "KB", "The size of each of Windows' buffers"},
-    {"buffers", 0, OPTION_COUNT, "N", "How many buffers"},
     {0},
 };
 
@@ -31,7 +28,9 @@ static void read_request(region_plan *plan, const os_host *host, const char *cou
                           .is_default = !counters,
                           .is_counted = {[MEASURE_TIME] = true}};
     problems_add_error(problems, "bad_value",
-                       options_assign(&plan->options, &(option_menu){{region_options}}, assignments));
+                       options_assign(&plan->options, &(option_menu){{region_options, session_options}}, assignments));
+    plan->session = session_request_of(&plan->options);
+    plan->is_strict = options_have(&plan->options, "strict");
     text_list names = text_split(&plan->memory, counters ? counters : USUAL_COUNTERS, ',');
     plan->wants_counts = names.count > 0;
     for (size_t i = 0; i < names.count; i++) {
@@ -49,13 +48,11 @@ static void read_request(region_plan *plan, const os_host *host, const char *cou
         const expression *parsed;
         problems_add_error(problems, "bad_value", metric_parse(&plan->memory, metrics.items[i], &name, &parsed));
     }
-    problems->failed |= plan->memory.failed;
 }
 
 static bool check_method(region_choice *c, const region_method *method, warnings *problems) {
     region_choice_stop(c);
     c->state = memory_zeroed(1, method->state_size);
-    problems->failed |= !c->state;
     c->method = c->state ? method : NULL;
     return c->state && method->check(c->state, &c->plan, problems);
 }
@@ -71,13 +68,14 @@ static bool start_method(region_choice *c) {
     return has_started;
 }
 
-etwperf_error *region_choice_validate(region_choice *c, const os_host *host, const char *counters,
-                                      const char *const *assignments) {
+etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments) {
+    region_choice c = {0};
     warnings problems = {0};
-    read_request(&c->plan, host, counters, assignments, &problems);
-    check_best_method(c, &problems);
+    read_request(&c.plan, host, counters, assignments, &problems);
+    check_best_method(&c, &problems);
     etwperf_error *error = problems_to_error(&problems);
     warnings_free(&problems);
+    region_choice_free(&c);
     return error;
 }
 
@@ -91,14 +89,13 @@ etwperf_error *region_choice_start(region_choice *c, const os_host *host, const 
     warnings problems = {0};
     read_request(&c->plan, host, counters, assignments, &problems);
     bool can_count = check_best_method(c, &problems);
-    bool is_strict = options_have(&c->plan.options, "strict");
     etwperf_error *error =
-        is_strict || problems.failed || request_is_wrong(&problems) ? problems_to_error(&problems) : NULL;
+        c->plan.is_strict || request_is_wrong(&problems) ? problems_to_error(&problems) : memory_check();
     warnings_copy(&c->plan.notes, &problems);
     warnings_free(&problems);
     if (error)
         return error;
-    if (can_count && is_strict)
+    if (can_count && c->plan.is_strict)
         return c->method->start(c->state, &c->plan);
     if (can_count && start_method(c))
         return NULL;

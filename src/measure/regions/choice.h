@@ -7,15 +7,14 @@
 /* Zero one to start, and free it in any case. */
 typedef struct {
     region_plan plan;
-    const region_method *method; /* NULL for times alone. */
+    const region_method *method; /* This is NULL if the regions are only timed. */
     void *state;
 } region_choice;
 
 /* Starts nothing. The error names every problem. */
-etwperf_error *region_choice_validate(region_choice *c, const os_host *host, const char *counters,
-                                      const char *const *assignments);
+etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments);
 
-/* Problems that are no fault of the request become notes, unless it is strict. */
+/* Starts the best method. Problems that are no fault of the request become warnings, unless the request is strict. */
 etwperf_error *region_choice_start(region_choice *c, const os_host *host, const char *counters,
                                    const char *const *assignments);
 

@@ -1,8 +1,8 @@
 #include "measure/regions/markers.h"
 
 #include "base/id_map.h"
-#include "etl/reader.h"
 #include "events/kernel.h"
+#include "record/merge/raw_trace.h"
 
 typedef struct {
     uint64_t cpu_ticks;
@@ -12,23 +12,23 @@ typedef struct {
 
 typedef struct {
     bool is_open;
-    uint64_t faults; /* The thread's, when it began. */
+    uint64_t faults; /* The thread had this many faults when the call began. */
     int64_t ticks;
     thread_totals totals;
 } open_call;
 
 typedef struct cpu_state cpu_state;
 
-/* One that has written a marker. */
+/* This is a thread that has written a marker. */
 typedef struct {
-    uint64_t faults; /* Each spoils the calls that are open. */
+    uint64_t faults; /* A fault is a sign of a missing record. It spoils the calls that are open. */
     uint32_t next_sequence;
     cpu_state *cpu;
-    cpu_state *leaving; /* On a tie in time, its arrival on a CPU may come before its departure from this one. */
+    cpu_state *leaving; /* It is still to leave this CPU: on a tie in time, its arrival elsewhere may come first. */
     int64_t arrival_ticks;
     thread_totals totals;
     bool is_in_kernel;
-    bool is_marking; /* In the system call that writes a marker. */
+    bool is_marking; /* It is in the system call that writes a marker. */
     int64_t entry_ticks;
     thread_totals at_entry;
     open_call *opening;
@@ -36,7 +36,7 @@ typedef struct {
 } marked_thread;
 
 struct cpu_state {
-    marked_thread *thread; /* NULL while any other runs. */
+    marked_thread *thread; /* This is NULL while a thread without markers runs. */
     bool has_reading;
     uint32_t gaps;
     int64_t ticks;
@@ -61,7 +61,7 @@ static void vacate(cpu_state *cpu) {
     cpu->thread = NULL;
 }
 
-/* The switch that took this CPU's thread away is missing. */
+/* Takes a thread off its CPU when the switch that did so is missing from the trace. */
 static void evict(cpu_state *cpu) {
     if (cpu && cpu->thread) {
         cpu->thread->faults++;
@@ -161,8 +161,8 @@ static void add_call(const marker_pass *p, const marked_thread *t, const open_ca
 
 static marked_thread *thread_with_id(marker_pass *p, uint32_t tid) {
     marked_thread *t = id_map_get(&p->threads, tid);
-    if (!t && (t = arena_alloc(&p->memory, sizeof *t)) != NULL && !id_map_set(&p->threads, tid, t))
-        p->memory.failed = true;
+    if (!t && (t = arena_alloc(&p->memory, sizeof *t)) != NULL)
+        id_map_set(&p->threads, tid, t);
     return t;
 }
 
@@ -191,11 +191,12 @@ static void on_marker(marker_pass *p, cpu_state *cpu, const etl_record *record) 
     t->opening = marker.is_end ? NULL : call;
 }
 
-static void take(marker_pass *p, const etl_record *record) {
+static bool take(void *context, const etl_record *record) {
+    marker_pass *p = context;
     cpu_state *cpu = &p->cpus[record->cpu % ETL_MAX_CPUS];
     if (record->hook == HOOK_NONE) {
         on_marker(p, cpu, record);
-        return;
+        return true;
     }
     take_reading(p, cpu, record);
     if (record->hook == HOOK_SWITCH)
@@ -204,23 +205,14 @@ static void take(marker_pass *p, const etl_record *record) {
         on_entry(cpu->thread, record->ticks);
     else if (cpu->thread)
         on_exit_of_call(cpu->thread, record->ticks);
+    return true;
 }
 
 etwperf_error *markers_read(const etl_trace *trace, const marker_layout *layout, region_tallies *tallies, warnings *w) {
     static const uint16_t hooks[] = {HOOK_SWITCH, HOOK_SYSCALL_ENTRY, HOOK_SYSCALL_EXIT, HOOK_NONE};
     marker_pass p = {.layout = layout, .tallies = tallies, .ns_per_tick = 1e9 / (double)trace->ticks_per_s};
     p.cpus = arena_alloc_array(&p.memory, ETL_MAX_CPUS, sizeof *p.cpus);
-    etl_filter *filter = etl_filter_create();
-    for (size_t i = 0; filter && i < COUNT_OF(hooks); i++)
-        filter->interest[hooks[i]] = ETL_TAKE;
-    etl_reader *reader = NULL;
-    etwperf_error *error = p.cpus && filter ? etl_reader_create(trace, filter, &reader) : error_no_memory();
-    for (const etl_record *record; !error && (record = etl_reader_next(reader)) != NULL;)
-        take(&p, record);
-    if (!error)
-        error = p.memory.failed ? error_no_memory() : etl_reader_finish(reader, w);
-    etl_reader_destroy(reader);
-    free(filter);
+    etwperf_error *error = p.cpus ? raw_trace_read(trace, hooks, COUNT_OF(hooks), take, &p, w) : error_no_memory();
     id_map_free(&p.threads);
     arena_free(&p.memory);
     return error;

@@ -1,7 +1,7 @@
 /* The events that mark a region's ends in a trace, and the reading of them.
  *
  * Counters ride only on kernel events, so a marker has none. But writing it is a system call, whose entry and exit
- * have. A call of a region runs from the exit after its first marker to the entry before its second. */
+ * do carry counters. A call of a region runs from the exit after its first marker to the entry before its second. */
 #ifndef MEASURE_REGIONS_MARKERS_H
 #define MEASURE_REGIONS_MARKERS_H
 
@@ -13,10 +13,10 @@
 // clang-format on
 #define MARKER_PROVIDER_TEXT "6f0c52d1-83b7-4e59-9a41-2de875c30b96"
 
-/* The payload. The process that writes it also reads it, and then deletes the trace. */
+/* This is a marker's payload. Its layout may change, since the process that writes it also reads and deletes it. */
 typedef struct {
     uint64_t operations;
-    uint32_t sequence; /* Among its thread's, so that a loss shows. */
+    uint32_t sequence; /* Each thread numbers its markers, so that a lost one shows. */
     uint32_t depth;
     uint32_t region;
     uint32_t is_end;
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     uint32_t pid;
     size_t slot_count;
-    int slots[MAX_MEASURES]; /* From FIRST_COUNTER on: where a record has that counter, or -1. */
+    int slots[MAX_MEASURES]; /* From FIRST_COUNTER on, each is that counter's place in a record, or -1. */
     size_t measure_count;
 } marker_layout;
 

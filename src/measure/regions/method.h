@@ -2,21 +2,21 @@
 #ifndef MEASURE_REGIONS_METHOD_H
 #define MEASURE_REGIONS_METHOD_H
 
-#include "base/options.h"
-#include "base/warnings.h"
+#include "measure/measure.h"
 #include "measure/regions/tally.h"
-#include "os/host.h"
 
 /* What was asked, and what became of it. */
 typedef struct {
     const os_host *host;
     options options;
+    record_request session; /* Only the sizes of the trace and its buffers are set. */
+    bool is_strict;
     const char *names[MAX_MEASURES];
     size_t count;
-    bool is_default;   /* The caller left the choice to us. */
-    bool wants_counts; /* Of anything, if only of switches. */
+    bool is_default;   /* The caller left the choice of counters to us. */
+    bool wants_counts; /* The caller wants more than times, even if only context switches. */
 
-    bool is_counted[MAX_MEASURES]; /* Set by a method that has started. */
+    bool is_counted[MAX_MEASURES]; /* A method sets these once it has started. */
     bool is_rough[MAX_MEASURES];
     bool is_user_only;
     uint64_t events_lost;
@@ -25,19 +25,19 @@ typedef struct {
     arena memory;
 } region_plan;
 
-/* `state` and `thread` are zeroed memory of the sizes given. Calls without a comment may be NULL. */
+/* `state` and `thread` are zeroed memory of the sizes given. The last three calls may be NULL. */
 typedef struct {
     const char *name;
     size_t state_size;
     size_t thread_size;
 
-    /* Adds all that stands in the way, and changes nothing. False if it can count nothing. */
+    /* Adds all that stands in the way, and changes nothing. Returns false if it can count nothing. */
     bool (*check)(void *state, const region_plan *plan, warnings *problems);
 
     /* After an error the machine is as it was. */
     etwperf_error *(*start)(void *state, region_plan *plan);
 
-    /* On the thread to be counted. `thread` outlives `state`, so it must not point there. */
+    /* This runs on the thread to be counted. `thread` outlives `state`, so it must not point there. */
     etwperf_error *(*attach)(const void *state, void *thread);
 
     /* `amounts` are zeroed; a method that learns its counts only in `finish` leaves them so. */

@@ -1,7 +1,6 @@
 #include "measure/regions/region_set.h"
 
 #include "base/number.h"
-#include "measure/regions/choice.h"
 #include "measure/regions/region_thread.h"
 #include "measure/regions/report.h"
 #include "record/plan/problems.h"
@@ -18,19 +17,18 @@ struct etwperf_regions {
     region_choice choice;
     bool is_finished;
     ARRAY(region_thread *) threads;
-    region_tallies tallies; /* Of the threads that have been let go. */
     uint64_t unfinished_calls;
-    const char *first_unfinished;
-    bool lacked_memory;
+    uint32_t first_unfinished; /* This is the number of that call's region. */
 
     os_mutex *names_lock;
-    dict names; /* An entry's index is the region's number. */
+    dict names;             /* An entry's index is the region's number. */
+    region_tallies tallies; /* Each name has one, which sums the calls of the threads that have been collected. */
     uint64_t misuses;
     const char *first_misuse;
 };
 
 /* Benchmarks tend not to look at what each call returns, so the result tells of it too. */
-static etwperf_error *note_failure(region_set *set, etwperf_error *error) {
+static etwperf_error *count_failure(region_set *set, etwperf_error *error) {
     os_mutex_lock(set->names_lock);
     if (!set->misuses++)
         set->first_misuse = arena_strdup(&set->names.memory, error->message);
@@ -42,17 +40,17 @@ static etwperf_error *finished_already(void) {
     return error_new(ETWPERF_ERROR_USAGE, "these regions have been finished already");
 }
 
-/* With both locks held. */
+/* Adds a thread's calls to the set's, and lets go of it. The caller holds both their locks. This allocates nothing, so
+ * no call is lost for lack of memory. */
 static void collect(region_set *set, region_thread *t) {
+    os_mutex_lock(set->names_lock);
     for (size_t i = 0; i < dict_count(&t->regions); i++) {
         const thread_region *region = dict_value(dict_at(&t->regions, i));
-        if (array_extend_to(&set->tallies, (size_t)region->number + 1))
-            tally_merge(&set->tallies.items[region->number], &region->tally);
-        else
-            set->lacked_memory = true;
+        tally_merge(&set->tallies.items[region->number], &region->tally);
     }
+    os_mutex_unlock(set->names_lock);
     if (t->depth && !set->unfinished_calls)
-        set->first_unfinished = arena_strdup(&set->choice.plan.memory, dict_key(t->open[t->depth - 1].region));
+        set->first_unfinished = ((const thread_region *)dict_value(t->open[t->depth - 1].region))->number;
     set->unfinished_calls += t->depth;
     region_thread_release(t);
 }
@@ -83,27 +81,31 @@ static void attach_counters(region_set *set, region_thread *t) {
     problems_add_error(&set->choice.plan.notes, "not_counted", error_wrap(error, "some calls are only timed"));
 }
 
-/* Gives the calling thread its part, locked; or NULL, and why. */
+/* Creates the calling thread's part and returns it locked. On failure it returns NULL and sets `*error`. This is the
+ * first begin's slow path, and is a memory run of its own so that begin and end need none. */
 static NEVER_INLINE region_thread *join(region_set *set, etwperf_error **error) {
+    memory_run run = memory_run_begin();
     os_mutex_lock(set->lock);
     collect_threads(set, true);
-    region_thread *t = NULL;
-    if (!set->is_finished && array_reserve(&set->threads, set->threads.count + 1))
-        t = region_thread_create(set);
+    region_thread *t = set->is_finished ? NULL : region_thread_create(set);
     if (t) {
-        set->threads.items[set->threads.count++] = t;
         attach_counters(set, t);
         os_mutex_lock(t->lock);
-    } else {
-        *error = set->is_finished ? finished_already() : error_no_memory();
     }
+    if (t && (memory_failed() || !array_push(&set->threads, t))) {
+        region_thread_release(t);
+        t = NULL;
+    }
+    *error = memory_run_end(run, t ? NULL : set->is_finished ? finished_already() : error_no_memory());
     os_mutex_unlock(set->lock);
     return t;
 }
 
 static NEVER_INLINE dict_entry *add_region(region_set *set, region_thread *t, const char *name) {
     os_mutex_lock(set->names_lock);
-    const dict_entry *shared = dict_put(&set->names, name, strlen(name));
+    bool has_tally = array_extend_to(&set->tallies, dict_count(&set->names) + 1);
+    const dict_entry *shared = has_tally ? dict_put(&set->names, name, strlen(name)) : NULL;
+    set->tallies.count = dict_count(&set->names); /* The name may have been there already. */
     os_mutex_unlock(set->names_lock);
     dict_entry *own = shared ? dict_put(&t->regions, name, strlen(name)) : NULL;
     if (own)
@@ -122,7 +124,7 @@ static etwperf_error *begin_on(region_set *set, region_thread *t, const char *na
         return error_no_memory();
     open_region *call = &t->open[t->depth];
     call->region = region;
-    /* The clock is read inside the counters, since it costs far less. */
+    /* The clock is read after the counters here, and before them at the end, since reading it costs far less. */
     if (t->method)
         t->method->begin(t->counters, t->depth);
     t->depth++;
@@ -160,11 +162,11 @@ static etwperf_error *mark(region_set *set, const char *name, bool is_end, uint6
         error = is_end ? end_on(set, t, name, operations) : begin_on(set, t, name);
         os_mutex_unlock(t->lock);
     }
-    return error ? note_failure(set, error) : NULL;
+    return error ? count_failure(set, error) : NULL;
 }
 
 static etwperf_error *lacks_name(region_set *set) {
-    return note_failure(set, error_new(ETWPERF_ERROR_USAGE, "a region needs a name"));
+    return count_failure(set, error_new(ETWPERF_ERROR_USAGE, "a region needs a name"));
 }
 
 etwperf_error *region_set_begin(region_set *set, const char *name) {
@@ -175,7 +177,7 @@ etwperf_error *region_set_end(region_set *set, const char *name, uint64_t operat
     return name && *name ? mark(set, name, true, operations) : lacks_name(set);
 }
 
-/* It comes first, and so is EMPTY_REGION. Its name is the one that no user can give. */
+/* Times the empty region, which comes first and so has the number EMPTY_REGION. No user can give its name, "". */
 static etwperf_error *measure_overhead(region_set *set) {
     etwperf_error *error = NULL;
     for (int i = 0; !error && i < EMPTY_CALLS; i++) {
@@ -183,13 +185,6 @@ static etwperf_error *measure_overhead(region_set *set) {
         if (!error)
             error = mark(set, "", true, 1);
     }
-    return error;
-}
-
-etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments) {
-    region_choice choice = {0};
-    etwperf_error *error = region_choice_validate(&choice, host, counters, assignments);
-    region_choice_free(&choice);
     return error;
 }
 
@@ -211,6 +206,7 @@ etwperf_error *region_set_open(const os_host *host, const char *counters, const 
     set->measure_count = set->choice.plan.count;
     if (!error)
         error = measure_overhead(set);
+    error = error ? error : memory_check();
     set->opened_s = host->now_s();
     if (error)
         region_set_destroy(set);
@@ -219,14 +215,16 @@ etwperf_error *region_set_open(const os_host *host, const char *counters, const 
     return error;
 }
 
-static void note_misuse(region_set *set) {
-    warnings *notes = &set->choice.plan.notes;
-    if (set->first_unfinished)
-        warnings_add(notes, "region_unfinished", "left out: %s that never ended, such as one of '%s'",
-                     number_of(set->unfinished_calls, "call", NULL).text, set->first_unfinished);
-    if (set->first_misuse)
-        warnings_add(notes, "region_misuse", "%s failed, the first with: %s",
-                     number_of(set->misuses, "begin or end", "begins or ends").text, set->first_misuse);
+static void warn_of_misuse(region_set *set) {
+    warnings *w = &set->choice.plan.notes;
+    if (set->unfinished_calls)
+        warnings_add(w, "region_unfinished", "left out: %s that never ended, such as one of '%s'",
+                     number_of(set->unfinished_calls, "call", NULL).text,
+                     (const char *)dict_key(dict_at(&set->names, set->first_unfinished)));
+    if (set->misuses)
+        warnings_add(w, "region_misuse", "%s failed, the first with: %s",
+                     number_of(set->misuses, "begin or end", "begins or ends").text,
+                     set->first_misuse ? set->first_misuse : error_no_memory()->message);
 }
 
 /* If the counts cannot be had after all, the times remain. */
@@ -247,15 +245,16 @@ static etwperf_error *finish(region_set *set, result **out) {
     double duration_s = set->host->now_s() - set->opened_s;
     collect_threads(set, false);
     os_mutex_lock(set->names_lock);
-    etwperf_error *error = error_no_memory();
-    if (!set->lacked_memory && array_extend_to(&set->tallies, dict_count(&set->names))) {
-        const char *method = finish_method(set);
-        note_misuse(set);
-        error =
-            region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
-    }
+    const char *method = finish_method(set);
+    warn_of_misuse(set);
+    etwperf_error *error =
+        region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
     os_mutex_unlock(set->names_lock);
     region_choice_stop(&set->choice);
+    if (!error && (error = memory_check()) != NULL) {
+        result_destroy(*out);
+        *out = NULL;
+    }
     return error;
 }
 

@@ -2,12 +2,11 @@
 #ifndef MEASURE_REGIONS_REGION_SET_H
 #define MEASURE_REGIONS_REGION_SET_H
 
-#include "os/host.h"
+#include "measure/regions/choice.h"
 #include "result/result.h"
 
 typedef struct etwperf_regions region_set;
 
-etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments);
 etwperf_error *region_set_open(const os_host *host, const char *counters, const char *const *assignments,
                                region_set **out);
 etwperf_error *region_set_begin(region_set *set, const char *name);

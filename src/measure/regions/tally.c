@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-/* Welford's method, since sums of squares would lose a small spread around a large mean. */
+/* This is Welford's method, since sums of squares would lose a small spread around a large mean. */
 static void add_rate(measure_tally *m, double rate) {
     double step = rate - m->mean;
     m->rates++;

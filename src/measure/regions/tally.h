@@ -9,24 +9,25 @@
 enum { MEASURE_TIME, MEASURE_CPU_TIME, MEASURE_SWITCHES, FIRST_COUNTER };
 enum { MAX_REGION_COUNTERS = 16, MAX_MEASURES = FIRST_COUNTER + MAX_REGION_COUNTERS, MAX_REGION_DEPTH = 64 };
 
-/* The region that measures the overhead. The user's are numbered after it. */
+/* This region measures the overhead. The user's regions are numbered after it. */
 enum { EMPTY_REGION = 0 };
 
 /* One measure of one call. */
 typedef struct {
-    uint64_t value;  /* Times are in nanoseconds. Scaled already. */
-    double coverage; /* The part of the call that was counted: 1 for all, and 0 if the value is unknown. */
+    uint64_t value;  /* Times are in nanoseconds. A multiplexed count has been scaled already. */
+    double coverage; /* This part of the call was counted: 1 for all of it, and 0 if the value is unknown. */
 } call_amount;
 
-/* Over the calls in which the measure is known. */
+/* A measure is summed over the calls in which it is known. */
 typedef struct {
     uint64_t sum;
     uint64_t least;
     uint64_t calls;
     uint64_t operations;
-    double coverage; /* Added up. */
+    double coverage; /* This is the sum of the calls' coverages. */
 
-    /* Of the value per operation, in calls that had any: their number, mean, and squared distances from it. */
+    /* Each call with operations gives a rate, its value per operation. These are the number of rates, their mean, and
+     * the sum of their squared distances from it. */
     double rates;
     double mean;
     double squares;
@@ -40,7 +41,7 @@ typedef struct {
     measure_tally measures[MAX_MEASURES];
 } region_tally;
 
-/* By the region's number. */
+/* A region's number is its index here. */
 typedef ARRAY(region_tally) region_tallies;
 
 void tally_add_call(region_tally *t, const call_amount *amounts, size_t count, uint64_t operations);

@@ -17,7 +17,8 @@ typedef struct {
 static void add_volume(void *context, const char *nt_prefix, const char *path) {
     image_ids *ids = context;
     volume entry = {arena_printf(&ids->memory, "%s\\", nt_prefix), arena_printf(&ids->memory, "%s\\", path)};
-    ids->memory.failed |= !entry.nt_prefix || !entry.path || !array_push(&ids->volumes, entry);
+    if (entry.nt_prefix && entry.path)
+        array_push(&ids->volumes, entry);
 }
 
 void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int64_t ticks) {
@@ -36,7 +37,7 @@ void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int
     }
 }
 
-/* NULL for an image on a share: opening that would hand an administrator's credentials to its host. */
+/* Returns NULL for an image on a share, since opening it would hand an administrator's credentials to its host. */
 static const char *local_path(image_ids *ids, const char *nt_path) {
     for (size_t i = 0; i < ids->volumes.count; i++) {
         const volume *v = &ids->volumes.items[i];
@@ -88,7 +89,7 @@ void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *recor
     buffer_append_le32(&ids->key, loaded.checksum);
     buffer_append_le32(&ids->key, loaded.timestamp);
     buffer_append(&ids->key, loaded.path.data, loaded.path.size);
-    known_image *image = dict_put_value(&ids->images, ids->key.data, ids->key.size);
+    known_image *image = dict_put_value(&ids->images, buffer_text(&ids->key), ids->key.size);
     if (image && !image->was_read)
         read_image(ids, &loaded, image);
     if (!image || !image->is_known)
@@ -110,13 +111,12 @@ void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *recor
         write_pdb_id(writer, &spec);
 }
 
-void image_ids_finish(image_ids *ids, warnings *notes) {
+void image_ids_finish(image_ids *ids, warnings *w) {
     if (ids->unknown_count)
-        warnings_add(notes, "image_unidentified",
+        warnings_add(w, "image_unidentified",
                      "%s had changed, gone or lay on a share, so the trace cannot tell which symbols fit: %s%s",
                      number_of(ids->unknown_count, "image", NULL).text, ids->first_unknown,
                      ids->unknown_count > 1 ? " and others" : "");
-    notes->failed |= ids->memory.failed || ids->images.failed || ids->key.failed;
     array_free(&ids->volumes);
     dict_free(&ids->images);
     buffer_free(&ids->key);

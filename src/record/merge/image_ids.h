@@ -22,13 +22,13 @@ typedef struct {
     arena memory;
 } image_ids;
 
-/* Also writes where the volumes lead, at this time. */
+/* Starts `ids`, and writes which drive each volume is, at the time `ticks`. */
 void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int64_t ticks);
 
 /* If this is an image's record, writes that image's identity. The record itself must follow at once. */
 void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *record);
 
-/* Warns of the files that had gone or changed, and frees it. */
-void image_ids_finish(image_ids *ids, warnings *notes);
+/* Warns of the files that had gone or changed, and frees `ids`. */
+void image_ids_finish(image_ids *ids, warnings *w);
 
 #endif

@@ -1,13 +1,12 @@
 #include "record/merge/merge.h"
 
 #include "base/filetime.h"
-#include "etl/reader.h"
 #include "events/own_events.h"
 #include "events/providers.h"
 #include "events/write/metadata.h"
 #include "events/write/tracelogging.h"
 #include "record/merge/image_ids.h"
-#include "record/merge/survey.h"
+#include "record/merge/raw_trace.h"
 #include "record/plan/cpus.h"
 
 enum { MERGED_BUFFER_SIZE = 128 << 10, SCHEMA_OPCODE = 32, LARGEST_SCHEMA = 60 << 10 };
@@ -17,9 +16,9 @@ typedef struct {
     const etl_trace *raw;
     etl_writer *writer;
     int64_t start_ticks;
-    int64_t notes_ticks; /* Of what we add: before all else, which in a ring is before its start. */
+    int64_t metadata_ticks; /* What we add comes before all records, which in a ring is before `start_ticks`. */
     image_ids images;
-    dict described; /* The kinds of manifest event met so far. */
+    dict described; /* The keys are the kinds of manifest event that have been met so far. */
 } merger;
 
 static void write_core_kinds(const merger *m) {
@@ -30,7 +29,7 @@ static void write_core_kinds(const merger *m) {
             {.name = "efficiency_class", .type = IN_U32, .number = machine->efficiency_class[cpu]},
             {.name = "name", .type = IN_STR, .text = cpu_class_name(machine, cpu)},
         };
-        write_tracelogging(m->writer, &(tracelogging_spec){.ticks = m->notes_ticks,
+        write_tracelogging(m->writer, &(tracelogging_spec){.ticks = m->metadata_ticks,
                                                            .provider = OWN_PROVIDER,
                                                            .provider_name = OWN_PROVIDER_NAME,
                                                            .name = OWN_EVENT_CORE_KIND,
@@ -38,17 +37,18 @@ static void write_core_kinds(const merger *m) {
     }
 }
 
-/* Source ids differ between machines. Windows names them too, but not in every version, and a ring loses that. */
+/* Source ids differ between machines, so their names are written. Windows writes them too, but not in every version,
+ * and a ring overwrites them. */
 static void write_source_names(const merger *m) {
     const record_plan *plan = &m->recording->plan;
-    counter_config_spec counters = {.ticks = m->notes_ticks};
+    counter_config_spec counters = {.ticks = m->metadata_ticks};
     for (size_t i = 0; i < plan->counted_count; i++)
         counters.names[i] = plan->counted[i]->name;
     if (plan->counted_count)
         write_counter_config(m->writer, &counters);
     for (size_t i = 0; i < plan->sampled.count; i++) {
         const planned_sample *sample = &plan->sampled.items[i];
-        write_interval(m->writer, &(interval_spec){.ticks = m->notes_ticks,
+        write_interval(m->writer, &(interval_spec){.ticks = m->metadata_ticks,
                                                    .source = sample->source->id,
                                                    .interval = sample->interval,
                                                    .name = sample->source->name});
@@ -79,36 +79,23 @@ static void write_schema_once(merger *m, const etl_record *record) {
                                                             .opcode = SCHEMA_OPCODE});
 }
 
-/* What names things stays in a ring's trace, however old. */
+/* A ring's trace loses its measurements from before the start, but keeps the records that name things. */
 static bool is_measurement(uint16_t hook) {
     return hook == HOOK_SWITCH || hook == HOOK_SWITCH_BATCH || hook == HOOK_READY_THREAD || hook == HOOK_TIMER_SAMPLE ||
            hook == HOOK_COUNTER_SAMPLE || hook == HOOK_STACK;
 }
 
-static etwperf_error *copy_records(merger *m) {
-    etl_filter *filter = etl_filter_create();
-    if (!filter)
-        return error_no_memory();
-    etl_filter_set_all(filter, ETL_TAKE);
-    filter->interest[HOOK_LOGFILE_HEADER] = ETL_SKIP;
-    filter->interest[HOOK_EXPANDED_SWITCH] = ETL_SKIP;
-    etl_reader *reader = NULL;
-    etwperf_error *error = etl_reader_create(m->raw, filter, &reader);
-    bool wants_identities = !m->recording->is_temporary; /* Counting needs no symbols. */
-    for (const etl_record *record; !error && (record = etl_reader_next(reader)) != NULL;) {
-        if (record->ticks < m->start_ticks && is_measurement(record->hook))
-            continue;
-        if (wants_identities) {
-            image_ids_write(&m->images, m->writer, record);
-            write_schema_once(m, record);
-        }
-        etl_writer_copy(m->writer, record);
+static bool copy_record(void *context, const etl_record *record) {
+    merger *m = context;
+    if (record->hook == HOOK_LOGFILE_HEADER || (record->ticks < m->start_ticks && is_measurement(record->hook)))
+        return true;
+    /* A temporary trace is only counted, which needs no symbols or schemas. */
+    if (!m->recording->is_temporary) {
+        image_ids_write(&m->images, m->writer, record);
+        write_schema_once(m, record);
     }
-    if (!error)
-        error = etl_reader_finish(reader, &m->recording->notes);
-    etl_reader_destroy(reader);
-    free(filter);
-    return error;
+    etl_writer_copy(m->writer, record);
+    return true;
 }
 
 static etl_writer_options options_of(const merger *m) {
@@ -152,17 +139,17 @@ static etwperf_error *write_merged(merger *m) {
     if (!error)
         error = etl_writer_create(file, &options, &m->writer);
     if (!error) {
-        m->notes_ticks = m->raw->start_ticks - m->start_ticks;
-        image_ids_init(&m->images, r->host, m->writer, m->notes_ticks);
+        m->metadata_ticks = m->raw->start_ticks - m->start_ticks;
+        image_ids_init(&m->images, r->host, m->writer, m->metadata_ticks);
         write_core_kinds(m);
         write_source_names(m);
-        error = copy_records(m);
+        error = raw_trace_read(m->raw, NULL, 0, copy_record, m, &r->notes);
         image_ids_finish(&m->images, &r->notes);
     }
     if (!error)
         error = etl_writer_finish(m->writer, length_ticks(m));
     if (!error)
-        error = os_file_commit(file);
+        error = memory_failed() ? error_no_memory() : os_file_commit(file);
     etl_writer_destroy(m->writer);
     os_file_close(file);
     dict_free(&m->described);
@@ -178,9 +165,9 @@ etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_r
     merger m = {.recording = r, .raw = raw, .start_ticks = raw->start_ticks};
     r->events_lost = MAX_OF(r->events_lost, raw->header->events_lost);
     r->buffers_lost = MAX_OF(r->buffers_lost, raw->header->buffers_lost);
-    error = survey_trace(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
+    error = raw_trace_check(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
     if (!error && index->has_wrapped)
-        error = survey_ring_start(raw, &m.start_ticks);
+        error = raw_trace_ring_start(raw, &m.start_ticks);
     if (!error)
         error = write_merged(&m);
     *out = (merge_report){index->file_size, (double)MAX_OF(length_ticks(&m), 0) / (double)raw->ticks_per_s};

@@ -10,7 +10,7 @@ typedef struct {
     double duration_s;
 } merge_report;
 
-/* From `raw_path` to `trace_path`, which is replaced only once it is complete. */
+/* Reads `raw_path` and writes `trace_path`, which is replaced only once it is complete. */
 etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_report *out);
 
 #endif

@@ -61,26 +61,22 @@ void cpu_set_parse(const os_machine *machine, const char *text, os_cpu_set *out,
     arena_free(&memory);
 }
 
-static void append_class(buffer *out, const os_machine *machine, const char *name, const char **separator) {
-    bool is_first = true;
-    for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {
-        if (cpu_class_name(machine, cpu) != name)
-            continue;
-        if (is_first)
-            buffer_printf(out, "%s%s", *separator, name);
-        buffer_printf(out, "%s%u", is_first ? " " : ",", (unsigned)cpu);
-        uint32_t first = cpu;
-        while (cpu + 1 < machine->cpu_count && machine->efficiency_class[cpu + 1] == machine->efficiency_class[cpu])
-            cpu++;
-        if (cpu > first)
-            buffer_printf(out, "-%u", (unsigned)cpu);
-        is_first = false;
-        *separator = ", ";
-    }
-}
-
 void cpu_classes_append(buffer *out, const os_machine *machine) {
-    const char *separator = "";
-    for (size_t i = 0; i < COUNT_OF(class_names); i++)
-        append_class(out, machine, class_names[i], &separator);
+    size_t start = out->size;
+    for (size_t i = 0; i < COUNT_OF(class_names); i++) {
+        bool is_named = false;
+        for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {
+            if (cpu_class_name(machine, cpu) != class_names[i])
+                continue;
+            if (!is_named)
+                buffer_printf(out, "%s%s", out->size > start ? ", " : "", class_names[i]);
+            buffer_printf(out, "%s%u", is_named ? "," : " ", (unsigned)cpu);
+            is_named = true;
+            uint32_t first = cpu;
+            while (cpu + 1 < machine->cpu_count && machine->efficiency_class[cpu + 1] == machine->efficiency_class[cpu])
+                cpu++;
+            if (cpu > first)
+                buffer_printf(out, "-%u", (unsigned)cpu);
+        }
+    }
 }

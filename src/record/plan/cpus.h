@@ -6,13 +6,14 @@
 #include "base/warnings.h"
 #include "os/host.h"
 
-/* "P-core" for the fastest kind, "E-core" for the next, "LP-E-core" below that; "core" where all are alike. */
+/* Returns "P-core" for the fastest kind, "E-core" for the next and "LP-E-core" below that, or "core" if all are alike.
+ */
 const char *cpu_class_name(const os_machine *machine, uint32_t cpu);
 
-/* Numbers, ranges and kinds of core, joined by commas: "0-3,8", "P-core" or just "p". */
+/* Reads numbers, ranges and kinds of core, joined by commas: "0-3,8", "P-core" or just "p". */
 void cpu_set_parse(const os_machine *machine, const char *text, os_cpu_set *out, warnings *problems);
 
-/* "P-core 0-15, E-core 16-23" */
+/* Appends the CPUs of each kind, as in "P-core 0-15, E-core 16-23". */
 void cpu_classes_append(buffer *out, const os_machine *machine);
 
 #endif

@@ -94,7 +94,7 @@ static const kernel_flag flags[] = {
     {"HIBERRUNDOWN", "HiberRundown", 0xA0000001},
 };
 
-/* Each also has PROC_THREAD and LOADER, as every recording does. */
+/* Each group also has PROC_THREAD and LOADER, as every recording does. */
 static const struct {
     const char *name;
     const char *flags;
@@ -313,7 +313,6 @@ void kernel_mask_parse(kernel_mask *mask, const char *text, warnings *problems) 
             suggestion_offer(&nearest, groups[k].name);
         report_unknown(problems, "kernel flag", &nearest);
     }
-    problems->failed |= memory.failed;
     arena_free(&memory);
 }
 
@@ -338,7 +337,6 @@ void stack_events_parse(stack_event_set *set, const char *text, warnings *proble
     text_list names = split_names(&memory, text);
     for (size_t i = 0; i < names.count; i++)
         add_stack_event(set, names.items[i], problems);
-    problems->failed |= memory.failed;
     arena_free(&memory);
 }
 

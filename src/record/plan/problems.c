@@ -26,10 +26,8 @@ static bool is_fault_of_request(const char *code) {
 
 etwperf_error *problems_to_error(const warnings *problems) {
     size_t count = problems->list.count;
-    if (problems->failed)
-        return error_no_memory();
-    if (!count)
-        return NULL;
+    if (!count || memory_failed())
+        return memory_check();
     etwperf_error_code code = ETWPERF_ERROR_USAGE;
     buffer text = {0};
     if (count > 1)
@@ -39,7 +37,7 @@ etwperf_error *problems_to_error(const warnings *problems) {
         if (!is_fault_of_request(problems->list.items[i].code))
             code = ETWPERF_ERROR_SYSTEM;
     }
-    etwperf_error *error = text.failed ? error_no_memory() : error_new(code, "%s", buffer_text(&text));
+    etwperf_error *error = error_new(code, "%s", buffer_text(&text));
     buffer_free(&text);
     return error;
 }

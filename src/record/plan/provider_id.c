@@ -8,7 +8,7 @@ static uint32_t rotate_left(uint32_t value, unsigned bits) {
     return value << bits | value >> (32 - bits);
 }
 
-/* SHA-1 (FIPS 180-4), which here only makes a name into a number. */
+/* This is SHA-1 (FIPS 180-4), which here only makes a name into a number. */
 static void hash_block(uint32_t state[STATE_WORDS], const uint8_t *block) {
     uint32_t schedule[ROUNDS];
     for (size_t t = 0; t < 16; t++, block += 4)
@@ -38,7 +38,7 @@ static void append_padding(buffer *message) {
         buffer_append_u8(message, (uint8_t)(bits >> shift));
 }
 
-/* Upper case, and big-endian. */
+/* The name is hashed in upper case, as big-endian UTF-16. */
 static void normalise_units(uint8_t *units, size_t size) {
     for (size_t at = 0; at + 1 < size; at += 2) {
         uint32_t unit = load_le16(units + at);
@@ -49,24 +49,22 @@ static void normalise_units(uint8_t *units, size_t size) {
     }
 }
 
-bool provider_id_from_name(const char *name, guid *out) {
+guid provider_id_from_name(const char *name) {
     static const uint8_t prefix[] = {0x48, 0x2C, 0x2D, 0xB2, 0xC3, 0x90, 0x47, 0xC8,
                                      0x87, 0xF8, 0x1A, 0x15, 0xBF, 0xC1, 0x30, 0xFB};
     buffer message = {0};
     buffer_append(&message, prefix, sizeof prefix);
     utf16_append_utf8(&message, name);
-    if (!message.failed)
+    if (message.size > sizeof prefix)
         normalise_units(message.data + sizeof prefix, message.size - sizeof prefix);
     append_padding(&message);
-    bool is_whole = !message.failed;
     uint32_t state[STATE_WORDS] = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0};
-    for (size_t at = 0; is_whole && at < message.size; at += BLOCK_SIZE)
+    for (size_t at = 0; at + BLOCK_SIZE <= message.size; at += BLOCK_SIZE)
         hash_block(state, message.data + at);
     buffer_free(&message);
     uint8_t bytes[sizeof(guid)];
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
     bytes[7] = (bytes[7] & 0x0F) | 0x50;
-    *out = guid_load(bytes);
-    return is_whole;
+    return guid_load(bytes);
 }

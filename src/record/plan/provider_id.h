@@ -4,7 +4,6 @@
 
 #include "base/guid.h"
 
-/* False when out of memory. */
-bool provider_id_from_name(const char *name, guid *out);
+guid provider_id_from_name(const char *name);
 
 #endif

@@ -3,15 +3,15 @@
 #include "base/cursor.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/utf.h"
 #include "events/own_events.h"
 #include "events/providers.h"
 #include "events/windowsperf.h"
 #include "record/plan/provider_id.h"
+#include "record/session/etw_calls.h"
 
 enum { LEVEL_VERBOSE = 5, LEVEL_ALL = 255, SPEC_PARTS = 4 };
 
-/* These are wanted on machines where no manifest is installed. */
+/* These providers must be found by name even where no manifest is installed. */
 static const struct {
     const char *name;
     guid id;
@@ -39,30 +39,24 @@ static bool load_installed(provider_set *set, const os_host *host) {
     return !code;
 }
 
-/* Offers the other names to `nearest`. */
+/* Looks for the name `nearest->typed`, and offers the names that it passes as suggestions. */
 static bool find_installed(provider_set *set, suggestion *nearest, guid *out) {
-    cursor entries = cursor_over(set->installed.data, set->installed.size);
+    byte_span list = {set->installed.data, set->installed.size};
+    cursor entries = cursor_over(list.data, list.size);
     uint32_t count = cursor_u32(&entries);
     cursor_seek(&entries, ETW_PROVIDERS_AT);
-    buffer name = {0};
-    bool found = false;
-    for (uint32_t i = 0; !found && i < count && !entries.failed; i++) {
+    for (uint32_t i = 0; i < count && !entries.failed; i++) {
         *out = cursor_guid(&entries);
         cursor_skip(&entries, sizeof(uint32_t));
-        cursor names = cursor_over(set->installed.data, set->installed.size);
-        cursor_seek(&names, cursor_u32(&entries));
-        buffer_truncate(&name, 0);
-        utf8_append_utf16(&name, cursor_wstr(&names));
-        found = text_equal_nocase(buffer_text(&name), nearest->typed);
-        const char *kept = arena_strdup(&set->memory, buffer_text(&name));
-        if (kept)
-            suggestion_offer(nearest, kept);
+        const char *name = etw_name_at(&set->memory, list, cursor_u32(&entries));
+        if (text_equal_nocase(name, nearest->typed))
+            return true;
+        suggestion_offer(nearest, name);
     }
-    buffer_free(&name);
-    return found;
+    return false;
 }
 
-static void identify(provider_set *set, const os_host *host, planned_provider *provider, warnings *notes) {
+static void identify(provider_set *set, const os_host *host, planned_provider *provider, warnings *w) {
     const char *name = provider->name;
     if (guid_parse(name, &provider->id))
         return;
@@ -77,12 +71,12 @@ static void identify(provider_set *set, const os_host *host, planned_provider *p
     provider->id_is_guess = !is_starred && !load_installed(set, host);
     if (!is_starred && !provider->id_is_guess && find_installed(set, &nearest, &provider->id))
         return;
-    set->memory.failed |= !provider_id_from_name(name + is_starred, &provider->id);
+    provider->id = provider_id_from_name(name + is_starred);
     if (is_starred || !host)
         return;
     buffer hint = {0};
     suggestion_append(&hint, &nearest);
-    warnings_add(notes, "provider_not_installed",
+    warnings_add(w, "provider_not_installed",
                  "no installed provider was found by the name '%s'%s, so it is taken for a TraceLogging or "
                  "EventSource name; write *%s to say so",
                  name, buffer_text(&hint), name);
@@ -129,10 +123,10 @@ const planned_provider *provider_set_find(const provider_set *set, const guid *i
     return NULL;
 }
 
-static void add_or_merge(provider_set *set, const planned_provider *provider) {
+static void add_or_widen(provider_set *set, const planned_provider *provider) {
     const planned_provider *found = provider_set_find(set, &provider->id);
     if (!found) {
-        set->memory.failed |= !array_push(&set->list, *provider);
+        array_push(&set->list, *provider);
         return;
     }
     planned_provider *same = &set->list.items[found - set->list.items];
@@ -141,7 +135,7 @@ static void add_or_merge(provider_set *set, const planned_provider *provider) {
     same->with_stacks |= provider->with_stacks;
 }
 
-void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *notes, warnings *problems) {
+void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *w, warnings *problems) {
     text_list specs = text_split(&set->memory, text, ',');
     for (size_t i = 0; i < specs.count; i++) {
         char *spec = arena_strdup(&set->memory, specs.items[i]);
@@ -154,10 +148,9 @@ void provider_set_parse(provider_set *set, const os_host *host, const char *text
                          fault);
             continue;
         }
-        identify(set, host, &provider, notes);
-        add_or_merge(set, &provider);
+        identify(set, host, &provider, w);
+        add_or_widen(set, &provider);
     }
-    problems->failed |= set->memory.failed || set->installed.failed;
 }
 
 void provider_set_free(provider_set *set) {

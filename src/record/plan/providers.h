@@ -7,9 +7,9 @@
 #include "os/host.h"
 
 typedef struct {
-    const char *name; /* As typed. */
+    const char *name; /* This is the name as the user typed it. */
     guid id;
-    bool id_is_guess; /* There was no Windows to ask whether a manifest gives the name another. */
+    bool id_is_guess; /* There was no Windows to ask whether a manifest gives this name another id. */
     bool with_stacks;
     uint8_t level;
     uint64_t keywords;
@@ -18,15 +18,15 @@ typedef struct {
 /* Zero one to start. */
 typedef struct {
     ARRAY(planned_provider) list;
-    buffer installed; /* Windows' list of providers, once asked for. */
+    buffer installed; /* This holds Windows' list of providers, once it has been asked for. */
     arena memory;
 } provider_set;
 
 /* Adds "PROVIDER[:LEVEL[:KEYWORDS[:stack]]],...". One that is there already gets the higher level and both sets of
  * keywords. `host` may be NULL. */
-void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *notes, warnings *problems);
+void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *w, warnings *problems);
 
-/* NULL if absent. */
+/* Returns NULL if the set lacks it. */
 const planned_provider *provider_set_find(const provider_set *set, const guid *id);
 
 void provider_set_free(provider_set *set);

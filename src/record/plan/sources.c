@@ -1,8 +1,6 @@
 #include "record/plan/sources.h"
 
-#include "base/cursor.h"
 #include "base/text.h"
-#include "base/utf.h"
 #include "record/session/etw_calls.h"
 
 enum { BUILD_WITH_EIGHT_COUNTERS = 15063 };
@@ -37,24 +35,17 @@ bool source_list_has_counters(const source_list *sources) {
     return false;
 }
 
-static bool add_chain(const buffer *chain, source_list *out) {
-    buffer name = {0};
-    bool added = true;
-    for (size_t at = 0; added && at + ETW_SOURCE_NAME_AT < chain->size;) {
+/* Each entry of the chain starts with the distance to the next, which is 0 in the last. */
+static void add_chain(const buffer *chain, source_list *out) {
+    for (size_t at = 0; at + ETW_SOURCE_NAME_AT < chain->size;) {
         const uint8_t *entry = chain->data + at;
-        cursor c = cursor_over(entry + ETW_SOURCE_NAME_AT, chain->size - at - ETW_SOURCE_NAME_AT);
-        buffer_truncate(&name, 0);
-        utf8_append_utf16(&name, cursor_wstr(&c));
-        added = !name.failed && source_list_add(out, (profile_source){
-                                                         .name = buffer_text(&name),
-                                                         .id = load_le32(entry + ETW_SOURCE_ID_AT),
-                                                         .min_interval = load_le32(entry + ETW_SOURCE_MIN_AT),
-                                                         .max_interval = load_le32(entry + ETW_SOURCE_MAX_AT),
-                                                     });
+        const char *name = etw_name_at(&out->memory, (byte_span){chain->data, chain->size}, at + ETW_SOURCE_NAME_AT);
+        source_list_add(out, (profile_source){.name = name,
+                                              .id = load_le32(entry + ETW_SOURCE_ID_AT),
+                                              .min_interval = load_le32(entry + ETW_SOURCE_MIN_AT),
+                                              .max_interval = load_le32(entry + ETW_SOURCE_MAX_AT)});
         at += load_le32(entry) ? MIN_OF(load_le32(entry), chain->size) : chain->size;
     }
-    buffer_free(&name);
-    return added;
 }
 
 etwperf_error *source_list_query(const os_host *host, source_list *out) {
@@ -63,12 +54,11 @@ etwperf_error *source_list_query(const os_host *host, source_list *out) {
         return error;
     buffer chain = {0};
     uint32_t code = etw_query_whole(host, ETW_INFO_SOURCE_LIST, &chain);
-    bool added = code || add_chain(&chain, out);
+    if (!code)
+        add_chain(&chain, out);
     buffer_free(&chain);
     if (code)
         return etw_error(code, "cannot list the profile sources");
-    if (!added)
-        return error_no_memory();
     /* An interval that cannot be read stays 0. */
     for (size_t i = 0; i < out->list.count; i++)
         etw_get_interval(host, out->list.items[i].id, &out->list.items[i].interval);
@@ -79,7 +69,7 @@ etwperf_error *source_list_query(const os_host *host, source_list *out) {
         host->describe_machine(&machine);
         out->limit = machine.os_build >= BUILD_WITH_EIGHT_COUNTERS ? 8 : 4;
     }
-    return NULL;
+    return memory_check();
 }
 
 etwperf_error *source_list_typical(source_list *out) {
@@ -89,16 +79,16 @@ etwperf_error *source_list_typical(source_list *out) {
         {.id = 10, .name = "CacheMisses"}, {.id = 11, .name = "BranchMispredictions"},
         {.id = 19, .name = "TotalCycles"}, {.id = 21, .name = "DcacheAccesses"},
     };
-    bool added = source_list_add(
+    source_list_add(
         out, (profile_source){.name = "Timer", .interval = 10000, .min_interval = 1221, .max_interval = 1000000});
-    for (size_t i = 0; added && i < COUNT_OF(counters); i++) {
+    for (size_t i = 0; i < COUNT_OF(counters); i++) {
         profile_source source = counters[i];
         source.interval = 65536;
         source.min_interval = 4096;
         source.max_interval = INT32_MAX;
-        added = source_list_add(out, source);
+        source_list_add(out, source);
     }
-    return added ? NULL : error_no_memory();
+    return memory_check();
 }
 
 void source_list_free(source_list *sources) {

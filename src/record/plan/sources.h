@@ -13,27 +13,28 @@ typedef etwperf_source profile_source;
 /* Zero one to start, and free it even after an error. */
 typedef struct {
     ARRAY(profile_source) list;
-    uint32_t limit; /* How many can run at once, at the very most. 0 if unknown. */
+    uint32_t limit; /* No more sources than this can run at once. It is 0 if unknown. */
     arena memory;
 } source_list;
 
 etwperf_error *source_list_query(const os_host *host, source_list *out);
 
-/* What `wpr -pmcsources`, `xperf -pmcsources` or `tracelog -profilesources Help` printed. "-" is standard input. */
+/* These read what `wpr -pmcsources`, `xperf -pmcsources` or `tracelog -profilesources Help` printed. The path "-" is
+ * standard input. */
 etwperf_error *source_list_read(const char *path, source_list *out);
 etwperf_error *source_list_parse(byte_span listing, source_list *out);
 
-/* For a plan that no particular machine is behind: the sources whose ids are the same everywhere. */
+/* Gives the sources whose ids are the same everywhere, for a plan that is meant for no particular machine. */
 etwperf_error *source_list_typical(source_list *out);
 
 /* Copies the name. False when out of memory. */
 bool source_list_add(source_list *sources, profile_source source);
 
-/* NULL if there is none. */
+/* Both return NULL if there is no such source. */
 const profile_source *source_with_id(const source_list *sources, uint32_t id);
 const profile_source *source_with_name(const source_list *sources, const char *name);
 
-/* Whether its interval is a time, in units of 100 ns, and not a number of events. */
+/* Tells whether the source's interval is a time, in units of 100 ns, and not a number of events. */
 bool source_is_timer(const profile_source *source);
 
 bool source_list_has_counters(const source_list *sources);

@@ -80,7 +80,7 @@ void command_append_word(buffer *out, const char *word) {
     command_line_append(out, word, "&|<>^();'`${}");
 }
 
-/* They look a name up themselves, which beats our guess. */
+/* xperf and WPR look a name up on their own machine, which is better than our guess at its GUID. */
 void plan_append_provider_id(buffer *out, const planned_provider *provider) {
     if (provider->id_is_guess)
         buffer_append_text(out, provider->name);
@@ -91,7 +91,6 @@ void plan_append_provider_id(buffer *out, const planned_provider *provider) {
 /* Appends the word that has gathered in `word`, and empties it. */
 static void flush_word(buffer *out, buffer *word) {
     command_append_word(out, buffer_text(word));
-    out->failed |= word->failed;
     buffer_free(word);
 }
 

@@ -6,13 +6,13 @@
 
 void plan_append_summary(buffer *out, const record_plan *plan);
 
-/* Commands for cmd.exe, with a remark where the workload goes. */
+/* Appends commands for cmd.exe, with a remark where the workload goes. */
 void plan_append_xperf(buffer *out, const record_plan *plan);
 
-/* The profile's name is "etwperf". */
+/* Appends a profile for WPR, named "etwperf". */
 void plan_append_wprp(buffer *out, const record_plan *plan);
 
-/* How Microsoft's tools are to be told of a provider. */
+/* Appends the name or GUID by which Microsoft's tools will find the provider. */
 void plan_append_provider_id(buffer *out, const planned_provider *provider);
 
 /* Appends a space and the word, quoted if a Windows shell would take it apart. */

@@ -14,16 +14,10 @@ static void append_escaped(buffer *out, const char *text) {
     }
 }
 
-/* Leaves the element open for more attributes. */
-static void open_item(buffer *out, const char *element, const char *value) {
+static void append_item(buffer *out, const char *element, const char *value) {
     buffer_printf(out, "        <%s Value=\"", element);
     append_escaped(out, value);
-    buffer_append_text(out, "\"");
-}
-
-static void append_item(buffer *out, const char *element, const char *value) {
-    open_item(out, element, value);
-    buffer_append_text(out, "/>\n");
+    buffer_append_text(out, "\"/>\n");
 }
 
 static void append_collector(buffer *out, const record_plan *plan, const char *element, const char *id) {
@@ -90,8 +84,9 @@ static void append_counters(buffer *out, const record_plan *plan) {
         for (size_t i = 0; i < plan->sampled.count; i++) {
             if (plan->sampled.items[i].source->id == TIMER_SOURCE)
                 continue;
-            open_item(out, "SampledCounter", plan->sampled.items[i].source->name);
-            buffer_printf(out, " Interval=\"%u\"/>\n", (unsigned)plan->sampled.items[i].interval);
+            buffer_append_text(out, "        <SampledCounter Value=\"");
+            append_escaped(out, plan->sampled.items[i].source->name);
+            buffer_printf(out, "\" Interval=\"%u\"/>\n", (unsigned)plan->sampled.items[i].interval);
         }
         buffer_append_text(out, "      </SampledCounters>\n");
     }

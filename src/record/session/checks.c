@@ -7,20 +7,18 @@
 #include "record/session/etw_calls.h"
 #include "record/session/recovery.h"
 
-/* Windows wants the first free beyond a session's size limit. */
+/* Windows wants SPARE_DISK_MB to be free beyond a session's size limit. */
 enum { SPARE_DISK_MB = 200, MIN_FILE_MB = 32, MAX_SYSTEM_LOGGERS = 8 };
 
-/* Beside the output, and never a file that exists: a failed merge may have left one. */
+/* The raw file goes beside the output. It never replaces a file, since a failed merge may have left one. */
 static const char *choose_raw_path(recorder *r) {
     const char *output = r->trace_path;
     int stem_size = (int)(strlen(output) - (text_ends_with_nocase(output, ".etl") ? strlen(".etl") : 0));
-    const char *path = NULL;
-    for (unsigned number = r->host->process_id(); !path || os_path_kind_of(path) != OS_PATH_NOTHING; number++) {
-        path = arena_printf(&r->memory, "%.*s.raw-%u.etl", stem_size, output, number);
-        if (!path)
-            break;
+    for (unsigned number = r->host->process_id();; number++) {
+        const char *path = arena_printf(&r->memory, "%.*s.raw-%u.etl", stem_size, output, number);
+        if (!path || os_path_kind_of(path) == OS_PATH_NOTHING)
+            return path;
     }
-    return path;
 }
 
 static etwperf_error *probe_output(const char *path) {
@@ -148,14 +146,27 @@ void recorder_check(recorder *r, warnings *problems) {
     choose_paths(r, problems);
     check_disk(r, problems);
     if (!r->machine.is_elevated)
-        return; /* It would see few of the sessions. */
+        return; /* Without elevation, most sessions are hidden from us. */
     machine_state state = {0};
     problems_add_error(problems, "system", machine_state_query(r->host, &state));
     check_sessions(r, &state.sessions, problems);
     for (size_t i = 0; i < state.runs.count; i++)
         check_other_run(r, &state.runs.items[i], problems);
     machine_state_free(&state);
-    uint32_t code = r->plan.sampled.count ? r->host->enable_profiling_privilege() : ETW_OK; /* In our token only. */
+    /* This changes only our own token, not the machine. */
+    uint32_t code = r->plan.sampled.count ? r->host->enable_profiling_privilege() : ETW_OK;
     if (code)
         problems_add_error(problems, "no_privilege", etw_error(code, "cannot sample"));
+}
+
+etwperf_error *record_plan_make_checked(const record_request *request, plan_context context, record_plan *plan) {
+    warnings unwanted = {0};
+    warnings problems = {0};
+    context.notes = context.notes ? context.notes : &unwanted;
+    context.problems = &problems;
+    record_plan_make(request, &context, plan);
+    etwperf_error *error = problems_to_error(&problems);
+    warnings_free(&problems);
+    warnings_free(&unwanted);
+    return error;
 }

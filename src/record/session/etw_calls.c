@@ -1,5 +1,6 @@
 #include "record/session/etw_calls.h"
 
+#include "base/cursor.h"
 #include "base/utf.h"
 
 etwperf_error *etw_require(const os_host *host) {
@@ -75,8 +76,6 @@ uint32_t etw_query_whole(const os_host *host, etw_info_class info_class, buffer 
         if ((code != ETW_BAD_LENGTH && code != ETW_INSUFFICIENT_BUFFER) || needed <= out->size)
             break;
         buffer_fill(out, 0, needed - out->size);
-        if (out->failed)
-            return ETW_NO_MEMORY;
     }
     return code;
 }
@@ -115,11 +114,21 @@ bool etw_name_encode(const char *text, uint16_t out[ETW_NAME_UNITS]) {
     return text == end;
 }
 
+const char *etw_name_at(arena *memory, byte_span answer, size_t offset) {
+    cursor c = cursor_over(answer.data, answer.size);
+    cursor_seek(&c, offset);
+    buffer text = {0};
+    utf8_append_utf16(&text, cursor_wstr(&c));
+    const char *copy = arena_strdup(memory, buffer_text(&text));
+    buffer_free(&text);
+    return copy ? copy : "";
+}
+
 uint32_t etw_control(const os_host *host, const char *name, uint32_t control, etw_properties *out) {
     uint16_t wide_name[ETW_NAME_UNITS];
     etw_properties_reset(out);
     if (!etw_name_encode(name, wide_name))
         return ETW_INVALID_PARAMETER;
     uint32_t code = host->control_trace(0, wide_name, out, control);
-    return code == ETW_MORE_DATA ? ETW_OK : code; /* It was done, and only the names did not fit. */
+    return code == ETW_MORE_DATA ? ETW_OK : code; /* ETW_MORE_DATA means only that the names did not fit. */
 }

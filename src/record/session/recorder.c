@@ -23,8 +23,8 @@ etwperf_error *recorder_create(const os_host *host, const record_request *reques
         plan_context context = {&r->sources, host, r->machine.cpu_count, &r->notes, problems};
         record_plan_make(request, &context, &r->plan);
         recorder_check(r, problems);
-        r->plan.output = r->trace_path; /* The request's is only borrowed. */
-        error = r->memory.failed ? error_no_memory() : NULL;
+        r->plan.output = r->trace_path; /* The request's path is only borrowed. */
+        error = memory_check();
     }
     if (error)
         recorder_destroy(r);
@@ -52,7 +52,7 @@ static etwperf_error *repair_earlier_runs(recorder *r) {
     for (size_t i = 0; !error && i < state.runs.count; i++) {
         const other_run *run = &state.runs.items[i];
         etwperf_error *failure = run->is_over ? other_run_repair(r->host, run, &r->notes) : NULL;
-        /* What cannot be repaired stays on its list, which only our own would overwrite. */
+        /* What cannot be repaired stays on its undo list. That stops us only if our own list would overwrite it. */
         if (text_equal(run->undo.session.text, r->undo.session.text))
             error = failure;
         else
@@ -68,7 +68,8 @@ typedef struct {
     etw_properties statistics;
 } undo_outcome;
 
-/* Changes nothing in the recorder, since the exit guard may call it on another thread. */
+/* This changes nothing in the recorder, since the exit guard may call it on another thread. It needs no memory to
+ * put the machine back. */
 static void carry_out_undo(const recorder *r, undo_outcome *out) {
     out->stop_code = undo_stop_session(r->host, r->undo.session.text, &out->statistics);
     out->restore_code = undo_restore_intervals(r->host, &r->undo, false);
@@ -87,7 +88,7 @@ static void on_exit_of_host(void *context) {
 static etwperf_error *put_back(recorder *r) {
     undo_outcome outcome;
     carry_out_undo(r, &outcome);
-    r->host->set_exit_guard(NULL, NULL); /* Only now, since the stop can take seconds. */
+    r->host->set_exit_guard(NULL, NULL); /* The guard stays until now, since the stop can take seconds. */
     r->needs_undo = false;
     r->was_cut_short = outcome.stop_code == ETW_NO_SUCH_SESSION;
     if (!outcome.stop_code) {
@@ -108,7 +109,7 @@ void recorder_abandon(recorder *r) {
     os_file_remove(r->raw_path);
 }
 
-/* Counters are read only at a switch, so the runs that are under way at either end need one. */
+/* Counters are read only at a context switch, so threads that run across the start or the stop need one forced. */
 static void take_readings(const recorder *r) {
     if (kernel_mask_has(&r->plan.flags, KERNEL_CSWITCH))
         r->host->switch_every_cpu();
@@ -118,6 +119,8 @@ etwperf_error *recorder_start(recorder *r) {
     etwperf_error *error = repair_earlier_runs(r);
     if (!error)
         error = session_set_up(r);
+    if (!error)
+        error = memory_check();
     if (error) {
         if (r->needs_undo)
             recorder_abandon(r);
@@ -144,7 +147,7 @@ etwperf_error *recorder_stop(recorder *r, bool with_rundown) {
     return error;
 }
 
-/* The first remedy costs the least: a longer interval, then no stacks, then memory. */
+/* The remedies are listed from the cheapest on: a longer interval, no stacks, more memory. */
 static void report_losses(recorder *r) {
     if (!r->events_lost && !r->buffers_lost)
         return;
@@ -164,7 +167,7 @@ static void report_losses(recorder *r) {
 }
 
 static void report_early_end(recorder *r, const merge_report *report) {
-    /* The last buffers may not have fitted. */
+    /* A full file may be short of its limit by the last buffers, which did not fit. */
     uint64_t slack = (uint64_t)r->plan.buffer_kb * 1024 * 2;
     bool is_full = !r->plan.is_ring && report->raw_bytes + slack > (uint64_t)r->plan.file_mb << 20;
     if (is_full)
@@ -186,7 +189,9 @@ etwperf_error *recorder_merge(recorder *r, const progress *on_progress) {
                          "ETW accepted the calls but gave no data: it never wrote %s; `etwperf doctor` may say why",
                          r->raw_path);
     merge_report report = {0};
-    etwperf_error *error = merge_recording(r, on_progress, &report);
+    /* The merge is a run of its own, so that an error for lack of memory can still say where the raw trace is. */
+    memory_run run = memory_run_begin();
+    etwperf_error *error = memory_run_end(run, merge_recording(r, on_progress, &report));
     if (error && error->code == ETWPERF_ERROR_NO_DATA && r->is_temporary)
         return error;
     if (error) {
@@ -197,7 +202,7 @@ etwperf_error *recorder_merge(recorder *r, const progress *on_progress) {
     os_file_remove(r->raw_path);
     report_losses(r);
     report_early_end(r, &report);
-    return r->notes.failed ? error_no_memory() : NULL;
+    return memory_check();
 }
 
 etwperf_error *recorder_error_with_notes(const recorder *r, etwperf_error *error) {

@@ -12,25 +12,25 @@ typedef struct {
     os_machine machine;
     source_list sources;
     record_plan plan;
-    warnings notes; /* What was decided, repaired or lost, from the checks on. */
+    warnings notes; /* These tell what was decided, repaired or lost, from the checks on. */
 
-    const char *trace_path; /* The merged trace. Without an `output`, it is deleted with the recorder. */
-    const char *raw_path;   /* What the session writes. */
+    const char *trace_path; /* This is the merged trace. Without an `output`, it is deleted with the recorder. */
+    const char *raw_path;   /* This is the file that the session writes. */
     const char *undo_path;
     undo_list undo;
-    uint64_t session; /* Its handle, while it runs. */
+    uint64_t session; /* This handle is valid while the session runs. */
     bool needs_undo;
     bool is_temporary;
     bool keeps_raw;
 
-    /* On the host's clock, which is the trace's too. */
+    /* These times are on the host's clock, which the trace uses too. */
     double started_s;
     double stopped_s;
 
-    /* From the stop. */
+    /* These are known after the stop. */
     uint32_t events_lost;
     uint32_t buffers_lost;
-    bool was_cut_short; /* The session had ended by itself, or at another's hand. */
+    bool was_cut_short; /* The session had ended by itself, or another program had stopped it. */
     bool ran_rundown;
     arena memory;
 } recorder;
@@ -39,27 +39,27 @@ typedef struct {
  * own too; with any, do not start. An error means that not even the checks could run. */
 etwperf_error *recorder_create(const os_host *host, const record_request *request, warnings *problems, recorder **out);
 
-/* The same for a caller with no checks of its own: any problems are the error. */
+/* Does the same for a caller with no checks of its own, and returns any problems as the error. */
 etwperf_error *recorder_create_checked(const os_host *host, const record_request *request, recorder **out);
 
 /* Clears up after killed runs, and starts. After an error the machine is as it was. */
 etwperf_error *recorder_start(recorder *r);
 
-/* False once the file is full, or somebody has stopped the session. */
+/* Returns false once the file is full, or somebody has stopped the session. */
 bool recorder_is_running(const recorder *r);
 
 /* Stops the session and puts everything back. `with_rundown` lets .NET list its methods first, if the plan wants it,
  * which takes seconds. */
 etwperf_error *recorder_stop(recorder *r, bool with_rundown);
 
-/* After the stop: writes `trace_path`. It fails, and keeps the raw file, if that cannot be merged or Windows left out
- * the data. `on_progress` may be NULL. */
+/* Writes `trace_path` after the stop. If the raw file cannot be merged, memory runs out, or Windows left out the data,
+ * it fails and keeps the raw file. `on_progress` may be NULL. */
 etwperf_error *recorder_merge(recorder *r, const progress *on_progress);
 
-/* Consumes `error` and adds the notes to it, for a caller that has no result to show them in. */
+/* Consumes `error` and adds the warnings to it, for a caller that has no result to show them in. */
 etwperf_error *recorder_error_with_notes(const recorder *r, etwperf_error *error);
 
-/* In place of the stop: puts everything back, and throws the raw file away. */
+/* Takes the place of the stop: it puts everything back, and throws the raw file away. */
 void recorder_abandon(recorder *r);
 
 /* A recording that still runs is abandoned. Accepts NULL. */

@@ -14,13 +14,12 @@ typedef struct {
     machine_state *state;
 } folder_scan;
 
-/* NULL when out of memory. */
+/* Finds the run, or adds it. Returns NULL when out of memory. */
 static other_run *run_named(machine_state *state, const char *name, session_owner owner) {
     for (size_t i = 0; i < state->runs.count; i++)
         if (text_equal(state->runs.items[i].undo.session.text, name))
             return &state->runs.items[i];
     other_run *run = array_add(&state->runs);
-    state->memory.failed |= !run;
     if (run) {
         snprintf(run->undo.session.text, sizeof run->undo.session.text, "%s", name);
         run->is_over = owner != OWNER_LIVING_RUN;
@@ -28,7 +27,7 @@ static other_run *run_named(machine_state *state, const char *name, session_owne
     return run;
 }
 
-static void note_session(machine_state *state, const session_info *session) {
+static void add_session(machine_state *state, const session_info *session) {
     other_run *run = run_named(state, session->name, session->owner);
     if (run) {
         run->has_session = true;
@@ -37,7 +36,7 @@ static void note_session(machine_state *state, const session_info *session) {
     }
 }
 
-static void note_file(void *context, const char *name) {
+static void add_file(void *context, const char *name) {
     const folder_scan *scan = context;
     arena *memory = &scan->state->memory;
     size_t stem_size = strcspn(name, ".");
@@ -51,7 +50,7 @@ static void note_file(void *context, const char *name) {
         run->undo_fault = error ? arena_strdup(memory, error->message) : NULL;
         error_free(error);
     } else if (run) {
-        memory->failed |= !array_push(&run->temporary_files, path);
+        array_push(&run->temporary_files, path);
     }
 }
 
@@ -64,9 +63,9 @@ etwperf_error *machine_state_query(const os_host *host, machine_state *out) {
         return error;
     for (size_t i = 0; i < out->sessions.list.count; i++)
         if (out->sessions.list.items[i].owner != OWNER_OTHER_TOOL)
-            note_session(out, &out->sessions.list.items[i]);
-    os_folder_list(scan.folder, note_file, &scan);
-    return out->memory.failed ? error_no_memory() : NULL;
+            add_session(out, &out->sessions.list.items[i]);
+    os_folder_list(scan.folder, add_file, &scan);
+    return memory_check(); /* Repairing from half an undo list would delete the other half. */
 }
 
 void machine_state_free(machine_state *state) {
@@ -106,7 +105,7 @@ static etwperf_error *undo_changes(const os_host *host, const other_run *run) {
     return code ? etw_error(code, "cannot put back the intervals that '%s' changed", name) : NULL;
 }
 
-etwperf_error *other_run_repair(const os_host *host, const other_run *run, warnings *notes) {
+etwperf_error *other_run_repair(const os_host *host, const other_run *run, warnings *w) {
     etwperf_error *error = undo_changes(host, run);
     if (error)
         return error;
@@ -118,8 +117,7 @@ etwperf_error *other_run_repair(const os_host *host, const other_run *run, warni
     other_run_append_remains(&text, run);
     if (run->trace && os_path_kind_of(run->trace) == OS_PATH_FILE)
         buffer_printf(&text, "; what it recorded is in %s", run->trace);
-    warnings_add(notes, "repaired", "cleared up after %s, which had left %s", run->undo.session.text,
-                 buffer_text(&text));
+    warnings_add(w, "repaired", "cleared up after %s, which had left %s", run->undo.session.text, buffer_text(&text));
     buffer_free(&text);
     return NULL;
 }

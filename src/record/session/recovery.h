@@ -9,9 +9,9 @@ typedef struct {
     undo_list undo;
     bool is_over; /* Its process is dead, or is this one and has no session. */
     bool has_session;
-    const char *trace;      /* What its session is writing, or NULL. */
-    const char *undo_path;  /* NULL if there is no such file. */
-    const char *undo_fault; /* Why that cannot be read, or NULL. */
+    const char *trace;      /* This is the file that its session is writing, or NULL. */
+    const char *undo_path;  /* This is NULL if the run left no undo list. */
+    const char *undo_fault; /* This says why the undo list cannot be read, or is NULL. */
     ARRAY(const char *) temporary_files;
 } other_run;
 
@@ -26,10 +26,10 @@ typedef struct {
 etwperf_error *machine_state_query(const os_host *host, machine_state *out);
 void machine_state_free(machine_state *state);
 
-/* "a running session, 2 changed intervals" */
+/* Lists what the run has left, as in "a running session, 2 changed intervals". */
 void other_run_append_remains(buffer *out, const other_run *run);
 
-/* For a run that is over. After an error its undo list is still there. */
-etwperf_error *other_run_repair(const os_host *host, const other_run *run, warnings *notes);
+/* Undoes a run that is over. After an error its undo list is still there. */
+etwperf_error *other_run_repair(const os_host *host, const other_run *run, warnings *w);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "base/utf.h"
 #include "etl/format.h"
 #include "record/plan/kernel_names.h"
 #include "record/session/etw_calls.h"
@@ -12,7 +11,7 @@
 
 #define SESSION_PREFIX "etwperf-"
 
-/* Older systems refuse to be asked for more than the first; the registry can raise the limit to the second. */
+/* Older systems refuse a query for more than 64 sessions. The registry can raise their number to 256. */
 enum { USUAL_MAX_SESSIONS = 64, MAX_SESSIONS = 256 };
 
 static session_name name_of(uint32_t pid, uint64_t birth) {
@@ -41,13 +40,7 @@ session_owner session_owner_of(const os_host *host, const char *name) {
 }
 
 static const char *name_at(arena *memory, const etw_properties *block, uint32_t offset) {
-    cursor c = cursor_over(block, sizeof *block);
-    cursor_seek(&c, offset ? offset : sizeof *block);
-    buffer text = {0};
-    utf8_append_utf16(&text, cursor_wstr(&c));
-    const char *copy = arena_strdup(memory, buffer_text(&text));
-    buffer_free(&text);
-    return copy ? copy : "";
+    return offset ? etw_name_at(memory, (byte_span){(const uint8_t *)block, sizeof *block}, offset) : "";
 }
 
 static void add_session(const os_host *host, const etw_properties *block, session_list *out) {
@@ -67,11 +60,11 @@ static void add_session(const os_host *host, const etw_properties *block, sessio
         session.samples_timer =
             kernel_mask_has(&mask, KERNEL_PROFILE) || kernel_mask_has(&mask, KERNEL_PROFILE_IN_GROUP);
     }
-    out->memory.failed |= !array_push(&out->list, session);
+    array_push(&out->list, session);
 }
 
-/* A link is an ETW_PMC_SESSION_INFO. Returns the distance to the next. */
-static uint32_t note_counted(cursor link, session_list *sessions) {
+/* Reads one ETW_PMC_SESSION_INFO of the chain, and returns the distance to the next. */
+static uint32_t read_counted_sources(cursor link, session_list *sessions) {
     uint32_t distance = cursor_u32(&link);
     uint16_t logger_id = cursor_u16(&link);
     cursor_skip(&link, sizeof(uint16_t));
@@ -90,7 +83,7 @@ static void add_counted_sources(const os_host *host, session_list *sessions) {
     buffer chain = {0};
     if (!etw_query_whole(host, ETW_INFO_COUNTING_SESSIONS, &chain)) {
         for (uint64_t at = 0, distance = 1; distance && at < chain.size; at += distance)
-            distance = note_counted(cursor_over(chain.data + at, chain.size - (size_t)at), sessions);
+            distance = read_counted_sources(cursor_over(chain.data + at, chain.size - (size_t)at), sessions);
     }
     buffer_free(&chain);
 }
@@ -104,7 +97,7 @@ static uint32_t query_blocks(const os_host *host, etw_properties *blocks, uint32
     return host->query_all_traces(each, capacity, count);
 }
 
-/* Where Windows has more than it will list, the first ones have to do. */
+/* If Windows has more sessions than it will list, the first ones have to do. */
 static uint32_t query_all_blocks(const os_host *host, etw_properties *blocks, uint32_t *count) {
     uint32_t capacity = USUAL_MAX_SESSIONS;
     uint32_t code = query_blocks(host, blocks, capacity, count);
@@ -132,7 +125,7 @@ etwperf_error *session_list_query(const os_host *host, session_list *out) {
     if (code)
         return etw_error(code, "cannot list the sessions");
     add_counted_sources(host, out);
-    return out->memory.failed ? error_no_memory() : NULL;
+    return memory_check();
 }
 
 void session_list_free(session_list *sessions) {

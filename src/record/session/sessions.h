@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "record/plan/sources.h"
 
-/* etwperf-PID-BIRTH. No other tool would choose it, and it tells whether its process lives, though pids are reused. */
+/* A session is named etwperf-PID-BIRTH. No other tool would choose that, and the time of birth tells whether the
+ * process still lives, though pids are reused. */
 typedef struct {
     char text[48];
 } session_name;
@@ -17,7 +18,7 @@ typedef enum {
     OWNER_THIS_PROCESS,
     OWNER_LIVING_RUN,
     OWNER_DEAD_RUN,
-    OWNER_HIDDEN_RUN, /* A process that we may not look at has its pid. Without a session, that is not the run. */
+    OWNER_HIDDEN_RUN, /* We may not inspect the process with this pid. The run is taken to live if its session does. */
 } session_owner;
 
 session_owner session_owner_of(const os_host *host, const char *name);
@@ -26,13 +27,13 @@ enum { SESSION_MAX_COUNTED = 16 };
 
 typedef struct {
     const char *name;
-    const char *file; /* "" if it has none. */
+    const char *file; /* This is "" for a session without a file. */
     session_owner owner;
     uint16_t logger_id;
     bool is_system_logger;
     bool samples_counters;
     bool samples_timer;
-    uint32_t counted[SESSION_MAX_COUNTED]; /* Source ids. Windows tells them from 10 22H2. */
+    uint32_t counted[SESSION_MAX_COUNTED]; /* These are source ids. Windows reports them from 10 22H2 on. */
     size_t counted_count;
 } session_info;
 
@@ -47,14 +48,14 @@ void session_list_free(session_list *sessions);
 
 bool session_counts(const session_info *session, uint32_t source);
 
-/* "session 'NAME' counts A, B", or "... samples counters". Nothing if it holds none. */
+/* Appends "session 'NAME' counts A, B" or "... samples counters", or nothing if the session holds no counter. */
 void session_append_holdings(buffer *out, const session_info *session, const source_list *sources);
 
-/* How the session's owner would end it. */
+/* Appends advice on how to end the session. */
 void session_append_remedy(buffer *out, const session_info *session);
 
-/* Who holds the counters of CPU 0, drivers included: "2 of 7 counters are held: ...". Nothing if all are free. False
- * if this Windows does not tell. */
+/* Appends who holds the counters of CPU 0, drivers included, as in "2 of 7 counters held, by ...". It appends nothing
+ * if all are free, and returns false if this Windows does not tell. */
 bool counter_owners_append(buffer *out, const os_host *host, const source_list *sources);
 
 #endif

@@ -14,15 +14,14 @@ static etwperf_error *write_undo_list(recorder *r) {
         uint32_t code = etw_get_interval(r->host, change.source, &change.before);
         if (code)
             return etw_error(code, "cannot read the interval of %s", sample->source->name);
-        if (!array_push(&r->undo.intervals, change))
-            return error_no_memory();
+        array_push(&r->undo.intervals, change);
     }
     const char *folder;
     etwperf_error *error = r->host->private_folder(&r->memory, true, &folder);
     return error ? error : undo_list_save(&r->undo, r->undo_path);
 }
 
-/* Windows takes any value, and does not promise to use it. */
+/* Windows accepts any interval but may use another, so it is read back. */
 static etwperf_error *set_interval(recorder *r, planned_sample *sample, interval_change *change) {
     if (change->before == change->during)
         return NULL;
@@ -70,15 +69,15 @@ static etwperf_error *set_sampled_sources(recorder *r) {
     etwperf_error *error = NULL;
     for (size_t i = 0; !error && i < r->plan.sampled.count; i++) {
         planned_sample *sample = &r->plan.sampled.items[i];
-        error = set_interval(r, sample, &r->undo.intervals.items[i]);
         if (sample->source->id != TIMER_SOURCE)
             buffer_append_le32(&ids, sample->source->id);
+        error = memory_failed() ? error_no_memory() : set_interval(r, sample, &r->undo.intervals.items[i]);
     }
-    uint32_t code = ids.failed ? ETW_NO_MEMORY : ETW_OK;
-    if (!error && !code && ids.size)
+    uint32_t code = ETW_OK;
+    if (!error && ids.size)
         code = r->host->set_information(0, ETW_INFO_SAMPLED_SOURCES, ids.data, (uint32_t)ids.size);
     buffer_free(&ids);
-    return error || !code ? error : with_holders(r, code, "cannot choose the counters to sample");
+    return code ? with_holders(r, code, "cannot choose the counters to sample") : error;
 }
 
 static etwperf_error *start_session(recorder *r) {
@@ -91,7 +90,7 @@ static etwperf_error *start_session(recorder *r) {
     properties.max_buffers = plan->max_buffers;
     properties.max_file_mb = plan->file_mb;
     properties.mode = ETL_MODE_SYSTEM_LOGGER | (plan->is_ring ? ETL_MODE_CIRCULAR : ETL_MODE_SEQUENTIAL);
-    /* Without it, a provider's event is dropped whenever any other session has no room for it. */
+    /* Without this mode, a provider's event is dropped whenever any other session has no room for it. */
     if (r->machine.os_build >= WINDOWS_8_1_BUILD)
         properties.mode |= ETL_MODE_INDEPENDENT;
     properties.enable_flags = plan->flags.words[0] & (KERNEL_PROC_THREAD | KERNEL_LOADER | KERNEL_CSWITCH);
@@ -171,7 +170,7 @@ etwperf_error *session_set_up(recorder *r) {
     return error;
 }
 
-/* Nothing says when every runtime is done, so it waits until the file stops growing. */
+/* Nothing says when every .NET runtime has finished its rundown, so this waits until the file stops growing. */
 static void wait_for_quiet(recorder *r) {
     uint32_t written = UINT32_MAX;
     for (int waited_s = 0; waited_s < RUNDOWN_LIMIT_S; waited_s++) {

@@ -7,7 +7,7 @@
 /* Saves the undo list, and only then changes anything. */
 etwperf_error *session_set_up(recorder *r);
 
-/* Stops measuring, and has .NET's runtimes list their code in the session. Failure is only noted. */
+/* Stops measuring, and has .NET's runtimes list their code in the session. A failure is only a warning. */
 void session_run_dotnet_rundown(recorder *r);
 
 #endif

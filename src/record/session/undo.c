@@ -20,7 +20,7 @@ etwperf_error *undo_list_save(const undo_list *list, const char *path) {
                       change.during);
     }
     os_file *file = NULL;
-    etwperf_error *error = text.failed ? error_no_memory() : os_file_create_replacement(path, &file);
+    etwperf_error *error = memory_failed() ? error_no_memory() : os_file_create_replacement(path, &file);
     if (!error)
         error = os_file_write(file, text.data, text.size);
     if (!error)
@@ -43,7 +43,8 @@ static etwperf_error *add_interval(text_list words, undo_list *out) {
         if (i + 1 >= words.count || !number_parse_u64(words.items[i + 1], &numbers[i]) || numbers[i] > UINT32_MAX)
             return error_new(ETWPERF_ERROR_INPUT, "an interval's line is damaged");
     interval_change change = {(uint32_t)numbers[0], (uint32_t)numbers[1], (uint32_t)numbers[2]};
-    return array_push(&out->intervals, change) ? NULL : error_no_memory();
+    array_push(&out->intervals, change);
+    return NULL;
 }
 
 etwperf_error *undo_list_load(const char *path, undo_list *out) {
@@ -62,7 +63,7 @@ etwperf_error *undo_list_load(const char *path, undo_list *out) {
             error = add_interval(words, out);
     }
     if (!error)
-        error = memory.failed ? error_no_memory() : text_reader_take_error(&reader);
+        error = text_reader_take_error(&reader);
     text_reader_free(&reader);
     buffer_free(&line);
     arena_free(&memory);

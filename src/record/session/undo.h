@@ -28,14 +28,14 @@ typedef struct {
 /* An error names the file. */
 etwperf_error *undo_list_save(const undo_list *list, const char *path);
 
-/* Leaves `session` alone. */
+/* Adds the file's intervals to `out`. The session is named by the file's name, so `session` is not set. */
 etwperf_error *undo_list_load(const char *path, undo_list *out);
 
 /* Both try more than once, allocate nothing, and return a Win32 code. */
 uint32_t undo_stop_session(const os_host *host, const char *session, etw_properties *statistics);
 
-/* It goes on after a failure. With `only_ours`, an interval that has changed since is left: it is somebody else's by
- * now, or the machine has restarted. */
+/* It goes on after a failure. With `only_ours`, an interval that has changed since is left alone, because somebody
+ * else has set it or the machine has restarted. */
 uint32_t undo_restore_intervals(const os_host *host, const undo_list *list, bool only_ours);
 
 void undo_list_free(undo_list *list);

@@ -1,14 +1,12 @@
 #include "simulate/compress/compress.h"
 #include "simulate/compress/match_finder.h"
 
-#include <stdlib.h>
-
 enum { BLOCK_SIZE = 65536, SYMBOLS = 512, FIRST_MATCH = 256, MAX_CODE_BITS = 15, MAX_DISTANCE = 0xFFFF };
 
 typedef struct {
     uint16_t symbol;
-    uint16_t extra_length; /* Above MATCH_MIN_LENGTH. */
-    uint16_t distance;     /* 0 for a byte. */
+    uint16_t extra_length; /* This is the match's length less MATCH_MIN_LENGTH. */
+    uint16_t distance;     /* This is 0 for a literal byte. */
 } token;
 
 typedef struct {
@@ -53,8 +51,8 @@ static int compare_u64(const void *a, const void *b) {
     return ORDER_OF(load_le64(a), load_le64(b));
 }
 
-/* Huffman's method with two queues: the sorted leaves, and the joined nodes, which are born in order. False if a code
- * would be too long. */
+/* This is Huffman's method with two queues: the sorted leaves, and the joined nodes, which are made in order. It
+ * returns false if a code would be too long. */
 static bool assign_lengths(block *b) {
     uint64_t leaves[SYMBOLS];
     size_t count = 0;
@@ -136,7 +134,7 @@ static void write_block(const block *b, buffer *out) {
 void etl_huffman_compress(byte_span plain, buffer *out) {
     block *b = memory_zeroed(1, sizeof *b);
     if (!b) {
-        out->failed = true;
+        out->failed = true; /* The caller must not take the empty stream for the packed bytes. */
         return;
     }
     b->finder.data = plain.data;
@@ -144,7 +142,7 @@ void etl_huffman_compress(byte_span plain, buffer *out) {
         size_t end = MIN_OF(plain.size, start + BLOCK_SIZE);
         find_tokens(b, start, end);
         if (end == plain.size)
-            add_token(b, (token){.symbol = FIRST_MATCH}); /* Windows' mark for the end of the stream. */
+            add_token(b, (token){.symbol = FIRST_MATCH}); /* Windows marks the end of the stream so. */
         assign_codes(b);
         write_block(b, out);
     }

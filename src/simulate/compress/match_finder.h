@@ -13,11 +13,11 @@ typedef struct {
 } match_finder;
 
 typedef struct {
-    uint32_t length; /* 0 if there is no match. */
+    uint32_t length; /* This is 0 if there is no match. */
     uint32_t distance;
 } match;
 
-/* `max_length` bytes are there at `pos`, which rises from call to call. */
+/* The data must have `max_length` bytes at `pos`, and `pos` must rise from call to call. */
 static inline match match_find(match_finder *finder, size_t pos, size_t max_length, size_t max_distance) {
     if (max_length < MATCH_MIN_LENGTH)
         return (match){0};
@@ -35,7 +35,7 @@ static inline match match_find(match_finder *finder, size_t pos, size_t max_leng
     return length >= MATCH_MIN_LENGTH ? (match){length, (uint32_t)distance} : (match){0};
 }
 
-/* How both kinds of Xpress store a `value` from `base` to 65,535. */
+/* Appends a `value` from `base` to 65,535, as both kinds of Xpress store a long length. */
 static inline void match_append_long_length(buffer *out, uint32_t value, uint32_t base) {
     buffer_append_u8(out, (uint8_t)MIN_OF(value - base, 255));
     if (value - base >= 255)

@@ -8,7 +8,7 @@ typedef struct {
     size_t flags_at;
     uint32_t flags;
     unsigned flag_count;
-    size_t half_byte_at; /* The byte whose high nibble is still free, or 0. */
+    size_t half_byte_at; /* This is the offset of the byte whose high nibble is still free, or 0. */
 } packer;
 
 static void open_flags(packer *p) {

@@ -9,7 +9,7 @@
 
 enum { LINES_PER_FUNCTION = 8 };
 
-/* Near the start of every file that the demo writes. */
+/* Every file that the demo writes has this near its start. */
 static const char label[] = "etwperf demo (simulated)";
 
 static bool holds(byte_span text, byte_span part) {
@@ -28,7 +28,7 @@ static etwperf_error *check_replaceable(const char *path) {
     buffer wide_label = {0};
     utf16_append_utf8(&wide_label, label);
     os_file *file = NULL;
-    etwperf_error *error = wide_label.failed ? error_no_memory() : os_file_open(path, &file);
+    etwperf_error *error = memory_failed() ? error_no_memory() : os_file_open(path, &file);
     if (!error)
         error = os_file_read(file, bytes, sizeof bytes, &start.size);
     if (!error && !holds(start, (byte_span)BYTES(label)) &&
@@ -77,7 +77,7 @@ static etwperf_error *write_symbols(os_file *file, demo_module_id module) {
         for (unsigned i = 0; i < LINES_PER_FUNCTION; i++)
             buffer_printf(&text, "%x %x %u 0\n", rva + i * line_size, line_size, line + i);
     }
-    etwperf_error *error = text.failed ? error_no_memory() : os_file_write(file, text.data, text.size);
+    etwperf_error *error = os_file_write(file, buffer_text(&text), text.size);
     buffer_free(&text);
     return error;
 }
@@ -89,7 +89,7 @@ static etwperf_error *write_file(const char *path, size_t index) {
     if (!error)
         error = index < DEMO_MODULE_COUNT ? write_symbols(file, (demo_module_id)index) : write_trace(file);
     if (!error)
-        error = os_file_commit(file);
+        error = memory_failed() ? error_no_memory() : os_file_commit(file);
     os_file_close(file);
     return error;
 }
@@ -104,7 +104,7 @@ etwperf_error *demo_write(const char *folder) {
     for (demo_module_id module = 0; module < DEMO_MODULE_COUNT; module++)
         paths[module] = arena_printf(&memory, "%s/%.*s.sym", folder, stem_size(module), demo_modules[module].pdb_name);
     paths[DEMO_MODULE_COUNT] = arena_printf(&memory, "%s/" DEMO_TRACE_NAME, folder);
-    etwperf_error *error = memory.failed ? error_no_memory() : error_wrap(os_folder_create(folder), "%s", folder);
+    etwperf_error *error = memory_failed() ? error_no_memory() : error_wrap(os_folder_create(folder), "%s", folder);
     for (size_t i = 0; !error && i < COUNT_OF(paths); i++)
         error = error_wrap(check_replaceable(paths[i]), "%s", paths[i]);
     for (size_t i = 0; !error && i < COUNT_OF(paths); i++)

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t base;
 } demo_module;
 
-/* A call tree, in the order of an indented list. Every name is unique. */
+/* The functions form a call tree, in the order of an indented list. Every name is unique. */
 typedef struct {
     uint8_t depth;
     demo_module_id module;
@@ -39,22 +39,22 @@ typedef struct {
     const char *name;
     const char *command_line;
     demo_module_id module;
-    uint32_t start_ms; /* Both 0 if it outlives the trace. */
+    uint32_t start_ms; /* Both times are 0 for a process that lives through the whole trace. */
     uint32_t end_ms;
 } demo_process;
 
-/* It sleeps, is woken, works for about `burst_us`, wakes others and sleeps again. */
+/* A thread sleeps, is woken, works for about `burst_us`, wakes others and sleeps again. */
 typedef struct {
     uint32_t pid;
     uint32_t tid;
     const char *name;
     const char *waits_in;
-    uint32_t period_us; /* 0 if only threads wake it. */
+    uint32_t period_us; /* This is 0 if only other threads wake it. */
     bool on_vsync;      /* The period is that of a device, not of a timer. */
     uint32_t burst_us;
     uint32_t wakes[2];
     const char *work[4]; /* It picks among these at random. */
-    uint32_t phase_ms;   /* If not 0, from then on the next two hold. */
+    uint32_t phase_ms;   /* If this is not 0, the next two fields apply from that time on. */
     uint32_t later_burst_us;
     const char *later_work[4];
 } demo_thread;
@@ -62,7 +62,7 @@ typedef struct {
 enum { DEMO_MAX_FUNCTIONS = 64, DEMO_PROCESS_COUNT = 7, DEMO_THREAD_COUNT = 11 };
 
 extern const demo_module demo_modules[DEMO_MODULE_COUNT];
-extern const demo_function demo_functions[DEMO_MAX_FUNCTIONS]; /* Up to one without a name. */
+extern const demo_function demo_functions[DEMO_MAX_FUNCTIONS]; /* The list ends at the first without a name. */
 extern const demo_process demo_processes[DEMO_PROCESS_COUNT];
 extern const demo_thread demo_threads[DEMO_THREAD_COUNT];
 

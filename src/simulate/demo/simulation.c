@@ -11,7 +11,7 @@ enum { CYCLES, INSTRUCTIONS, BRANCHES, BRANCH_MISSES, CACHE_MISSES, ELAPSED, TOT
 static const struct {
     const char *name;
     uint16_t source;
-    uint32_t interval; /* 0 if it is not sampled. */
+    uint32_t interval; /* This is 0 for a source that is not sampled. */
 } totals[TOTAL_COUNT] = {
     {"TotalCycles", 19, 2000003}, {"InstructionRetired", 26, 2000003},
     {"BranchInstructions", 6, 0}, {"BranchMispredictions", 11, 0},
@@ -24,14 +24,14 @@ typedef struct {
     const demo_thread *plan;
     thread_state state;
     int64_t due_ticks;
-    int64_t burst_ticks; /* What is left of it. */
+    int64_t burst_ticks; /* This much of the present burst is left. */
     const demo_function *work[4];
     uint32_t work_count;
-    uint16_t cpu; /* Where it ran last. */
+    uint16_t cpu; /* The thread last ran on this CPU. */
 } sim_thread;
 
 typedef struct {
-    sim_thread *thread; /* NULL while idle. */
+    sim_thread *thread; /* This is NULL while the CPU is idle. */
     const demo_function *function;
     int64_t switched_ticks;
     uint64_t totals[TOTAL_COUNT];
@@ -170,7 +170,7 @@ static void end_burst(simulation *s, uint16_t cpu) {
 static void take_sample(simulation *s, uint16_t cpu, uint16_t source) {
     const sim_cpu *c = &s->cpus[cpu];
     value_list stack = stack_of(s, NULL, c->function);
-    /* Squared, so that some lines are hotter than others. */
+    /* The offset is a square, so that some lines are hotter than others. */
     uint32_t root = random_below(&s->random, DEMO_FUNCTION_SIZE);
     s->frames[0] = address_of(c->function) + root * root / DEMO_FUNCTION_SIZE;
     write_sample(s->writer, &(sample_spec){.ticks = ++s->now,

@@ -11,22 +11,22 @@ typedef enum {
     PHASE_END,
     PHASE_DC_START, /* It was there when the session started. */
     PHASE_DC_END,   /* It was still there when the session stopped. */
-    PHASE_DEFUNCT,  /* Processes only. */
+    PHASE_DEFUNCT,  /* Only a process can be defunct. */
 } life_phase;
 
 typedef struct {
     int64_t ticks;
     uint16_t cpu;
     life_phase phase;
-    uint8_t version; /* 1 to 5; by default 4, or 5 if defunct. */
+    uint8_t version; /* The versions are 1 to 5. The default is 4, or 5 for a defunct process. */
     uint32_t pid;
     uint32_t parent_pid;
     uint32_t session_id;
-    int32_t exit_status; /* For one that has ended. */
+    int32_t exit_status; /* This is written only for a process that has ended. */
     uint32_t flags;
     bool no_sid;
     const char *name;
-    const char *command_line; /* By default the name. */
+    const char *command_line; /* The default is the name. */
     const char *package;
     int64_t exit_filetime;
 } process_spec;
@@ -35,12 +35,12 @@ typedef struct {
     int64_t ticks;
     uint16_t cpu;
     life_phase phase;
-    uint8_t version; /* 1 to 4; by default 3. */
+    uint8_t version; /* The versions are 1 to 4. The default is 3. */
     uint32_t pid;
     uint32_t tid;
     uint64_t start_address;
     const char *name;
-    uint32_t creator_pid; /* The header's ids; by default the thread's own. */
+    uint32_t creator_pid; /* These two go in the header. The defaults are the thread's own ids. */
     uint32_t creator_tid;
 } thread_spec;
 
@@ -53,7 +53,7 @@ typedef struct {
     uint16_t cpu;
     life_phase phase;
     image_layout layout;
-    uint32_t pid; /* 0 for a kernel module. */
+    uint32_t pid; /* This is 0 for a kernel module. */
     uint64_t base;
     uint64_t size;
     uint32_t checksum;
@@ -77,40 +77,40 @@ enum { SWITCH_STATE_READY = 1, SWITCH_STATE_RUNNING = 2, SWITCH_STATE_TERMINATED
 typedef struct {
     int64_t ticks;
     uint16_t cpu;
-    uint8_t version; /* 2 to 5; by default 4. */
+    uint8_t version; /* The versions are 2 to 5. The default is 4. */
     uint32_t from;
     uint32_t to;
-    value_list counters; /* The CPU's running totals. */
+    value_list counters; /* These are the CPU's running totals. */
     uint64_t pebs_index;
     uint8_t cstate;
-    uint8_t state; /* Of the old thread; by default waiting, or running for the idle thread. */
+    uint8_t state; /* The old thread's state defaults to waiting, or running for the idle thread. */
     uint8_t wait_reason;
     int8_t old_priority;
     int8_t new_priority;
     uint32_t wait_time;
-    value_list stack; /* The new thread's, as for write_stack_halves(). */
-    uint32_t pid;     /* The new thread's, for its stack. */
+    value_list stack; /* The new thread's stack is written as by write_stack_halves(). */
+    uint32_t pid;     /* The stack's records name this process. */
 } switch_spec;
 
 typedef struct {
     int64_t ticks;
     uint32_t from;
-    uint8_t state; /* By default waiting. */
+    uint8_t state; /* The default is waiting. */
     uint8_t wait_reason;
-    uint8_t priority; /* By default 8, which is the base of every thread. */
+    uint8_t priority; /* The default is 8, which is the base of every thread. */
     uint32_t wait_time;
 } compact_switch;
 
 /* Each entry takes the smallest form that holds it. A batch has room for 16 threads, and steps below 2^30 ticks. */
 typedef struct {
-    int64_t ticks; /* When the batch closed. */
+    int64_t ticks; /* The batch was closed at this time. */
     uint16_t cpu;
     struct {
         const compact_switch *items;
         size_t count;
     } switches;
-    int64_t start_ticks;       /* What the first step counts from; by default the first entry's time. */
-    uint8_t wait_reason_count; /* 39 */
+    int64_t start_ticks;       /* The first step counts from here. The default is the first entry's time. */
+    uint8_t wait_reason_count; /* The default is 39. */
 } switch_batch_spec;
 
 typedef struct {
@@ -118,8 +118,8 @@ typedef struct {
     uint16_t cpu;
     uint32_t tid;
     bool from_dpc;
-    bool names_waker; /* A system header with `by_pid` and `by_tid`, in place of a perfinfo header. */
-    uint32_t by_pid;  /* The running thread, which the stack is of. */
+    bool names_waker; /* This asks for a system header with `by_pid` and `by_tid`, not a perfinfo header. */
+    uint32_t by_pid;  /* These name the running thread, whose stack it is. */
     uint32_t by_tid;
     value_list stack;
 } ready_spec;
@@ -135,17 +135,17 @@ typedef struct {
     uint16_t cpu;
     uint16_t source; /* 0 gives a Timer sample, any other a counter sample. */
     uint32_t tid;
-    uint64_t ip; /* By default the stack's first frame. */
+    uint64_t ip; /* The default is the stack's first frame. */
     bool in_dpc;
     bool in_interrupt;
-    value_list stack; /* As for write_stack_halves(). */
-    uint32_t pid;     /* For the stack. */
+    value_list stack; /* The stack is written as by write_stack_halves(). */
+    uint32_t pid;     /* The stack's records name this process. */
 } sample_spec;
 
 typedef struct {
-    int64_t ticks; /* When it ended. */
+    int64_t ticks; /* The routine ended at this time. */
     uint16_t cpu;
-    uint16_t hook; /* HOOK_DPC, or another kind of DPC or interrupt. */
+    uint16_t hook; /* The default is HOOK_DPC. Other kinds of DPC or interrupt work too. */
     int64_t entry_ticks;
     uint64_t routine;
     uint16_t vector;
@@ -159,10 +159,10 @@ void write_dpc(etl_writer *writer, const dpc_spec *spec);
 typedef struct {
     int64_t ticks;
     uint16_t cpu;
-    int64_t event_ticks; /* By default `ticks`. */
+    int64_t event_ticks; /* The default is `ticks`. */
     uint32_t pid;
     uint32_t tid;
-    value_list frames;   /* Innermost first. */
+    value_list frames;   /* The innermost frame is first. */
     uint64_t kernel_key; /* One of the keys may stand for the frames. */
     uint64_t user_key;
 } stack_spec;
@@ -170,15 +170,15 @@ typedef struct {
 typedef struct {
     int64_t ticks;
     uint16_t cpu;
-    uint16_t hook; /* HOOK_STACK_KEY_DROPPED, or else HOOK_STACK_KEY_RUNDOWN or HOOK_STACK_KEY_CREATED. */
+    uint16_t hook; /* The default is HOOK_STACK_KEY_DROPPED. The RUNDOWN and CREATED hooks work too. */
     uint64_t key;
     value_list frames;
 } stack_key_spec;
 
-/* One record, whatever the frames are. */
+/* Writes one record, whatever the frames are. */
 void write_stack(etl_writer *writer, const stack_spec *spec);
 
-/* A record for the leading kernel frames, and one for the rest; none for a half that is empty. */
+/* Writes one record for the leading kernel frames and one for the rest, but none for a half that is empty. */
 void write_stack_halves(etl_writer *writer, const stack_spec *spec);
 
 void write_stack_key(etl_writer *writer, const stack_key_spec *spec);
@@ -189,8 +189,8 @@ typedef struct {
     int64_t ticks;
     uint16_t cpu;
     const char *computer_name;
-    uint32_t memory_mb;    /* 16,384 */
-    uint16_t architecture; /* By default x86 or x64, by the pointer size. 12 is ARM64. */
+    uint32_t memory_mb;    /* The default is 16,384. */
+    uint16_t architecture; /* The default is x86 or x64, by the pointer size. 12 is ARM64. */
     uint16_t family;
     uint16_t revision;
 } cpu_config_spec;

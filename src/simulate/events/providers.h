@@ -46,7 +46,7 @@ typedef struct {
     uint16_t core;
     uint32_t event_index;
     const char *name;
-    const char *note; /* "e" if NULL. */
+    const char *note; /* The default is "e". */
     uint64_t count;
 } app_reading_spec;
 

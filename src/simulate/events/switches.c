@@ -23,7 +23,7 @@ void write_switch(etl_writer *writer, const switch_spec *spec) {
     write_stack_halves(writer, &stack);
 }
 
-/* The thread's place in the batch's table, taken if need be. BATCH_THREADS if the table is full. */
+/* Returns the thread's place in the batch's table, adding it if need be, or BATCH_THREADS if the table is full. */
 static uint32_t table_index(uint32_t tids[BATCH_THREADS], uint32_t tid) {
     uint32_t index = 0;
     while (index < BATCH_THREADS && tids[index] && tids[index] != tid)

@@ -9,15 +9,15 @@ typedef enum { NAME_PLAIN, NAME_CONSTRUCTOR, NAME_DESTRUCTOR, NAME_CONVERSION } 
 typedef struct {
     name_kind kind;
     const char *text;
-    const char *scope; /* With its last "::". */
+    const char *scope; /* The scope ends with "::". */
 } symbol_name;
 
 typedef struct {
     const char *name;
-    const char *declaration; /* If it was asked for. */
+    const char *declaration; /* This is set only if it was asked for. */
 } symbol;
 
-/* By the code after "?", "?_" and "?__": 0 to 9, then A to Z. */
+/* These are indexed by the code after "?", "?_" and "?__": 0 to 9, then A to Z. */
 // clang-format off
 static const char *const operators[3][36] = {
     {NULL, NULL, "operator new", "operator delete", "operator=", "operator>>", "operator<<", "operator!", "operator==",
@@ -56,7 +56,7 @@ static const char *identifier(demangler *d) {
     return text;
 }
 
-/* An identifier, or a digit that repeats one. */
+/* Takes an identifier, or a digit that repeats an earlier one. */
 static const char *simple_part(demangler *d) {
     const char *text = NULL;
     if (is_digit(*d->at)) {
@@ -166,7 +166,7 @@ static const char *thunk_offsets(demangler *d, const char *label, int count) {
 typedef struct {
     const char *access;
     const char *storage;
-    const char *adjustment; /* Of a thunk, which moves `this` and jumps to the function that it is named after. */
+    const char *adjustment; /* Only a thunk has this. It moves `this` and jumps to the function of its name. */
     bool has_this;
 } function_class;
 
@@ -228,7 +228,7 @@ static symbol named_symbol(demangler *d, symbol_name name, bool wants_declaratio
     return s;
 }
 
-/* The function that constructs or destroys a global. For a static member, its whole declaration comes first. */
+/* Takes the function that constructs or destroys a global. For a static member, its whole declaration comes first. */
 static symbol lifetime_function(demangler *d, const char *label, bool wants_declaration) {
     bool is_member = !text_starts_with(d->at, "?$") && demangler_take(d, "?");
     symbol_name name = qualified_name(d);
@@ -274,7 +274,6 @@ bool demangle_cpp(byte_span name, buffer *out) {
     const char *text = take_symbol(&d, false).name;
     if (!d.failed)
         buffer_append_text(out, text);
-    out->failed |= d.memory.failed;
     arena_free(&d.memory);
     return !d.failed;
 }

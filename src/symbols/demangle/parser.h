@@ -6,7 +6,7 @@
 
 enum { DEMANGLE_REMEMBERED = 10 };
 
-/* What a digit can stand for. Each template argument list has its own. */
+/* A digit in a name refers back to one of these. Each template argument list has its own set. */
 typedef struct {
     const char *names[DEMANGLE_REMEMBERED];
     const char *parameters[DEMANGLE_REMEMBERED];
@@ -15,7 +15,7 @@ typedef struct {
 } back_references;
 
 typedef struct {
-    const char *at; /* Ends with a zero. */
+    const char *at; /* The rest of the input ends with a zero byte. */
     arena memory;
     back_references *known;
     int depth;
@@ -26,14 +26,14 @@ typedef struct {
 typedef struct {
     const char *before;
     const char *after;
-    const char *convention; /* Of a function; else NULL. */
+    const char *convention; /* Only a function has a calling convention. Other types have NULL. */
     bool is_array;
 } demangled_type;
 
-/* Gives "". */
+/* Marks the failure, and returns "" for the caller to pass on. */
 const char *demangler_fail(demangler *d);
 
-/* False, after failing, if it is too deep. Otherwise the caller lowers `depth` again. */
+/* Raises `depth`, which the caller lowers again. If that would be too deep, it fails and returns false. */
 bool demangler_descend(demangler *d);
 
 const char *demangler_join_list(demangler *d, const char *const *pieces);
@@ -49,23 +49,23 @@ static inline bool demangler_take(demangler *d, const char *prefix) {
     return true;
 }
 
-/* Fails at the end. */
+/* Takes one character, and fails if the input has ended. */
 static inline char demangler_next(demangler *d) {
     if (!*d->at)
         return *demangler_fail(d);
     return *d->at++;
 }
 
-/* In decimal. */
+/* Both take an encoded number. The first allows a sign, and returns it in decimal. */
 const char *demangler_number(demangler *d);
 uint64_t demangler_unsigned(demangler *d);
 
-/* demangle.c */
+/* These are in demangle.c. */
 const char *demangler_type_name(demangler *d);
 const char *demangler_type_name_part(demangler *d);
 const char *demangler_declaration(demangler *d);
 
-/* demangle_type.c */
+/* These are in type.c. */
 const char *demangler_template_arguments(demangler *d);
 const char *demangler_convention(demangler *d);
 demangled_type demangler_variable_type(demangler *d);

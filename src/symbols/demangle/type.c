@@ -47,7 +47,7 @@ static unsigned take_qualifiers(demangler *d) {
 }
 
 static unsigned take_pointer_qualifiers(demangler *d) {
-    demangler_take(d, "E"); /* 64 bits wide. */
+    demangler_take(d, "E"); /* This marks a 64-bit pointer. */
     unsigned qualifiers = demangler_take(d, "I") ? IS_RESTRICT : 0;
     return qualifiers | (demangler_take(d, "F") ? IS_UNALIGNED : 0);
 }
@@ -167,7 +167,7 @@ static const char *take_named_type(demangler *d) {
             return basics[i].text;
     if (!demangler_take(d, "?"))
         return demangler_fail(d);
-    const char *placeholder = demangler_type_name_part(d); /* Such as <auto>. */
+    const char *placeholder = demangler_type_name_part(d); /* An example is <auto>. */
     return demangler_take(d, "@") ? placeholder : demangler_fail(d);
 }
 
@@ -198,7 +198,7 @@ demangled_type demangler_variable_type(demangler *d) {
     demangled_type type = take_type(d, 0);
     if (is_pointer)
         take_pointer_qualifiers(d);
-    /* After a pointer they repeat those of what it points to. */
+    /* After a pointer, the qualifiers repeat those of what it points to. */
     unsigned qualifiers = take_qualifiers(d);
     if (qualifiers & IS_MEMBER)
         demangler_type_name(d);
@@ -207,7 +207,7 @@ demangled_type demangler_variable_type(demangler *d) {
     return type;
 }
 
-/* A pointer to a member: perhaps its declaration, then the offsets that the class's inheritance calls for. */
+/* A pointer to a member may have its declaration, and then has the offsets that the class's inheritance calls for. */
 static const char *take_member_argument(demangler *d, bool is_function, int offset_count) {
     const char *list = is_function && *d->at == '?' ? demangler_declaration(d) : "";
     for (int i = 0; i < offset_count; i++)
@@ -215,10 +215,10 @@ static const char *take_member_argument(demangler *d, bool is_function, int offs
     return demangler_join(d, "{", list, "}");
 }
 
-/* NULL if the argument is no value. */
+/* Returns NULL if the argument is not a value. */
 static const char *take_value_argument(demangler *d) {
     if (demangler_take(d, "$M"))
-        take_type(d, 0); /* What `auto` came to be. */
+        take_type(d, 0); /* This is the type that `auto` was deduced as. */
     else if (text_starts_with(d->at, "$$") || !demangler_take(d, "$"))
         return NULL;
     char code = demangler_next(d);
@@ -234,7 +234,7 @@ static const char *take_value_argument(demangler *d) {
 const char *demangler_template_arguments(demangler *d) {
     const char *list = "";
     while (!d->failed && !demangler_take(d, "@")) {
-        /* Empty packs, and the border between two. */
+        /* These codes are empty packs and the border between two packs, which print nothing. */
         if (demangler_take(d, "$S") || demangler_take(d, "$$V") || demangler_take(d, "$$$V") ||
             demangler_take(d, "$$Z"))
             continue;

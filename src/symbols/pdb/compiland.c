@@ -28,7 +28,7 @@ typedef struct {
     pdb_unit unit;
     msf_window window;
     ARRAY(procedure) procedures;
-    ARRAY(uint32_t) separated; /* Offsets of S_SEPCODE records. */
+    ARRAY(uint32_t) separated; /* These are the offsets of the S_SEPCODE records. */
 } compiland_walk;
 
 static void read_compiland_list(pdb_reader *p) {
@@ -46,7 +46,7 @@ static void read_compiland_list(pdb_reader *p) {
         compiland.subsections.size = load_le32(c.data + 44);
         if (compiland.stream == UINT16_MAX)
             compiland = (pdb_compiland){.name_at = compiland.name_at};
-        p->l->out_of_memory |= !array_push(&p->compilands, compiland);
+        array_push(&p->compilands, compiland);
         cursor_str(&c);
         cursor_str(&c);
         at += (c.pos + 3) & ~(size_t)3;
@@ -79,14 +79,14 @@ uint32_t pdb_scope_end(pdb_unit *u, uint32_t offset) {
     return (uint32_t)u->symbols.size;
 }
 
-/* Of functions folded into one, the first takes the targets. False if none is left for this chunk. */
+/* When the linker has folded functions into one, the first takes the targets. Returns false if this chunk got none. */
 static bool claim(pdb_unit *u, const pdb_chunk *chunk, const char *function) {
     bool claimed = false;
     for (size_t i = 0; *function && i < chunk->targets.count; i++) {
-        pdb_findings *findings = pdb_findings_of(u, &chunk->targets.items[i]);
-        if (findings->owner)
+        pdb_target_state *state = pdb_state_of(u, &chunk->targets.items[i]);
+        if (state->owner)
             continue;
-        findings->owner = chunk->record;
+        state->owner = chunk->record;
         chunk->targets.items[i].frame.function = function;
         claimed = true;
     }
@@ -113,7 +113,7 @@ static void read_procedure(compiland_walk *w, uint32_t offset, cursor *c) {
     found.start = pdb_take_address(c);
     if (c->failed || !found.size)
         return;
-    w->unit.p->l->out_of_memory |= !array_push(&w->procedures, found);
+    array_push(&w->procedures, found);
     pdb_targets held = pdb_targets_within(w->unit.targets, found.start, found.size);
     name_chunk(&w->unit, &(pdb_chunk){.record = offset, .procedure = offset, .start = found.start, .targets = held});
 }
@@ -134,14 +134,7 @@ static int compare_procedures(const void *a, const void *b) {
 }
 
 static procedure *procedure_holding(compiland_walk *w, pdb_address address) {
-    size_t low = 0;
-    for (size_t high = w->procedures.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (w->procedures.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = COUNT_BELOW(w->procedures.items, w->procedures.count, start, address + 1);
     procedure *before = low ? &w->procedures.items[low - 1] : NULL;
     return before && address - before->start < before->size ? before : NULL;
 }
@@ -168,7 +161,7 @@ static void read_separated_code(compiland_walk *w, uint32_t offset) {
     }
     /* A stripped PDB has no procedures, but the public at the parent's address names the chunk. */
     for (size_t i = 0; i < chunk.targets.count && pdb_spend(u->p, 1); i++)
-        pdb_findings_of(u, &chunk.targets.items[i])->parent = parent_address;
+        pdb_state_of(u, &chunk.targets.items[i])->parent = parent_address;
 }
 
 static void find_functions(compiland_walk *w) {
@@ -176,6 +169,7 @@ static void find_functions(compiland_walk *w) {
     w->procedures.count = w->separated.count = 0;
     for (uint32_t offset = 4; offset < u->symbols.size && pdb_spend(u->p, 1);) {
         cursor c = pdb_symbol_at(u, offset);
+        uint32_t next = offset + 2 + (uint32_t)c.size;
         switch (cursor_u16(&c)) {
         case S_LPROC32:
         case S_GPROC32:
@@ -184,19 +178,16 @@ static void find_functions(compiland_walk *w) {
         case S_LPROC32_DPC:
         case S_LPROC32_DPC_ID:
             read_procedure(w, offset, &c);
-            offset = pdb_scope_end(u, offset);
+            next = pdb_scope_end(u, offset);
             break;
         case S_THUNK32:
             read_thunk(u, offset, &c);
-            offset += 2 + (uint32_t)c.size;
             break;
         case S_SEPCODE:
-            u->p->l->out_of_memory |= !array_push(&w->separated, offset);
-            offset += 2 + (uint32_t)c.size;
+            array_push(&w->separated, offset);
             break;
-        default:
-            offset += 2 + (uint32_t)c.size;
         }
+        offset = next;
         if (c.failed)
             damaged_symbols(u);
     }
@@ -207,20 +198,20 @@ static void find_functions(compiland_walk *w) {
 }
 
 static void answer_target(pdb_unit *u, pdb_target *target) {
-    const pdb_findings *findings = pdb_findings_of(u, target);
-    if (!findings->owner) {
-        if (findings->parent)
-            target->address = target->public_floor = findings->parent;
+    const pdb_target_state *state = pdb_state_of(u, target);
+    if (!state->owner) {
+        if (state->parent)
+            target->address = target->public_floor = state->parent;
         return;
     }
     symbol_frame frames[LOOKUP_MAX_FRAMES];
     frames[0] = target->frame;
-    uint32_t hit_plus_one = findings->last_inline_plus_one;
-    for (uint32_t depth = findings->inline_count; depth > 0; depth--) {
+    uint32_t hit_plus_one = state->last_inline_plus_one;
+    for (uint32_t depth = state->inline_count; depth > 0; depth--) {
         frames[depth] = u->inline_hits.items[hit_plus_one - 1].frame;
         hit_plus_one = u->inline_hits.items[hit_plus_one - 1].outer_plus_one;
     }
-    lookup_answer(u->p->l, target->query, frames, findings->inline_count + 1);
+    lookup_answer(u->p->l, target->query, frames, state->inline_count + 1);
 }
 
 static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compiland, pdb_targets targets) {
@@ -230,9 +221,8 @@ static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compil
         lines = (pdb_extent){compiland->symbols_size, 0};
     msf_window_move(&w->window, compiland->stream);
     cursor all = msf_view(&w->window, 0, lines.offset + lines.size);
-    u->findings.count = u->inline_hits.count = 0;
-    u->p->l->out_of_memory |= !array_extend_to(&u->findings, targets.count);
-    if (all.failed || !pdb_spend(u->p, all.size))
+    u->states.count = u->inline_hits.count = 0;
+    if (!array_extend_to(&u->states, targets.count) || all.failed || !pdb_spend(u->p, all.size))
         return;
     u->targets = targets;
     u->symbols = (byte_span){all.data, compiland->symbols_size};
@@ -282,6 +272,6 @@ void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets) {
     msf_window_free(&w.window);
     array_free(&w.procedures);
     array_free(&w.separated);
-    array_free(&w.unit.findings);
+    array_free(&w.unit.states);
     array_free(&w.unit.inline_hits);
 }

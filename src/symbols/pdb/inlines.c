@@ -23,7 +23,7 @@ enum {
 typedef struct {
     uint64_t offset;
     uint32_t chunk;
-    uint32_t file_id; /* Or FIRST_FILE. */
+    uint32_t file_id; /* FIRST_FILE means the file in which the inlinee starts. */
     uint32_t line_delta;
 } site_position;
 
@@ -34,7 +34,7 @@ typedef struct {
     uint32_t end;
     uint32_t depth;
     uint32_t inlinee;
-    const char *name; /* Set once it holds a target. */
+    const char *name; /* This is set once the site is known to hold a target. */
     site_position now;
     site_position opened;
     bool is_open;
@@ -56,7 +56,7 @@ static void read_inlinees(pdb_unit *u) {
             if (c.failed)
                 msf_damaged(&u->p->container, "list of inlined functions");
             else if (!id_map_get(&u->inlinees, id))
-                u->p->l->out_of_memory |= !id_map_set(&u->inlinees, id, (void *)place.data);
+                id_map_set(&u->inlinees, id, (void *)place.data);
         }
     }
     u->inlinees_are_read = true;
@@ -90,20 +90,18 @@ static void close_range(site *s, uint64_t end) {
         pdb_targets_within(s->chunk->targets, s->chunk->start + s->opened.offset, (uint32_t)(end - s->opened.offset));
     symbol_frame frame = {0};
     for (size_t i = 0; i < held.count && pdb_spend(u->p, 1); i++) {
-        pdb_findings *findings = pdb_findings_of(u, &held.items[i]);
-        if (findings->owner != s->chunk->record || findings->inline_count != s->depth ||
-            (s->depth && findings->scope_end <= s->record))
+        pdb_target_state *state = pdb_state_of(u, &held.items[i]);
+        if (state->owner != s->chunk->record || state->inline_count != s->depth ||
+            (s->depth && state->scope_end <= s->record))
             continue;
         if (!frame.function)
             frame = frame_of(s);
-        pdb_inline_hit hit = {frame, findings->last_inline_plus_one};
-        if (!array_push(&u->inline_hits, hit)) {
-            u->p->l->out_of_memory = true;
+        pdb_inline_hit hit = {frame, state->last_inline_plus_one};
+        if (!array_push(&u->inline_hits, hit))
             return;
-        }
-        findings->last_inline_plus_one = (uint32_t)u->inline_hits.count;
-        findings->inline_count++;
-        findings->scope_end = s->end;
+        state->last_inline_plus_one = (uint32_t)u->inline_hits.count;
+        state->inline_count++;
+        state->scope_end = s->end;
     }
 }
 
@@ -114,7 +112,7 @@ static void open_range(site *s, uint32_t step) {
     s->is_open = true;
 }
 
-/* One, two or four bytes, the most significant first. */
+/* A packed number has one, two or four bytes, the most significant first. */
 static uint32_t take_packed(cursor *c) {
     uint32_t value = cursor_u8(c);
     if (value < 0x80)
@@ -168,7 +166,7 @@ static void run_annotations(site *s, cursor *c) {
             open_range(s, second);
             close_range(s, s->now.offset + operand);
             break;
-        default: /* Columns and the like. */
+        default: /* The other operations set columns and the like, which are not needed. */
             break;
         }
     }

@@ -7,7 +7,7 @@ enum { SECTION_HEADER_SIZE = 40, SECTION_IS_EXECUTABLE = 0x20000000 };
 #define CONTRIBUTIONS_V1 0xF12EBA2Du
 #define CONTRIBUTIONS_V2 0xF13151E4u
 
-/* 0 if the stream is absent or empty. */
+/* Returns the number of the stream in this slot, or 0 if it is absent or empty. */
 static uint32_t debug_stream(pdb_reader *p, uint32_t slot) {
     if (slot >= p->debug_streams.size / 2)
         return 0;

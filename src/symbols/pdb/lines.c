@@ -34,10 +34,10 @@ static void read_block(pdb_unit *u, cursor *c, pdb_address start, pdb_targets he
         const uint8_t *entry = entries.data + i * ENTRY_SIZE;
         pdb_address address = start + load_le32(entry);
         size_t index = pdb_first_target_from(held, address);
-        pdb_findings *findings = index < held.count ? pdb_findings_of(u, &held.items[index]) : NULL;
-        if (findings && address >= findings->line_start) {
-            findings->line_start = address;
-            findings->place = (pdb_place){file_id, load_le32(entry + 4) & LINE_MASK};
+        pdb_target_state *state = index < held.count ? pdb_state_of(u, &held.items[index]) : NULL;
+        if (state && address >= state->line_start) {
+            state->line_start = address;
+            state->place = (pdb_place){file_id, load_le32(entry + 4) & LINE_MASK};
         }
     }
 }
@@ -50,15 +50,15 @@ static void read_lines(pdb_unit *u, cursor *c) {
         read_block(u, c, start, held);
     if (c->failed)
         msf_damaged(&u->p->container, "line information");
-    pdb_findings nearest = {0};
+    pdb_target_state nearest = {0};
     for (size_t i = 0; i < held.count && pdb_spend(u->p, 1); i++) {
-        pdb_findings *findings = pdb_findings_of(u, &held.items[i]);
-        if (findings->line_start)
-            nearest = *findings;
-        findings->line_start = 0;
+        pdb_target_state *state = pdb_state_of(u, &held.items[i]);
+        if (state->line_start)
+            nearest = *state;
+        state->line_start = 0;
         /* As with names, the first of several functions folded into one counts. */
-        if (nearest.line_start && !findings->has_line) {
-            findings->has_line = true;
+        if (nearest.line_start && !state->has_line) {
+            state->has_line = true;
             pdb_set_place(u, &held.items[i].frame, nearest.place);
         }
     }

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
-
 enum { SIGNATURE_SIZE = 32, BLOCK_MAP_AT = 52, SMALLEST_BLOCK = 512, LARGEST_BLOCK = 32768 };
 
 static const char signature[SIGNATURE_SIZE] = "Microsoft C/C++ MSF 7.00\r\n\032DS\0\0";

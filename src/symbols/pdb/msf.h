@@ -7,8 +7,8 @@
 #include "os/file.h"
 
 enum {
-    MSF_MAX_DIRECTORY = 64 << 20, /* Bytes: 16 million blocks, or 128 GiB in blocks of 8 KiB. */
-    MSF_MAX_VIEW = 1 << 30,       /* Bytes held at once. */
+    MSF_MAX_DIRECTORY = 64 << 20, /* These bytes list 16 million blocks, or 128 GiB in blocks of 8 KiB. */
+    MSF_MAX_VIEW = 1 << 30,       /* A window holds at most this many bytes. */
 };
 
 typedef struct {
@@ -16,13 +16,13 @@ typedef struct {
     uint32_t block_size;
     uint32_t stream_count;
     uint32_t *directory;
-    uint32_t *block_lists; /* For each stream, where in `directory` its block numbers start. */
-    etwperf_error *error;  /* The first one. */
+    uint32_t *block_lists; /* This tells for each stream where in `directory` its block numbers start. */
+    etwperf_error *error;  /* Only the first error is kept. */
 } msf;
 
 void msf_open(msf *m, const os_file *file);
 
-/* Hands over `error`. */
+/* Frees the container and returns its `error`, which the caller then owns. */
 etwperf_error *msf_close(msf *m);
 
 /* Consumes `cause`. */
@@ -31,27 +31,27 @@ void msf_fail(msf *m, etwperf_error *cause);
 /* Fails with "its PART is damaged". */
 void msf_damaged(msf *m, const char *part);
 
-/* 0 for a stream that is absent. */
+/* Returns 0 for a stream that is absent. */
 uint32_t msf_stream_size(const msf *m, uint32_t stream);
 
-/* The part of one stream that was read last. To start, zero it and set the first three fields. */
+/* A window holds the part of one stream that was read last. To start, zero it and set the first three fields. */
 typedef struct {
     msf *container;
     uint32_t stream;
-    uint32_t read_ahead; /* The least to read at a time. */
+    uint32_t read_ahead; /* At least this many bytes are read at a time. */
     uint64_t start;
     size_t size;
     size_t capacity;
     uint8_t *data;
 } msf_window;
 
-/* Exactly these bytes, or a failed cursor. Valid until the window is next used. */
+/* Returns exactly these bytes, or a failed cursor. They are valid until the window is next used. */
 cursor msf_view(msf_window *w, uint64_t offset, uint64_t size);
 
-/* The same, but fewer bytes where the stream ends first. */
+/* Does the same, but returns fewer bytes if the stream ends first. */
 cursor msf_view_up_to(msf_window *w, uint64_t offset, uint64_t size);
 
-/* What follows the 16-bit length at `offset`: a symbol or type record, from its kind on. */
+/* Returns the symbol or type record that follows the 16-bit length at `offset`, from its kind on. */
 cursor msf_view_record(msf_window *w, uint64_t offset);
 
 /* Turns to another stream, keeping the memory. */

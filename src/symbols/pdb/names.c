@@ -19,22 +19,14 @@ enum {
 
 enum { STRINGS_HEADER_SIZE = 12, TYPE_HEADER_SIZE = 56, MARK_DISTANCE = 8192, MAX_STRING_PIECES = 64 };
 
-static const char *remember(pdb_reader *p, id_map *memo, uint32_t id, const char *text) {
-    p->l->out_of_memory |= !id_map_set(memo, id, (void *)text);
-    return text;
-}
-
 const char *pdb_string(pdb_reader *p, uint32_t offset) {
     const char *text = id_map_get(&p->string_texts, offset);
     if (!text && p->strings.stream && pdb_spend(p, 256)) {
         cursor c = msf_view_up_to(&p->strings, STRINGS_HEADER_SIZE + (uint64_t)offset, LOOKUP_MAX_TEXT);
-        text = remember(p, &p->string_texts, offset, lookup_text(p->l, cursor_str(&c)));
+        text = lookup_text(p->l, cursor_str(&c));
+        id_map_set(&p->string_texts, offset, (void *)text);
     }
     return text && *text ? text : NULL;
-}
-
-static void add_mark(pdb_reader *p, pdb_type_stream *s, pdb_type_mark mark) {
-    p->l->out_of_memory |= !array_push(&s->marks, mark);
 }
 
 static uint64_t after_record(pdb_type_stream *s, uint64_t offset) {
@@ -52,37 +44,31 @@ static void open_type_stream(pdb_reader *p, pdb_type_stream *s) {
     s->header_size = load_le32(header.data + 4);
     s->end_index = load_le32(header.data + 12);
     uint32_t index = load_le32(header.data + 8);
-    add_mark(p, s, (pdb_type_mark){index, 0});
+    array_push(&s->marks, ((pdb_type_mark){index, 0}));
 
     msf_window hashes = {.container = &p->container, .stream = load_le16(header.data + 20)};
     uint32_t size = msf_stream_size(&p->container, hashes.stream) ? load_le32(header.data + 44) : 0;
     for (cursor c = msf_view(&hashes, load_le32(header.data + 40), size); cursor_remaining(&c) >= 8;) {
         pdb_type_mark mark = {.index = cursor_u32(&c)};
         mark.offset = cursor_u32(&c);
-        add_mark(p, s, mark);
+        array_push(&s->marks, mark);
     }
     msf_window_free(&hashes);
     for (uint64_t offset = 0, marked = 0; !size && index < s->end_index && pdb_spend(p, 1); index++) {
         if (offset - marked >= MARK_DISTANCE) {
-            add_mark(p, s, (pdb_type_mark){index, (uint32_t)offset});
+            array_push(&s->marks, ((pdb_type_mark){index, (uint32_t)offset}));
             marked = offset;
         }
         offset = after_record(s, offset);
     }
 }
 
-/* From its kind on; empty if there is no such record. Valid until the next one of this stream is read. */
+/* Returns the record from its kind on, or an empty cursor if there is none. It is valid until the stream is next read.
+ */
 static cursor record_of(pdb_reader *p, pdb_type_stream *s, uint32_t index) {
     if (!s->is_open)
         open_type_stream(p, s);
-    size_t low = 0;
-    for (size_t high = s->marks.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (s->marks.items[middle].index <= index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = COUNT_BELOW(s->marks.items, s->marks.count, index, (uint64_t)index + 1);
     if (!low || index >= s->end_index)
         return cursor_over("", 0);
     uint64_t offset = s->marks.items[low - 1].offset;
@@ -142,7 +128,7 @@ static void append_class(pdb_reader *p, buffer *out, uint32_t index) {
     append_rest(out, &c);
 }
 
-/* Where the last part of a qualified name starts. */
+/* Returns where the last part of a qualified name starts. */
 static size_t last_part_of(const char *name) {
     size_t start = 0;
     int depth = 0;
@@ -175,17 +161,13 @@ static void append_as_procedure(buffer *out, const char *scope, const char *name
                        is_destructor || (*scope && text_equal(name, "{ctor}")) ? scope + last_part_of(scope) : name);
 }
 
-const char *pdb_inlinee_name(pdb_reader *p, uint32_t id) {
-    const char *known = id_map_get(&p->inlinee_names, id);
-    if (known)
-        return *known ? known : NULL;
+/* Returns "" if the id is not that of a function. */
+static const char *read_inlinee_name(pdb_reader *p, uint32_t id) {
     cursor c = record_of(p, &p->ids, id);
     uint32_t kind = cursor_u16(&c);
     uint32_t parent = cursor_u32(&c);
-    if ((kind != LF_FUNC_ID && kind != LF_MFUNC_ID) || !cursor_skip(&c, 4)) {
-        remember(p, &p->inlinee_names, id, "");
-        return NULL;
-    }
+    if ((kind != LF_FUNC_ID && kind != LF_MFUNC_ID) || !cursor_skip(&c, 4))
+        return "";
     buffer scope = {0};
     buffer name = {0};
     append_rest(&name, &c);
@@ -196,10 +178,17 @@ const char *pdb_inlinee_name(pdb_reader *p, uint32_t id) {
     buffer *whole = &p->l->scratch;
     buffer_truncate(whole, 0);
     append_as_procedure(whole, buffer_text(&scope), buffer_text(&name));
-    p->l->out_of_memory |= scope.failed || name.failed;
     pdb_spend(p, whole->size);
     buffer_free(&scope);
     buffer_free(&name);
-    known = remember(p, &p->inlinee_names, id, lookup_text(p->l, (byte_span){whole->data, whole->size}));
-    return *known ? known : NULL;
+    return lookup_text(p->l, (byte_span){whole->data, whole->size});
+}
+
+const char *pdb_inlinee_name(pdb_reader *p, uint32_t id) {
+    const char *name = id_map_get(&p->inlinee_names, id);
+    if (!name) {
+        name = read_inlinee_name(p, id);
+        id_map_set(&p->inlinee_names, id, (void *)name);
+    }
+    return *name ? name : NULL;
 }

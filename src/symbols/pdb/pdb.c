@@ -94,7 +94,6 @@ etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     pdb_answer_from_compilands(&p, &targets);
     pdb_answer_from_publics(&p, targets);
 
-    l->out_of_memory |= p.compilands_by_name.failed || p.exported_ids.failed;
     free(items);
     msf_window_free(&p.dbi);
     msf_window_free(&p.strings);

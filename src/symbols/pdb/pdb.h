@@ -5,7 +5,7 @@
 #include "symbols/identity.h"
 #include "symbols/lookup.h"
 
-/* The GUID and age that the binary of the same build has. */
+/* Reads the GUID and age, which the binary of the same build has too. */
 etwperf_error *pdb_read_key(const os_file *file, store_key *out);
 
 etwperf_error *pdb_answer(const os_file *file, lookup *l);

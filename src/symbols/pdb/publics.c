@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     pdb_address address;
-    byte_span name; /* Valid until the next one is read. */
+    byte_span name; /* The name is valid until the next symbol is read. */
 } public_symbol;
 
 static public_symbol public_at(publics *s, uint32_t index) {
@@ -59,7 +59,7 @@ static void name_after(publics *s, uint32_t index, pdb_targets targets) {
     }
 }
 
-/* One binary search for all targets, each of which lies after the publics below `low` and before those from `high`. */
+/* This is one binary search for all targets. Each lies after the publics below `low` and before those from `high`. */
 static void search_between(publics *s, uint32_t low, uint32_t high, pdb_targets targets) {
     if (!targets.count || !pdb_spend(s->p, 1))
         return;

@@ -9,7 +9,7 @@
 
 enum { PDB_INFO_STREAM = 1, PDB_TYPE_STREAM = 2, PDB_DBI_STREAM = 3, PDB_ID_STREAM = 4 };
 
-/* The section in the upper half, and the offset in the lower. */
+/* An address has its section in the upper half, and its offset in the lower. */
 typedef uint64_t pdb_address;
 
 static inline pdb_address pdb_address_of(uint32_t section, uint32_t offset) {
@@ -21,17 +21,17 @@ static inline pdb_address pdb_take_address(cursor *c) {
     return pdb_address_of(cursor_u16(c), offset);
 }
 
-/* A query on its way to an answer. */
+/* A target is a query on its way to an answer. */
 typedef struct {
     pdb_address address;
     pdb_address public_floor; /* A public that starts below this belongs to other code. */
     symbol_query *query;
-    symbol_frame frame; /* Of the real function. */
+    symbol_frame frame; /* This is the frame of the real function, as opposed to one inlined in it. */
     uint32_t compiland_plus_one;
     bool is_in_code; /* Its section is executable. */
 } pdb_target;
 
-/* Ascending by address. */
+/* The items ascend by address. */
 typedef struct {
     pdb_target *items;
     size_t count;
@@ -46,16 +46,17 @@ typedef struct {
     uint32_t stream;
     uint32_t symbols_size;
     pdb_extent subsections;
-    uint64_t name_at; /* In the DBI stream. */
+    uint64_t name_at; /* This is the offset of its name in the DBI stream. */
     bool exports_are_read;
 } pdb_compiland;
 
+/* A mark tells where the record with this index starts, so that a search need not begin at the first. */
 typedef struct {
     uint32_t index;
     uint32_t offset;
 } pdb_type_mark;
 
-/* The stream of types, or that of ids. */
+/* This reads the stream of types, or that of ids. */
 typedef struct {
     msf_window window;
     bool is_open;
@@ -76,7 +77,7 @@ typedef struct {
     pdb_extent debug_streams;
     ARRAY(pdb_compiland) compilands;
 
-    msf_window strings; /* The stream "/names". */
+    msf_window strings; /* This reads the stream "/names". */
     id_map string_texts;
     pdb_type_stream types;
     pdb_type_stream ids;
@@ -87,20 +88,12 @@ typedef struct {
 
 /* Counts work, and tells whether to go on. */
 static inline bool pdb_spend(pdb_reader *p, uint64_t work) {
-    return lookup_spend(p->l, work) && !p->container.error && !p->l->out_of_memory;
+    return lookup_spend(p->l, work) && !p->container.error;
 }
 
-/* The index of the first target at or after `address`; `count` if there is none. */
+/* Returns the index of the first target at or after `address`, or `count` if there is none. */
 static inline size_t pdb_first_target_from(pdb_targets targets, pdb_address address) {
-    size_t low = 0;
-    for (size_t high = targets.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (targets.items[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_BELOW(targets.items, targets.count, address, address);
 }
 
 static inline pdb_targets pdb_targets_within(pdb_targets targets, pdb_address start, uint32_t size) {
@@ -111,16 +104,16 @@ static inline pdb_targets pdb_targets_within(pdb_targets targets, pdb_address st
     return rest;
 }
 
-/* pdb_layout.c. Gives each query that lies in a section a target, in `items`, with its compiland. */
+/* Gives each query that lies in a section a target, in `items`, with its compiland. */
 pdb_targets pdb_locate(pdb_reader *p, pdb_target *items);
 
-/* pdb_compiland.c. Answers what the compilands name, and leaves only the other targets. */
+/* Answers what the compilands name, and leaves only the other targets. */
 void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets);
 
-/* pdb_publics.c */
+/* Answers what the linker's public symbols name. */
 void pdb_answer_from_publics(pdb_reader *p, pdb_targets targets);
 
-/* pdb_names.c. Each gives the symbolizer's lasting text, or NULL if the PDB lacks it. */
+/* Each returns a text that lasts as long as the symbolizer, or NULL if the PDB lacks it. */
 const char *pdb_string(pdb_reader *p, uint32_t offset);
 const char *pdb_inlinee_name(pdb_reader *p, uint32_t id);
 

@@ -9,10 +9,6 @@ typedef struct spelling {
 } spelling;
 
 typedef struct {
-    const spelling *first;
-} spellings;
-
-typedef struct {
     folder_index *index;
     const char *folder;
 } listing;
@@ -22,7 +18,6 @@ static const buffer *make_key(folder_index *index, const char *folder, const cha
     buffer_append_text(&index->key, folder);
     buffer_append_u8(&index->key, '/');
     text_append_lower(&index->key, name);
-    index->names.failed |= index->key.failed;
     return &index->key;
 }
 
@@ -30,25 +25,23 @@ static void add_name(void *context, const char *name) {
     const listing *in = context;
     dict *names = &in->index->names;
     const buffer *key = make_key(in->index, in->folder, name);
-    spellings *list = dict_put_value(names, buffer_text(key), key->size);
+    const spelling **list = dict_put_value(names, buffer_text(key), key->size);
     spelling *added = arena_alloc(&names->memory, sizeof *added);
     const char *copy = arena_strdup(&names->memory, name);
-    if (!list || !added || !copy) {
-        names->failed = true;
+    if (!list || !added || !copy)
         return;
-    }
-    *added = (spelling){copy, list->first};
-    list->first = added;
+    *added = (spelling){copy, *list};
+    *list = added;
 }
 
 static const spelling *spellings_of(folder_index *index, const char *folder, const char *name) {
-    index->names.value_size = sizeof(spellings);
+    index->names.value_size = sizeof(const spelling *);
     const buffer *key = make_key(index, folder, "");
     if (!dict_find(&index->names, buffer_text(key), key->size) && dict_put(&index->names, buffer_text(key), key->size))
         os_folder_list(folder, add_name, &(listing){index, folder});
     key = make_key(index, folder, name);
     dict_entry *entry = dict_find(&index->names, buffer_text(key), key->size);
-    return entry ? ((const spellings *)dict_value(entry))->first : NULL;
+    return entry ? *(const spelling **)dict_value(entry) : NULL;
 }
 
 /* Recurses once for each part of `relative`. */

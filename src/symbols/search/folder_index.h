@@ -5,13 +5,13 @@
 #include "base/buffer.h"
 #include "base/dict.h"
 
-/* Zero one to start. Lack of memory sticks in `names.failed`. */
+/* Zero one to start. */
 typedef struct {
-    dict names; /* "FOLDER/" once it is listed, and "FOLDER/lower-case name" to its spellings. */
+    dict names; /* "FOLDER/lower-case name" maps to its spellings, and "FOLDER/" marks a folder as listed. */
     buffer key;
 } folder_index;
 
-/* The path, in `memory`, of the ordinary file at `relative` under `folder`. NULL if there is none. */
+/* Returns the path, in `memory`, of the ordinary file at `relative` under `folder`, or NULL if there is none. */
 const char *folder_index_find(folder_index *index, arena *memory, const char *folder, const char *relative);
 
 void folder_index_free(folder_index *index);

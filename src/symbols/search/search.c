@@ -12,10 +12,29 @@ const char *search_text(search *s, const char *format, ...) {
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    s->scratch->failed |= text.failed;
     const char *copy = arena_strdup(s->scratch, buffer_text(&text));
     buffer_free(&text);
     return copy ? copy : "";
+}
+
+const char *search_take_message(search *s, etwperf_error *error) {
+    if (error->code == ETWPERF_ERROR_NO_MEMORY)
+        memory_fail();
+    const char *message = search_text(s, "%s", error->message);
+    error_free(error);
+    return message;
+}
+
+etwperf_error *search_read_line(const char *path, char *line, size_t capacity) {
+    size_t got = 0;
+    os_file *file = NULL;
+    etwperf_error *error = os_file_open(path, &file);
+    if (!error)
+        error = os_file_read_at(file, 0, line, capacity - 1, &got);
+    os_file_close(file);
+    line[error ? 0 : got] = 0;
+    line[strcspn(line, "\r\n")] = 0;
+    return error;
 }
 
 void search_warn(search *s, const char *code, const char *message) {
@@ -50,19 +69,13 @@ static bool try_in(search *s, const symbol_place *place, const char *subfolder, 
     return path && try_path(s, place->element == NOT_IN_PATH ? NULL : place, path, form);
 }
 
-/* A store may hold only a note of where the file is, or of why it is gone. */
+/* In place of a file, a store may hold a file.ptr that says where the file is, or why it is gone. */
 static bool follow_pointer(search *s, symbol_place *place) {
     const char *path = find(s, place->location, store_folder(s, place), "file.ptr");
     char text[1024] = {0};
-    size_t got = 0;
-    os_file *file = NULL;
-    etwperf_error *error = path ? os_file_open(path, &file) : NULL;
-    if (file)
-        error = os_file_read_at(file, 0, text, sizeof text - 1, &got);
-    os_file_close(file);
+    etwperf_error *error = path ? search_read_line(path, text, sizeof text) : NULL;
     if (error)
         s->unreadable(s, error, path);
-    text[strcspn(text, "\r\n")] = 0;
     if (text_starts_with(text, "PATH:") && os_path_kind_of(text + strlen("PATH:")) == OS_PATH_FILE) {
         const char *target = search_text(s, "%s", text + strlen("PATH:"));
         return try_path(s, place, target, s->forms[text_ends_with_nocase(target, "_") ? 1 : 0]);
@@ -155,6 +168,8 @@ static void list_forms(search *s) {
 }
 
 bool search_run(search *s) {
+    if (!is_plain_file_name(s->name))
+        return false;
     const symbol_path *path = &s->places->path;
     list_forms(s);
     for (size_t i = 0; i < path->count; i++) {

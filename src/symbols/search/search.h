@@ -14,20 +14,20 @@ typedef struct {
     const symbolizer_options *options;
     symbol_path path;
     folder_index folders;
-    dict dead_servers; /* URL to the reason. */
-    os_http *http;     /* Once a server has been asked. */
+    dict dead_servers; /* This maps the URL of each server that failed to the reason. */
+    os_http *http;     /* This is opened when the first server is asked. */
 } search_places;
 
 void search_places_free(search_places *places);
 
 typedef enum {
-    CONTENT_NATIVE, /* The PDB or binary itself. */
+    CONTENT_NATIVE, /* This is the PDB or binary itself. */
     CONTENT_CABINET,
     CONTENT_BREAKPAD,
 } file_content;
 
 typedef struct {
-    const char *name; /* A plain file name. */
+    const char *name; /* This is a plain file name, without folders. */
     file_content content;
 } file_form;
 
@@ -35,37 +35,43 @@ typedef struct search search;
 
 struct search {
     search_places *places;
-    arena *scratch;   /* Freed after the search. Lack of memory sticks in its `failed`. */
-    const char *name; /* Of the PDB or binary; a plain file name. */
-    store_key key;    /* Empty if unknown, which rules out stores. */
+    arena *scratch;   /* This is freed after the search. */
+    const char *name; /* This names the PDB or binary. Only a plain file name is searched for. */
+    store_key key;    /* The key is empty if unknown, which rules out stores. */
     const char *recorded_path;
     const char *module_path;
     bool takes_breakpad;
     bool asks_servers;
 
-    /* True if the file is the right one, which ends the search. It never gets a cabinet. */
+    /* This returns true if the file is the right one, which ends the search. It never gets a cabinet. */
     bool (*offer)(search *s, file_content content, const os_file *file, const char *shown_as);
-    /* Is told of a file that is there but cannot be read. Consumes the error. */
+    /* This is told of a file that is there but cannot be read. It consumes the error. */
     void (*unreadable)(search *s, etwperf_error *cause, const char *shown_as);
     void *context;
 
-    const char *found_at;   /* The file's path, in `scratch`. */
-    const char *not_asked;  /* Why a server that might have the file gave no answer, or NULL. */
-    const char *known_miss; /* What a server or a file.ptr said of the missing file, or NULL. */
+    const char *found_at;   /* This is the path of the file that was taken, in `scratch`. */
+    const char *not_asked;  /* This says why a server that might have the file gave no answer, or is NULL. */
+    const char *known_miss; /* This is what a server or a file.ptr said of the missing file, or NULL. */
 
-    file_form forms[3]; /* In the order to try. */
+    file_form forms[3]; /* The forms are tried in this order. */
     size_t form_count;
 };
 
-/* Looks on this machine first, and only then asks servers. True if `offer` took a file. */
+/* Looks on this machine first, and only then asks servers. Returns true if `offer` took a file. */
 bool search_run(search *s);
 
-/* arena_printf() in `scratch`, giving "" when out of memory. */
+/* Formats a text in `scratch`. Returns "" when out of memory. */
 const char *search_text(search *s, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Consumes `error`, and returns its message in `scratch`. */
+const char *search_take_message(search *s, etwperf_error *error);
+
+/* Reads as much of a file's first line as fits. */
+etwperf_error *search_read_line(const char *path, char *line, size_t capacity);
 
 void search_warn(search *s, const char *code, const char *message);
 
-/* search_server.c */
+/* Tries to fetch the file from one server. Returns true if `offer` took it. */
 bool search_ask_server(search *s, symbol_place *server);
 
 #endif

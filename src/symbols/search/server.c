@@ -24,10 +24,10 @@ typedef struct {
     const char *activity;
     store_arrival arrival;
     uint64_t size;
-    etwperf_error *error; /* Of writing. */
+    etwperf_error *error; /* This is the first error in writing the file. */
 } download;
 
-/* Without the user name and password that it may hold. */
+/* Returns the URL without the user name and password that it may hold. */
 static const char *shown_url(search *s, const char *url) {
     const char *host = strstr(url, "://");
     if (!host)
@@ -55,7 +55,6 @@ static const char *url_of(const download *d, bool in_lower_case) {
     append_url_part(&url, d->s->name, in_lower_case);
     append_url_part(&url, d->s->key.text, in_lower_case);
     append_url_part(&url, d->form.name, in_lower_case);
-    d->s->scratch->failed |= url.failed;
     const char *text = search_text(d->s, "%s", buffer_text(&url));
     buffer_free(&url);
     return text;
@@ -88,17 +87,16 @@ static const char **dead_reason(search *s, const symbol_place *server) {
 /* Consumes `cause`. */
 static answer fail(download *d, const char *url, etwperf_error *cause) {
     search *s = d->s;
-    s->scratch->failed |= cause->code == ETWPERF_ERROR_NO_MEMORY;
     const char **reason = cause->code == ETWPERF_ERROR_SYSTEM && cause != d->error ? dead_reason(s, d->server) : NULL;
+    const char *message = search_take_message(s, cause);
     if (reason) {
         s->not_asked = search_text(s, "the symbol server %s failed, and was not asked again: %s",
-                                   shown_url(s, d->server->location), cause->message);
+                                   shown_url(s, d->server->location), message);
         *reason = arena_strdup(&s->places->dead_servers.memory, s->not_asked);
     } else {
-        s->not_asked = search_text(s, "cannot fetch %s: %s", shown_url(s, url), cause->message);
+        s->not_asked = search_text(s, "cannot fetch %s: %s", shown_url(s, url), message);
     }
     search_warn(s, "symbols_server", s->not_asked);
-    error_free(cause);
     return ANSWER_FAILED;
 }
 
@@ -138,7 +136,7 @@ static answer fetch(download *d, const char *url) {
     return is_taken ? ANSWER_TAKEN : ANSWER_UNUSABLE;
 }
 
-/* Some servers mind letter case and keep every name in lower case. */
+/* Some servers mind letter case and keep every name in lower case, so each form is also tried that way. */
 static answer fetch_any_form(search *s, symbol_place *server) {
     answer result = ANSWER_ABSENT;
     for (size_t attempt = 0; attempt < 2 * s->form_count; attempt++) {
@@ -148,7 +146,7 @@ static answer fetch_any_form(search *s, symbol_place *server) {
         const char *url = url_of(&d, in_lower_case);
         if (in_lower_case && (result != ANSWER_ABSENT || text_equal(url, url_of(&d, false))))
             break;
-        answer latest = s->scratch->failed ? ANSWER_FAILED : fetch(&d, url);
+        answer latest = memory_failed() ? ANSWER_FAILED : fetch(&d, url);
         store_arrival_close(s, &d.arrival);
         if (latest == ANSWER_TAKEN || latest == ANSWER_FAILED)
             return latest;
@@ -157,10 +155,11 @@ static answer fetch_any_form(search *s, symbol_place *server) {
     return result;
 }
 
-/* A miss is a file that holds its time. It is per server, since one cache may serve several. */
-static const char *miss_folder(search *s, const symbol_place *keeper, const symbol_place *server) {
+/* That a server lacked a file is remembered in a small file that holds the time. Each server has a folder of them,
+ * since one cache may serve several. */
+static const char *miss_folder(search *s, const symbol_place *store, const symbol_place *server) {
     uLong hash = crc32(0, (const Bytef *)server->location, (uInt)strlen(server->location));
-    return search_text(s, "%s/000Misses/%08lx", keeper->location, hash);
+    return search_text(s, "%s/000Misses/%08lx", store->location, hash);
 }
 
 static const char *miss_path(search *s, const char *folder) {
@@ -168,18 +167,13 @@ static const char *miss_path(search *s, const char *folder) {
 }
 
 static bool is_recent_miss(const char *path) {
-    char text[24] = {0};
-    size_t got = 0;
-    os_file *file = NULL;
-    error_free(os_file_open(path, &file));
-    if (file)
-        error_free(os_file_read_at(file, 0, text, sizeof text - 1, &got));
-    os_file_close(file);
+    char text[24];
+    error_free(search_read_line(path, text, sizeof text));
     uint64_t then = 0;
     return number_parse_u64(text, &then) && (uint64_t)os_now_filetime() - then < MISS_LASTS_S * FILETIME_PER_SECOND;
 }
 
-/* Failing to do so only costs asking again. */
+/* Errors are ignored, since a forgotten miss only costs asking again. */
 static void remember_miss(search *s, const char *folder) {
     const char *now = search_text(s, "%lld", (long long)os_now_filetime());
     os_file *file = NULL;
@@ -195,8 +189,8 @@ static void remember_miss(search *s, const char *folder) {
 bool search_ask_server(search *s, symbol_place *server) {
     const symbolizer_options *options = s->places->options;
     const char *shown = shown_url(s, server->location);
-    const symbol_place *keeper = store_next_keeper(s, server, NULL);
-    const char *misses = keeper ? miss_folder(s, keeper, server) : NULL;
+    const symbol_place *store = store_next_downstream(s, server, NULL);
+    const char *misses = store ? miss_folder(s, store, server) : NULL;
     if (misses && !options->retry_misses && is_recent_miss(miss_path(s, misses))) {
         s->known_miss = search_text(s, "%s was not found; %s lacked it less than a day ago, and was not asked again",
                                     s->name, shown);
@@ -211,7 +205,7 @@ bool search_ask_server(search *s, symbol_place *server) {
     answer result = fetch_any_form(s, server);
     if (result == ANSWER_ABSENT) {
         s->known_miss = search_text(s, "%s was not found, here or on %s", s->name, shown);
-        if (misses && !s->scratch->failed)
+        if (misses && !memory_failed())
             remember_miss(s, misses);
     }
     return result == ANSWER_TAKEN;

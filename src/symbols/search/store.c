@@ -4,8 +4,6 @@
 #include "os/cabinet.h"
 #include "os/folder.h"
 
-#include <stdlib.h>
-
 enum { COPY_PIECE_SIZE = 256 << 10 };
 
 bool store_exists(search *s, symbol_place *place) {
@@ -27,7 +25,7 @@ const char *store_folder(search *s, symbol_place *place) {
     return search_text(s, "%.*s/%s/%s", (int)(end - s->name), s->name, s->name, s->key.text);
 }
 
-symbol_place *store_next_keeper(search *s, const symbol_place *origin, symbol_place *after) {
+symbol_place *store_next_downstream(search *s, const symbol_place *origin, symbol_place *after) {
     if (!origin || !*s->key.text)
         return NULL;
     for (symbol_place *place = after ? after + 1 : s->places->path.places; place < origin; place++)
@@ -36,15 +34,14 @@ symbol_place *store_next_keeper(search *s, const symbol_place *origin, symbol_pl
     return NULL;
 }
 
-static void warn_of_keeper(search *s, const symbol_place *keeper, etwperf_error *cause) {
-    s->scratch->failed |= cause->code == ETWPERF_ERROR_NO_MEMORY;
-    search_warn(s, "symbols_cache", search_text(s, "cannot keep symbols in %s: %s", keeper->location, cause->message));
-    error_free(cause);
+static void warn_of_store(search *s, const symbol_place *store, etwperf_error *cause) {
+    search_warn(s, "symbols_cache",
+                search_text(s, "cannot keep symbols in %s: %s", store->location, search_take_message(s, cause)));
 }
 
 void store_arrival_close(search *s, store_arrival *arrival) {
     os_file_close(arrival->file);
-    if (arrival->keeper) {
+    if (arrival->store) {
         const char *last_slash = strrchr(arrival->folder, '/');
         os_folder_remove_if_empty(arrival->folder);
         if (last_slash)
@@ -53,25 +50,25 @@ void store_arrival_close(search *s, store_arrival *arrival) {
     *arrival = (store_arrival){0};
 }
 
-static bool open_in_keeper(search *s, symbol_place *keeper, file_form form, store_arrival *arrival) {
-    arrival->keeper = keeper;
-    arrival->folder = search_text(s, "%s/%s", keeper->location, store_folder(s, keeper));
+static bool open_in_store(search *s, symbol_place *store, file_form form, store_arrival *arrival) {
+    arrival->store = store;
+    arrival->folder = search_text(s, "%s/%s", store->location, store_folder(s, store));
     arrival->path = search_text(s, "%s/%s", arrival->folder, form.name);
-    etwperf_error *error = s->scratch->failed ? error_no_memory() : os_folder_create(arrival->folder);
+    etwperf_error *error = memory_failed() ? error_no_memory() : os_folder_create(arrival->folder);
     if (!error)
         error = os_file_create_replacement(arrival->path, &arrival->file);
     if (error) {
-        warn_of_keeper(s, keeper, error);
+        warn_of_store(s, store, error);
         store_arrival_close(s, arrival);
         return false;
     }
-    keeper->exists = true;
+    store->exists = true;
     return true;
 }
 
 etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_form form, store_arrival *arrival) {
-    for (symbol_place *at = store_next_keeper(s, origin, NULL); at; at = store_next_keeper(s, origin, at))
-        if (open_in_keeper(s, at, form, arrival))
+    for (symbol_place *at = store_next_downstream(s, origin, NULL); at; at = store_next_downstream(s, origin, at))
+        if (open_in_store(s, at, form, arrival))
             return NULL;
     return os_file_create_temporary(&arrival->file);
 }
@@ -92,17 +89,17 @@ static etwperf_error *copy_file(search *s, const os_file *from, os_file *to) {
     return error;
 }
 
-static void copy_to_keepers(search *s, const symbol_place *origin, symbol_place *after, file_form form,
+static void copy_downstream(search *s, const symbol_place *origin, symbol_place *after, file_form form,
                             const os_file *file) {
-    for (symbol_place *at = store_next_keeper(s, origin, after); at; at = store_next_keeper(s, origin, at)) {
+    for (symbol_place *at = store_next_downstream(s, origin, after); at; at = store_next_downstream(s, origin, at)) {
         store_arrival copy = {0};
-        if (!open_in_keeper(s, at, form, &copy))
+        if (!open_in_store(s, at, form, &copy))
             continue;
         etwperf_error *error = copy_file(s, file, copy.file);
         if (!error)
             error = os_file_commit(copy.file);
         if (error)
-            warn_of_keeper(s, at, error);
+            warn_of_store(s, at, error);
         store_arrival_close(s, &copy);
     }
 }
@@ -112,12 +109,12 @@ bool store_take_arrival(search *s, const symbol_place *origin, file_form form, s
     if (!s->offer(s, form.content, arrival->file, shown_as))
         return false;
     s->found_at = shown_as;
-    if (!arrival->keeper)
+    if (!arrival->store)
         return true;
-    copy_to_keepers(s, origin, arrival->keeper, form, arrival->file);
+    copy_downstream(s, origin, arrival->store, form, arrival->file);
     etwperf_error *error = os_file_commit(arrival->file);
     if (error)
-        warn_of_keeper(s, arrival->keeper, error);
+        warn_of_store(s, arrival->store, error);
     else
         s->found_at = arrival->path;
     return true;
@@ -143,6 +140,6 @@ bool store_take_file(search *s, const symbol_place *origin, file_form form, cons
     if (!s->offer(s, form.content, file, shown_as))
         return false;
     s->found_at = shown_as;
-    copy_to_keepers(s, origin, NULL, form, file);
+    copy_downstream(s, origin, NULL, form, file);
     return true;
 }

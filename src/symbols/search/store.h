@@ -4,24 +4,25 @@
 
 #include "symbols/search/search.h"
 
-/* Looks only once, since an unreachable share takes long to say so. */
+/* Tells whether the folder exists. It looks only once, since an unreachable share takes long to say so. */
 bool store_exists(search *s, symbol_place *place);
 
-/* The folder, relative to the store, of the file that is searched for. */
+/* Returns the folder, relative to the store, of the file that is searched for. */
 const char *store_folder(search *s, symbol_place *place);
 
-/* The first place after `after` that keeps what is found in `origin`. Either may be NULL. NULL if there is none. */
-symbol_place *store_next_keeper(search *s, const symbol_place *origin, symbol_place *after);
+/* A downstream store keeps a copy of what is found in `origin`. This returns the first one after `after`, or NULL if
+ * there is none. Either argument may be NULL. */
+symbol_place *store_next_downstream(search *s, const symbol_place *origin, symbol_place *after);
 
 /* A file on its way into a store, where it appears whole or not at all. Zero it to start. */
 typedef struct {
     os_file *file;
-    symbol_place *keeper; /* NULL if no store can be written, and the file is temporary. */
+    symbol_place *store; /* This is NULL if no store can be written, and the file is temporary. */
     const char *path;
     const char *folder;
 } store_arrival;
 
-/* Opens `file` in the first keeper of `origin` that can be written. */
+/* Opens `file` in the first downstream store of `origin` that can be written. */
 etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_form form, store_arrival *arrival);
 void store_arrival_close(search *s, store_arrival *arrival);
 

@@ -24,13 +24,12 @@ static const char *expand_variables(arena *memory, const char *text) {
         buffer_append(&out, value ? value : text, value ? strlen(value) : 1);
         text = value ? end + 1 : text + 1;
     }
-    memory->failed |= out.failed;
     const char *expanded = arena_strdup(memory, buffer_text(&out));
     buffer_free(&out);
     return expanded ? expanded : "";
 }
 
-static const char *tidy(arena *memory, const char *text, size_t length) {
+static const char *trim(arena *memory, const char *text, size_t length) {
     for (; length && strchr(" \t\"", *text); length--)
         text++;
     while (length && (strchr(" \t\"", text[length - 1]) || (length > 1 && strchr("/\\", text[length - 1]))))
@@ -47,13 +46,13 @@ static void push(parser *p, symbol_place_kind kind, const char *location) {
     symbol_place place = {.kind = kind, .location = location, .element = p->element};
     if (!location)
         return;
-    p->memory->failed |= !array_push(&p->places, place);
+    array_push(&p->places, place);
     p->has_cache |= kind == PLACE_CACHE;
     p->has_store |= kind == PLACE_STORE;
 }
 
-/* A shell leaves a tilde in the middle of a word alone. And a path copied from Windows must not make a folder called
- * "C:\symbols" wherever the user happens to be. */
+/* This expands ~/, which a shell leaves alone in the middle of a word. It also takes the default cache for a store that
+ * is named as on Windows, which would otherwise make a folder called "C:\symbols" wherever the user happens to be. */
 static const char *folder_meant(parser *p, symbol_place_kind kind, const char *typed) {
     const char *home = text_starts_with(typed, "~/") ? os_environment(p->memory, "HOME") : NULL;
     if (home)
@@ -75,7 +74,7 @@ static void add_place(parser *p, symbol_place_kind kind_of_folder, const char *l
 static void add_chain(parser *p, symbol_place_kind kind_of_folder, const char *chain) {
     for (bool more = true; more;) {
         size_t length = strcspn(chain, "*");
-        add_place(p, kind_of_folder, tidy(p->memory, chain, length));
+        add_place(p, kind_of_folder, trim(p->memory, chain, length));
         more = chain[length] != 0;
         chain += length + more;
     }
@@ -105,7 +104,7 @@ symbol_path symbol_path_parse(arena *memory, const char *text, const char *defau
     text_list elements = text_split(memory, expand_variables(memory, text), ';');
     for (; p.element < elements.count; p.element++) {
         p.has_store = false;
-        add_element(&p, tidy(memory, elements.items[p.element], strlen(elements.items[p.element])));
+        add_element(&p, trim(memory, elements.items[p.element], strlen(elements.items[p.element])));
     }
     symbol_path path = {0};
     if (p.places.count)

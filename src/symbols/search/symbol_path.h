@@ -7,30 +7,30 @@
 #define MICROSOFT_SYMBOL_SERVER "https://msdl.microsoft.com/download/symbols"
 
 typedef enum {
-    PLACE_FOLDER, /* Searched flat and as a store; never written. */
-    PLACE_STORE,  /* In a srv* chain: keeps what the rest of its chain finds. */
-    PLACE_CACHE,  /* cache*: keeps what any place to its right finds. */
+    PLACE_FOLDER, /* A plain folder is searched both flat and as a store, and is never written. */
+    PLACE_STORE,  /* A folder in a srv* chain keeps what the rest of its chain finds. */
+    PLACE_CACHE,  /* A cache* folder keeps what any place to its right finds. */
     PLACE_SERVER,
 } symbol_place_kind;
 
 typedef struct {
     symbol_place_kind kind;
-    const char *location; /* A folder or URL, without a last slash. */
-    size_t element;       /* The places of one chain share it. */
+    const char *location; /* This is a folder or URL, without a last slash. */
+    size_t element;       /* The places of one chain have the same number here. */
 
-    /* Of a folder; the search fills them in. */
+    /* The search fills these in for a folder. */
     bool is_examined;
     bool exists;
     bool has_two_levels;
 } symbol_place;
 
 typedef struct {
-    symbol_place *places; /* From left to right. */
+    symbol_place *places; /* They are in the order of the path. */
     size_t count;
 } symbol_path;
 
 /* Expands %NAME%, and gives a server that has nowhere to keep its files the default cache, which may be NULL. Touches
- * no file. Lack of memory sticks in `memory->failed`. */
+ * no file. */
 symbol_path symbol_path_parse(arena *memory, const char *text, const char *default_cache);
 
 #endif

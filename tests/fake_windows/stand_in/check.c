@@ -47,9 +47,7 @@ etwperf_error *machine_record(machine *m, record_request request, workload_reque
 }
 
 etwperf_error *machine_stat(machine *m, stat_request request, const char *const *assignments, result **out) {
-    static const option_spec size_options[] = {
-        {"buffer-size", 0, OPTION_COUNT, "KB", ""}, {"max-size", 0, OPTION_COUNT, "MB", ""}, {0}};
-    option_menu menu = {{size_options, key_options, selection_options, table_options}};
+    option_menu menu = {{session_options, key_options, selection_options, table_options}};
     options settings = {0};
     assert_ok(options_assign(&settings, &menu, OPTIONS("buffer-size=16")));
     assert_ok(options_assign(&settings, &menu, assignments));

@@ -193,10 +193,10 @@ TEST(sizes_fit_each_other) {
 TEST(a_providers_name_gives_its_guid) {
     guid id;
     char text[GUID_TEXT_SIZE];
-    assert_true(provider_id_from_name("System.Buffers.ArrayPoolEventSource", &id));
+    id = provider_id_from_name("System.Buffers.ArrayPoolEventSource");
     guid_format(&id, text);
     assert_string_equal(text, "0866b2b8-5cef-5db9-2612-0c0ffd814a44");
-    assert_true(provider_id_from_name(OWN_PROVIDER_NAME, &id));
+    id = provider_id_from_name(OWN_PROVIDER_NAME);
     assert_true(guid_equal(&id, &(guid)OWN_PROVIDER));
     assert_contains(PLAN(.presets = "dotnet", .providers = "microsoft-windows-dotnetruntime:4:0x1:stack"),
                     "level 5, keywords 0x39, with stacks\nrundown");

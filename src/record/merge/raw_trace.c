@@ -1,7 +1,6 @@
-#include "record/merge/survey.h"
+#include "record/merge/raw_trace.h"
 
 #include "base/text.h"
-#include "etl/reader.h"
 #include "events/kernel.h"
 #include "record/plan/names.h"
 
@@ -11,63 +10,68 @@
 /* Any machine runs enough in this time for a sample of Timer, cycles or instructions. */
 #define LONG_ENOUGH_S 0.05
 
+etwperf_error *raw_trace_read(const etl_trace *raw, const uint16_t *hooks, size_t hook_count,
+                              bool (*visit)(void *context, const etl_record *record), void *context, warnings *w) {
+    etl_filter *filter = etl_filter_create();
+    if (!filter)
+        return error_no_memory();
+    if (!hook_count)
+        etl_filter_set_all(filter, ETL_TAKE);
+    filter->interest[HOOK_EXPANDED_SWITCH] = ETL_SKIP;
+    for (size_t i = 0; i < hook_count; i++)
+        filter->interest[hooks[i]] = ETL_TAKE;
+    etl_reader *reader = NULL;
+    etwperf_error *error = etl_reader_create(raw, filter, &reader);
+    for (const etl_record *record; !error && (record = etl_reader_next(reader)) != NULL;)
+        if (!visit(context, record))
+            break;
+    if (!error)
+        error = etl_reader_finish(reader, w);
+    etl_reader_destroy(reader);
+    free(filter);
+    return error;
+}
+
+/* The kinds of data that have been seen so far. */
 typedef struct {
     const record_plan *plan;
     bool has_processes;
     bool has_switches;
     bool has_counted[ETL_MAX_COUNTERS];
     bool *has_samples;
-    size_t awaited; /* Of all these. */
-} survey;
+    size_t awaited; /* This counts the kinds that have not been seen yet. */
+} seen_data;
 
-static void note(survey *s, bool *has) {
+static void mark_seen(seen_data *s, bool *has) {
     s->awaited -= !*has;
     *has = true;
 }
 
-static void take(survey *s, const etl_record *record) {
+static bool look_at(void *context, const etl_record *record) {
+    seen_data *s = context;
     sample_payload sample;
     if (record->hook == HOOK_SWITCH || record->hook == HOOK_SWITCH_BATCH) {
-        note(s, &s->has_switches);
+        mark_seen(s, &s->has_switches);
         for (size_t slot = 0; record->counter_count == s->plan->counted_count && slot < record->counter_count; slot++)
             if (etl_record_counter(record, slot))
-                note(s, &s->has_counted[slot]);
+                mark_seen(s, &s->has_counted[slot]);
     } else if (record->hook != HOOK_TIMER_SAMPLE && record->hook != HOOK_COUNTER_SAMPLE) {
-        note(s, &s->has_processes);
+        mark_seen(s, &s->has_processes);
     } else if (decode_sample(record, &sample)) {
         for (size_t i = 0; i < s->plan->sampled.count; i++)
             if (s->plan->sampled.items[i].source->id == sample.source)
-                note(s, &s->has_samples[i]);
+                mark_seen(s, &s->has_samples[i]);
     }
+    return s->awaited > 0;
 }
 
-static etwperf_error *read_until_satisfied(const etl_trace *raw, survey *s) {
-    static const uint16_t hooks[] = {HOOK_PROCESS_START, HOOK_PROCESS_DC_START, HOOK_PROCESS_DC_END, HOOK_SWITCH,
-                                     HOOK_SWITCH_BATCH,  HOOK_TIMER_SAMPLE,     HOOK_COUNTER_SAMPLE};
-    etl_filter *filter = etl_filter_create();
-    if (!filter)
-        return error_no_memory();
-    for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        filter->interest[hooks[i]] = ETL_TAKE;
-    etl_reader *reader = NULL;
-    etwperf_error *error = etl_reader_create(raw, filter, &reader);
-    for (const etl_record *record; !error && s->awaited && (record = etl_reader_next(reader)) != NULL;)
-        take(s, record);
-    warnings repeated_by_the_merge = {0};
-    if (!error)
-        error = etl_reader_finish(reader, &repeated_by_the_merge);
-    warnings_free(&repeated_by_the_merge);
-    etl_reader_destroy(reader);
-    free(filter);
-    return error;
-}
-
+/* These sources count whenever a CPU runs, so silence from one of them is a fault. */
 static bool never_rests(const profile_source *source) {
     const char *kind = counter_perf_name(source->name);
     return kind && (text_equal(kind, "cpu-clock") || text_equal(kind, "cycles") || text_equal(kind, "instructions"));
 }
 
-static etwperf_error *judge(const survey *s, double duration_s, warnings *notes) {
+static etwperf_error *report_missing(const seen_data *s, double duration_s, warnings *w) {
     const record_plan *plan = s->plan;
     if (!s->has_processes || !s->has_switches)
         return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "%s" NO_DATA_REMEDY,
@@ -77,7 +81,7 @@ static etwperf_error *judge(const survey *s, double duration_s, warnings *notes)
             return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "counts of %s" NO_DATA_REMEDY,
                              plan->counted[i]->name);
         if (!s->has_counted[i])
-            warnings_add(notes, "counter_silent", "%s stayed at 0 on every CPU, so it may not work on this machine",
+            warnings_add(w, "counter_silent", "%s stayed at 0 on every CPU, so it may not work on this machine",
                          plan->counted[i]->name);
     }
     for (size_t i = 0; i < plan->sampled.count; i++) {
@@ -88,27 +92,31 @@ static etwperf_error *judge(const survey *s, double duration_s, warnings *notes)
             return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "samples of %s" NO_DATA_REMEDY,
                              sample->source->name);
         if (!s->has_samples[i])
-            warnings_add(notes, "counter_silent", "%s gave no samples; record for longer, or lower its interval",
+            warnings_add(w, "counter_silent", "%s gave no samples; record for longer, or lower its interval",
                          sample->source->name);
     }
     return NULL;
 }
 
-etwperf_error *survey_trace(const etl_trace *raw, const record_plan *plan, double measured_s, warnings *notes) {
-    survey s = {.plan = plan, .has_switches = !kernel_mask_has(&plan->flags, KERNEL_CSWITCH)};
+etwperf_error *raw_trace_check(const etl_trace *raw, const record_plan *plan, double measured_s, warnings *w) {
+    static const uint16_t hooks[] = {HOOK_PROCESS_START, HOOK_PROCESS_DC_START, HOOK_PROCESS_DC_END, HOOK_SWITCH,
+                                     HOOK_SWITCH_BATCH,  HOOK_TIMER_SAMPLE,     HOOK_COUNTER_SAMPLE};
+    seen_data s = {.plan = plan, .has_switches = !kernel_mask_has(&plan->flags, KERNEL_CSWITCH)};
     s.awaited = 1 + !s.has_switches + plan->counted_count + plan->sampled.count;
     s.has_samples = memory_zeroed(plan->sampled.count + 1, sizeof *s.has_samples);
     if (!s.has_samples)
         return error_no_memory();
-    etwperf_error *error = read_until_satisfied(raw, &s);
+    warnings repeated_by_the_next_pass = {0};
+    etwperf_error *error = raw_trace_read(raw, hooks, COUNT_OF(hooks), look_at, &s, &repeated_by_the_next_pass);
+    warnings_free(&repeated_by_the_next_pass);
     if (!error)
-        error = judge(&s, MIN_OF(measured_s, raw->duration_s), notes);
+        error = report_missing(&s, MIN_OF(measured_s, raw->duration_s), w);
     free(s.has_samples);
     return error;
 }
 
 /* Every overwritten buffer was closed before the oldest that is left, so it holds nothing later than that one's end. */
-etwperf_error *survey_ring_start(const etl_trace *raw, int64_t *ticks) {
+etwperf_error *raw_trace_ring_start(const etl_trace *raw, int64_t *ticks) {
     const etl_session *session = &raw->sessions.items[0];
     const etl_buffer_entry *oldest = NULL;
     for (size_t cpu = 0; cpu < session->index.by_cpu.count; cpu++) {
