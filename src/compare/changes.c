@@ -1,24 +1,34 @@
 /* Each side's mean for every name and column, and the noise of their difference. */
-#include "compare/columns.h"
 #include "compare/comparison.h"
 #include "compare/noise.h"
+#include "pmu/counter_names.h"
 
 /* A mean interval wavers a little where the interval changed in mid-trace. */
 static const double same_interval_ratio = 1.01;
 
-/* A metric's row is as large as its share of the first of these that was measured, or else of the first amount. */
-static const char *const sizing_columns[] = {"wakeups", "cpu_time_s", "cycles", "Timer.samples", "cycles.events"};
+size_t counter_name_length(const char *column_name) {
+    const char *dot = strrchr(column_name, '.');
+    return dot && !counter_synonyms(column_name).count ? (size_t)(dot - column_name) : strlen(column_name);
+}
+
+/* Finds the column NAME + `ending`, or the same under another name of its counter. */
+static size_t find_by_any_name(const table *t, const char *name, const char *ending) {
+    arena scratch = {0};
+    const char *full = arena_printf(&scratch, "%s%s", name, ending);
+    const char *counter = full ? arena_copy(&scratch, full, counter_name_length(full)) : NULL;
+    text_list others = counter_synonyms(counter ? counter : "");
+    size_t found = table_find_column(t, full);
+    for (size_t i = 0; counter && found == NO_COLUMN && i < others.count; i++)
+        found = table_find_column(t, arena_printf(&scratch, "%s%s", others.items[i], full + strlen(counter)));
+    arena_free(&scratch);
+    return found;
+}
 
 size_t comparison_find_measure(const comparison *c, const char *name) {
     static const char *const endings[] = {"", ".per_op", ".events", ".samples"};
-    buffer full = {0};
     size_t found = NO_COLUMN;
-    for (size_t i = 0; found == NO_COLUMN && i < COUNT_OF(endings); i++) {
-        buffer_truncate(&full, 0);
-        buffer_printf(&full, "%s%s", name, endings[i]);
-        found = column_find_by_any_name(&c->measure_names, buffer_text(&full));
-    }
-    buffer_free(&full);
+    for (size_t i = 0; found == NO_COLUMN && i < COUNT_OF(endings); i++)
+        found = find_by_any_name(&c->measure_names, name, endings[i]);
     return found;
 }
 
@@ -32,11 +42,21 @@ static bool is_claimed(const comparison *c, size_t run_index, size_t column_inde
 /* A run may have one counter under two names. Then each goes with its namesake, and no other. */
 static size_t find_in_run(const comparison *c, const table *source, const char *name, size_t run_index) {
     const table *values = &c->runs.items[run_index].values;
-    size_t found = column_find_by_any_name(values, name);
+    size_t found = find_by_any_name(values, name, "");
     if (found == NO_COLUMN || text_equal_nocase(values->columns.items[found].name, name))
         return found;
     bool has_namesake = table_find_column(source, values->columns.items[found].name) != NO_COLUMN;
     return has_namesake || is_claimed(c, run_index, found) ? NO_COLUMN : found;
+}
+
+/* What one of the samples stands for, going by the first amount that is estimated from them. NAN if there is none. */
+static double sample_interval(const table *t, const char *samples) {
+    for (size_t i = 0; samples && i < t->columns.count; i++) {
+        const column *c = &t->columns.items[i];
+        if (c->merge == MERGE_SUM && c->samples && text_equal(c->samples, samples) && !column_has_unit(c, "samples"))
+            return table_sum(t, i) > 0 ? table_sum(t, i) / table_sum(t, table_find_column(t, samples)) : NAN;
+    }
+    return NAN;
 }
 
 static bool intervals_differ(const comparison *c, const measure *m) {
@@ -45,7 +65,7 @@ static bool intervals_differ(const comparison *c, const measure *m) {
         const compared_run *run = &c->runs.items[i];
         if (m->in_run[i] == NO_COLUMN)
             continue;
-        double interval = run_sample_interval(run, run->values.columns.items[m->in_run[i]].name);
+        double interval = sample_interval(run->given, run->values.columns.items[m->in_run[i]].samples);
         least = fmin(least, interval);
         most = fmax(most, interval);
     }
@@ -53,30 +73,38 @@ static bool intervals_differ(const comparison *c, const measure *m) {
 }
 
 static bool add_measure(comparison *c, const compared_run *source, size_t column_index) {
-    const char *name = source->values.columns.items[column_index].name;
-    measure m = {.in_run = arena_alloc_array(&c->memory, c->runs.count, sizeof *m.in_run), .is_amount = true};
+    const column *own = &source->values.columns.items[column_index];
+    measure m = {.in_run = arena_alloc_array(&c->memory, c->runs.count, sizeof *m.in_run),
+                 .is_amount = true,
+                 .better = own->better};
     if (!m.in_run)
         return false;
     for (size_t i = 0; i < c->runs.count; i++) {
         const compared_run *run = &c->runs.items[i];
-        m.in_run[i] = run == source ? column_index : find_in_run(c, &source->values, name, i);
-        m.is_on[run->side] |= m.in_run[i] != NO_COLUMN;
-        m.is_amount &= m.in_run[i] == NO_COLUMN || m.in_run[i] < run->amount_count;
+        m.in_run[i] = run == source ? column_index : find_in_run(c, &source->values, own->name, i);
+        if (m.in_run[i] == NO_COLUMN)
+            continue;
+        m.is_on[run->side] = true;
+        /* In a file without meanings, a metric whose cells happen to be whole passes for an amount. */
+        if (m.is_amount && run->values.columns.items[m.in_run[i]].merge != MERGE_SUM) {
+            m.is_amount = false;
+            m.better = run->values.columns.items[m.in_run[i]].better;
+        }
     }
-    m.direction = column_direction(name, m.is_amount);
-    if (text_ends_with_nocase(name, ".samples") || text_ends_with_nocase(name, ".total"))
-        m.has_other_intervals = intervals_differ(c, &m);
-    table_add_column(&c->measure_names, name, 0, 0);
-    return !c->measure_names.memory.failed && array_push(&c->measures, m);
+    m.has_other_intervals = column_has_unit(own, "samples") && intervals_differ(c, &m);
+    return table_declare_column(&c->measure_names, own) != NO_COLUMN && array_push(&c->measures, m);
 }
 
 /* A region's totals follow how often the harness chose to run it, so only what is per operation is compared. */
 static bool find_measures(comparison *c) {
     for (size_t i = 0; i < c->runs.count; i++) {
         const compared_run *run = &c->runs.items[i];
-        for (size_t index = c->is_of_regions ? run->amount_count : 0; index < run->values.columns.count; index++)
-            if (!is_claimed(c, i, index) && !add_measure(c, run, index))
+        for (size_t index = 0; index < run->values.columns.count; index++) {
+            const column *own = &run->values.columns.items[index];
+            bool is_compared = !(own->flags & COLUMN_SUPPORTING) && !(c->is_of_regions && own->merge == MERGE_SUM);
+            if (is_compared && !is_claimed(c, i, index) && !add_measure(c, run, index))
                 return false;
+        }
     }
     return true;
 }
@@ -92,7 +120,7 @@ static side_summary summarise(const comparison *c, const measure *m, size_t row,
     for (size_t i = 0; i < c->runs.count; i++) {
         const compared_run *run = &c->runs.items[i];
         double value = cell_number(table_get(&run->values, row, m->in_run[i]));
-        if (run->side != s || isnan(value) || (!run->rows_merged[row] && !m->is_amount))
+        if (run->side != s || isnan(value) || (!run->has_row[row] && !m->is_amount))
             continue;
         double step = value - sum.mean.value;
         sum.mean.value += step / ++sum.of_runs.count;
@@ -125,12 +153,13 @@ static bool can_size_rows(const comparison *c, size_t measure_index) {
     return m && m->is_amount && m->total[SIDE_OLD] + m->total[SIDE_NEW] > 0;
 }
 
+/* A metric's row is as large as its share of the time, or else of the cycles, or else of the first amount. */
 static size_t find_sizing_measure(const comparison *c) {
-    for (size_t i = 0; i < COUNT_OF(sizing_columns); i++) {
-        size_t found = column_find_by_any_name(&c->measure_names, sizing_columns[i]);
-        if (can_size_rows(c, found))
-            return found;
-    }
+    for (size_t i = 0; i < c->measures.count; i++)
+        if (column_has_unit(&c->measure_names.columns.items[i], "s") && can_size_rows(c, i))
+            return i;
+    if (can_size_rows(c, comparison_find_measure(c, "cycles")))
+        return comparison_find_measure(c, "cycles");
     for (size_t i = 0; i < c->measures.count; i++)
         if (can_size_rows(c, i))
             return i;
@@ -152,7 +181,7 @@ static size_t find_shares(comparison *c, size_t measure_index, size_t sizing) {
         item->share_pct = c->measures.items[measure_index].is_amount ? share_pct(c, row, measure_index) : NAN;
         if (isnan(item->share_pct))
             item->share_pct = share_pct(c, row, sizing);
-        item->matters = !(item->share_pct < c->min_share_pct);
+        item->matters = !(item->share_pct < c->asked.min_share_pct);
         count += item->matters;
     }
     return count;
@@ -160,7 +189,7 @@ static size_t find_shares(comparison *c, size_t measure_index, size_t sizing) {
 
 /* Runs, the repeats within a run and samples each show a part of the noise, so the largest counts. */
 static void find_noise(comparison *c, size_t measure_index, size_t rows_that_matter) {
-    confidence level = confidence_for(MAX_OF(rows_that_matter, 1) * MAX_OF(c->limits.count, 1));
+    confidence level = confidence_for(MAX_OF(rows_that_matter, 1) * MAX_OF(c->asked.limits.count, 1));
     for (size_t row = 0; row < c->names.row_count; row++) {
         side_summary old = summarise(c, &c->measures.items[measure_index], row, SIDE_OLD);
         side_summary new = summarise(c, &c->measures.items[measure_index], row, SIDE_NEW);

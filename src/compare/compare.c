@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "compare/comparison.h"
 #include "query/analysis.h"
+#include "result/first_release.h"
 
 static const double default_min_share_pct = 1;
 
@@ -19,6 +20,11 @@ const table *compare_main_table(const result *r) {
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (result_find_table(r, names[i]))
             return result_find_table(r, names[i]);
+    /* Any other analysis can be compared if the table of its own name has an amount. */
+    const table *t = result_find_table(r, r->command);
+    for (size_t i = 0; t && i < t->columns.count; i++)
+        if (t->columns.items[i].merge == MERGE_SUM)
+            return t;
     return NULL;
 }
 
@@ -30,22 +36,30 @@ static etwperf_error *parse_min_share(const char *text, double *out) {
     return NULL;
 }
 
-static etwperf_error *read_options(comparison *c) {
-    text_list limits = options_list(c->options, "fail-if");
+static etwperf_error *read_options(comparison *c, const options *o) {
+    c->asked = (compare_settings){.by = options_list(o, "by"),
+                                  .processes = options_list(o, "process"),
+                                  .metrics = options_list(o, "metric"),
+                                  .shown_columns = options_list(o, "column"),
+                                  .has_children = options_have(o, "children"),
+                                  .has_analysis = options_have(o, "analysis"),
+                                  .sort = options_text(o, "sort", NULL),
+                                  .top = (size_t)MIN_OF(options_count(o, "top", 0), SIZE_MAX)};
+    text_list limits = options_list(o, "fail-if");
     for (size_t i = 0; i < limits.count; i++) {
-        limit *l = array_add(&c->limits);
+        limit *l = array_add(&c->asked.limits);
         etwperf_error *error = l ? limit_parse(&c->memory, limits.items[i], l) : error_no_memory();
         if (error)
             return error;
     }
-    return parse_min_share(options_text(c->options, "min-share", NULL), &c->min_share_pct);
+    return parse_min_share(options_text(o, "min-share", NULL), &c->asked.min_share_pct);
 }
 
 static void comparison_free(comparison *c) {
     for (size_t i = 0; i < c->runs.count; i++)
         table_free(&c->runs.items[i].values);
     array_free(&c->runs);
-    array_free(&c->limits);
+    array_free(&c->asked.limits);
     array_free(&c->measures);
     table_free(&c->names);
     table_free(&c->measure_names);
@@ -53,8 +67,8 @@ static void comparison_free(comparison *c) {
 }
 
 etwperf_error *compare_check_options(const options *o) {
-    comparison c = {.options = o};
-    etwperf_error *error = read_options(&c);
+    comparison c = {0};
+    etwperf_error *error = read_options(&c, o);
     comparison_free(&c);
     return error ? error : window_check(o);
 }
@@ -72,16 +86,9 @@ static etwperf_error *add_run(comparison *c, const compare_input *input) {
     if (!text_equal(first->given->name, run.given->name))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, but %s holds %s; both sides must be of one kind",
                          first->input->name, first->given->name, input->name, run.given->name);
+    first_release_infer(result_find_table(input->result, run.given->name)); /* This goes with table_add_column(). */
     c->is_of_regions = text_equal(run.given->name, "regions");
     return array_push(&c->runs, run) ? NULL : error_no_memory();
-}
-
-/* --metric has gone into the sides. */
-static etwperf_error *sort_and_cut(const options *o, table *t) {
-    etwperf_error *error = options_have(o, "sort") ? table_sort_as_asked(t, options_text(o, "sort", "")) : NULL;
-    if (!error && options_count(o, "top", 0))
-        table_keep_first(t, (size_t)options_count(o, "top", 0));
-    return error;
 }
 
 static etwperf_error *run_steps(comparison *c, gate_outcome *outcome) {
@@ -95,16 +102,17 @@ static etwperf_error *run_steps(comparison *c, gate_outcome *outcome) {
     comparison_check_conditions(c);
     *outcome = comparison_apply_gate(c);
     error = comparison_fill_table(c, *outcome, changes);
-    error = error ? error : sort_and_cut(c->options, changes);
-    if (!error && c->memory.failed)
-        return error_no_memory();
-    return error ? error : result_check(c->result);
+    if (!error && c->asked.sort)
+        error = table_sort_as_asked(changes, c->asked.sort);
+    if (c->asked.top)
+        table_keep_first(changes, c->asked.top);
+    return error ? error : memory_check();
 }
 
 etwperf_error *compare_results(const compare_input *inputs, size_t input_count, const options *o, result **out,
                                gate_outcome *outcome) {
-    comparison c = {.options = o, .result = result_create("compare")};
-    etwperf_error *error = c.result ? read_options(&c) : error_no_memory();
+    comparison c = {.result = result_create("compare")};
+    etwperf_error *error = c.result ? read_options(&c, o) : error_no_memory();
     for (size_t i = 0; !error && i < input_count; i++)
         error = add_run(&c, &inputs[i]);
     error = error ? error : run_steps(&c, outcome);

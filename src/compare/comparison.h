@@ -4,8 +4,17 @@
 
 #include "compare/compare.h"
 #include "compare/limit.h"
+#include "result/table_merge.h"
 
-#define NO_ROW SIZE_MAX
+/* The options, read once. The lists are borrowed. */
+typedef struct {
+    ARRAY(limit) limits;
+    double min_share_pct;
+    text_list by, processes, metrics, shown_columns;
+    bool has_children, has_analysis;
+    const char *sort; /* NULL for the usual order. */
+    size_t top;       /* 0 for all rows. */
+} compare_settings;
 
 typedef struct {
     const compare_input *input;
@@ -14,11 +23,10 @@ typedef struct {
     size_t *row_of;     /* For each given row, the comparison's; NO_ROW if -p leaves it out. */
 
     /* These have the comparison's rows. */
-    uint32_t *rows_merged; /* 0 where the run lacks the row. */
-    table values;          /* Amounts, then metrics. */
-    size_t amount_count;
-    double *variances; /* Of each value, column after column; 0 for an exact one. */
-    double *repeats;   /* That a row's values are the mean of. NULL if the run has no spread of its own. */
+    bool *has_row;
+    table values;      /* Its amounts, and then its metrics. */
+    double *variances; /* One for each value, column after column; 0 for an exact one. */
+    double *repeats;   /* How many repeats a row's values are the mean of. NULL if the run has no spread of its own. */
 } compared_run;
 
 /* A column, under whichever name each run has for it. */
@@ -28,7 +36,7 @@ typedef struct {
     bool is_on[SIDE_COUNT];
     bool is_amount;
     bool has_other_intervals; /* It counts samples, which stand for more on one side. */
-    int direction;            /* 1 if more is better, -1 if less is, 0 if neither. */
+    better_direction better;
 } measure;
 
 typedef struct {
@@ -36,22 +44,20 @@ typedef struct {
     double noise;             /* In the unit of the values. NAN for exact counts. */
     double share_pct;         /* The larger of the two sides. */
     bool matters;
-    const limit *failed; /* The first one. */
+    const limit *failed; /* The first limit that it fails. */
 } change;
 
 typedef struct {
-    const options *options;
+    compare_settings asked;
     result *result;
     ARRAY(compared_run) runs;
-    ARRAY(limit) limits;
-    double min_share_pct;
     bool is_of_regions;
 
     table names;                   /* A row for each name, with the key columns. */
     uint8_t *row_sides;            /* A bit for each side that has the row. */
     const char *unmatched_process; /* An item of -p that a side has no row for. */
 
-    table measure_names; /* A column for each measure, and no rows. */
+    table measure_names; /* A column for each measure, with its meaning, and no rows. */
     ARRAY(measure) measures;
     change *changes;
     arena memory;
@@ -79,7 +85,7 @@ static inline double change_pct(const change *item) {
 
 /* The steps, in order. */
 
-/* Fills `names`, `row_sides`, and each run's `row_of` and `rows_merged`. */
+/* Fills `names`, `row_sides`, and each run's `row_of` and `has_row`. */
 etwperf_error *comparison_match_rows(comparison *c);
 
 /* Fills the rest of the run. */
@@ -98,13 +104,16 @@ etwperf_error *comparison_fill_table(comparison *c, gate_outcome outcome, table 
 
 /* What the steps share. */
 
-/* As in "chrome.exe renderer". Lives as long as the comparison. */
+/* Names a row, as in "chrome.exe renderer". The text lives as long as the comparison. */
 const char *comparison_row_label(comparison *c, size_t row);
 
 /* The measure that a user means by this name. NO_COLUMN if there is none. */
 size_t comparison_find_measure(const comparison *c, const char *name);
 
-/* What one sample of this column's source stands for. NAN if the run does not say. */
-double run_sample_interval(const compared_run *run, const char *column_name);
+/* Whether `name` is an item of `list`, which has commas and may be NULL. */
+bool list_names(const char *list, const char *name);
+
+/* How much of a column's name is that of its counter: "cycles" of "cycles.events". */
+size_t counter_name_length(const char *column_name);
 
 #endif

@@ -1,29 +1,31 @@
 /* Whether the runs were made alike, and what their own warnings say. */
 #include "base/number.h"
-#include "compare/columns.h"
 #include "compare/comparison.h"
 
 static const double same_length_ratio = 1.1;
 
-static const char *const facts[] = {"processor", "cpus", "duration_s", "events_lost", "buffers_lost"};
+static const column_spec facts[] = {{"processor", FACT_TEXT},
+                                    {"cpus", FACT_COUNT},
+                                    {"duration_s", FACT_SECONDS},
+                                    {"events_lost", FACT_COUNT},
+                                    {"buffers_lost", FACT_COUNT}};
 
 /* Null if the result does not say. */
 static cell fact_of(const compared_run *run, const char *name) {
     const table *t = result_find_table(run->input->result, "run");
-    return t ? table_get(t, 0, table_find_column(t, name)) : cell_null();
+    return t ? table_get_named(t, 0, name) : cell_null();
 }
 
 static void add_runs_table(comparison *c) {
     table *t = result_add_table(c->result, "runs", TABLE_NOT_IN_TEXT | TABLE_ALL_ROWS);
-    table_add_column(t, "side", COLUMN_KEY, 0);
-    table_add_column(t, "file", COLUMN_KEY, 0);
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        table_add_column(t, facts[i], 0, 0);
+    TABLE_COLUMN(t, "side", KEY_TEXT);
+    TABLE_COLUMN(t, "file", KEY_TEXT);
+    table_add_columns(t, facts, COUNT_OF(facts));
     for (size_t row = 0; row < c->runs.count; row++) {
         const compared_run *run = &c->runs.items[row];
         TABLE_APPEND(t, cell_text(side_name(run->side)), cell_text(run->input->name));
         for (size_t i = 0; i < COUNT_OF(facts); i++)
-            table_set(t, row, 2 + i, fact_of(run, facts[i]));
+            table_set(t, row, 2 + i, fact_of(run, facts[i].name));
     }
 }
 
@@ -41,11 +43,11 @@ static void pass_on_warnings(comparison *c, const compared_run *run) {
     }
 }
 
-/* One that gave up early looks like an improvement. */
+/* A workload that gave up early looks like an improvement. */
 static void check_workload(comparison *c, const compared_run *run) {
     const table *t = result_find_table(run->input->result, "runs");
     for (size_t row = 0; t && row < t->row_count; row++) {
-        cell status = table_get(t, row, table_find_column(t, "status"));
+        cell status = table_get_named(t, row, "status");
         if (status.kind == CELL_COUNT && status.count &&
             !warnings_have(&run->input->result->warnings, "workload_failed")) {
             warnings_add(&c->result->warnings, "workload_failed", "%s: the workload ended with status %llu",
@@ -64,8 +66,7 @@ static bool find_disagreement(const comparison *c, const char *fact, cell_kind k
         if (value.kind != kind)
             continue;
         pair[0] = pair[0] ? pair[0] : pair[1];
-        cell first = fact_of(pair[0], fact);
-        if (kind == CELL_TEXT ? !text_equal(first.text, value.text) : first.count != value.count)
+        if (!cells_agree(fact_of(pair[0], fact), value))
             return true;
     }
     return false;
@@ -131,7 +132,7 @@ static void check_columns(comparison *c) {
         if (m->has_other_intervals)
             warnings_add(&c->result->warnings, "intervals_differ",
                          "the runs sampled %.*s at different intervals, so only its .events can be compared",
-                         (int)column_stem_length(name), name);
+                         (int)counter_name_length(name), name);
     }
     for (side s = SIDE_OLD; s < SIDE_COUNT; s++) {
         if (only[s].size)

@@ -1,6 +1,5 @@
 /* Holding the changes against --fail-if. A limit passes only if it was really measured. */
 #include "base/number.h"
-#include "compare/columns.h"
 #include "compare/comparison.h"
 #include "pmu/counter_names.h"
 
@@ -84,7 +83,7 @@ static void describe_missing_column(limit_check *check) {
     buffer_printf(&check->obstacle, "neither side has the column '%s'", typed);
     suggestion_append(&check->obstacle, &nearest);
     buffer_printf(&check->obstacle, "; the columns of %s are: %s", c->runs.items[0].given->name, buffer_text(&names));
-    if (!c->runs.items[0].input->is_saved && !options_have(c->options, "analysis"))
+    if (!c->runs.items[0].input->is_saved && !c->asked.has_analysis)
         buffer_append_text(&check->obstacle, "; --analysis chooses others");
     buffer_free(&names);
 }
@@ -92,7 +91,7 @@ static void describe_missing_column(limit_check *check) {
 /* No code runs without instructions or cycles. A machine that hides its counters may report that all the same. */
 static bool cannot_be_zero(const char *name) {
     static const char *const always_counting[] = {"instructions", "cycles"};
-    size_t length = column_stem_length(name);
+    size_t length = counter_name_length(name);
     for (size_t i = 0; i < COUNT_OF(always_counting); i++) {
         text_list names = counter_synonyms(always_counting[i]);
         for (size_t j = 0; j < names.count; j++)
@@ -111,7 +110,7 @@ static void check_run(limit_check *check, size_t run_index) {
         buffer_printf(&check->obstacle, "%s has no column '%s'", run->input->name, name);
         return;
     }
-    bool is_sampled = column_samples_of(&run->values, run->values.columns.items[index].name) != NO_COLUMN;
+    bool is_sampled = run->values.columns.items[index].samples != NULL;
     if (table_sum(&run->values, index) == 0 && (is_sampled || cannot_be_zero(name)))
         buffer_printf(&check->obstacle, "%s has no %s for '%s'", run->input->name, is_sampled ? "samples" : "counts",
                       name);
@@ -134,7 +133,7 @@ static bool can_check_rows(limit_check *check) {
     return !check->obstacle.size;
 }
 
-static void note_unmeasured_row(limit_check *check, size_t row, const char *why) {
+static void add_unmeasured_row(limit_check *check, size_t row, const char *why) {
     if (++check->rows_unmeasured > MAX_ROWS_NAMED)
         return;
     text_join(&check->obstacle, "; ", comparison_row_label(check->comparison, row));
@@ -167,11 +166,11 @@ static void check_row(limit_check *check, size_t row) {
     if (!lacks_old && !lacks_new)
         judge_row(check, row, item);
     else if (c->is_of_regions && c->row_sides[row] == 1 << SIDE_OLD)
-        note_unmeasured_row(check, row, " is gone");
+        add_unmeasured_row(check, row, " is gone");
     else if (c->row_sides[row] == ON_BOTH_SIDES && lacks_old != lacks_new)
-        note_unmeasured_row(check, row, lacks_old ? " has no old value" : " has no new value");
+        add_unmeasured_row(check, row, lacks_old ? " has no old value" : " has no new value");
     else if (c->row_sides[row] == ON_BOTH_SIDES && c->is_of_regions)
-        note_unmeasured_row(check, row, " has no value");
+        add_unmeasured_row(check, row, " has no value");
     else if (c->row_sides[row] == ON_BOTH_SIDES && !check->rows_without_value++)
         check->first_without_value = row;
 }
@@ -215,15 +214,14 @@ static void warn_of_rest(limit_check *check) {
 static gate_outcome apply_limit(comparison *c, const limit *l, table *summary) {
     limit_check check = {.comparison = c, .limit = l, .measure_index = comparison_find_measure(c, l->column)};
     const char *column_name = check.measure_index == NO_COLUMN ? NULL : measure_name(c, check.measure_index);
-    if (column_name && !c->measures.items[check.measure_index].direction)
-        c->measures.items[check.measure_index].direction = -l->sign;
+    if (column_name && !c->measures.items[check.measure_index].better)
+        c->measures.items[check.measure_index].better = l->sign > 0 ? BETTER_LOWER : BETTER_HIGHER;
     if (can_check_rows(&check))
         check_rows(&check);
     warn_of_rest(&check);
     gate_outcome outcome = check.rows_failed ? GATE_FAILED : check.obstacle.size ? GATE_NOT_MEASURED : GATE_PASSED;
     TABLE_APPEND(summary, cell_text(l->text), cell_text(column_name), cell_count(check.rows_checked),
                  cell_count(check.rows_failed), cell_text(outcome_names[outcome]));
-    c->memory.failed |= check.obstacle.failed;
     buffer_free(&check.obstacle);
     return outcome;
 }
@@ -240,16 +238,19 @@ static void warn_of_gone_rows(comparison *c) {
 }
 
 gate_outcome comparison_apply_gate(comparison *c) {
-    if (!c->limits.count)
+    if (!c->asked.limits.count)
         return GATE_PASSED;
     table *summary = result_add_table(c->result, "gate", TABLE_ALL_ROWS);
-    static const char *const columns[] = {"limit", "column", "rows_checked", "rows_failed", "outcome"};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(summary, columns[i], i == 0 ? COLUMN_KEY : 0, 0);
+    static const column_spec columns[] = {{"limit", KEY_TEXT},
+                                          {"column", FACT_TEXT},
+                                          {"rows_checked", FACT_COUNT},
+                                          {"rows_failed", FACT_COUNT},
+                                          {"outcome", FACT_TEXT}};
+    table_add_columns(summary, columns, COUNT_OF(columns));
     warn_of_gone_rows(c);
     gate_outcome outcome = GATE_PASSED;
-    for (size_t i = 0; i < c->limits.count; i++) {
-        gate_outcome one = apply_limit(c, &c->limits.items[i], summary);
+    for (size_t i = 0; i < c->asked.limits.count; i++) {
+        gate_outcome one = apply_limit(c, &c->asked.limits.items[i], summary);
         outcome = MAX_OF(outcome, one);
     }
     return outcome;

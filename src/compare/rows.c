@@ -1,99 +1,155 @@
 /* Matching rows across runs by name. Ids differ from run to run, so rows that differ only in them become one. */
-#include "base/dict.h"
 #include "base/number.h"
-#include "compare/columns.h"
 #include "compare/comparison.h"
 #include "query/keys.h"
 #include "query/selection.h"
 
-static const char *const columns_of_key[KEY_COUNT] = {
-    [KEY_PROCESS] = "process,role",
-    [KEY_NAME] = "process",
-    [KEY_THREAD] = "process,role,thread",
-    [KEY_CPU] = "cpu",
-    [KEY_CLASS] = "class",
-    [KEY_MODULE] = "module",
-    [KEY_FUNCTION] = "module,function",
-    [KEY_LINE] = "module,function,file,line",
-    [KEY_WAKER] = "waker_process,waker_role,waker_thread",
-    [KEY_CSTATE] = "cstate",
-    [KEY_CORE] = "pmu,core",
+/* The columns that a key of --by gives, unless that is just the one of its own name. A table may lack the further ones.
+ */
+static const struct {
+    const char *needed, *further;
+} columns_of_key[KEY_COUNT] = {
+    [KEY_PROCESS] = {"process", "role"},
+    [KEY_NAME] = {"process"},
+    [KEY_THREAD] = {"process,thread", "role"},
+    [KEY_FUNCTION] = {"module,function"},
+    [KEY_LINE] = {"module,function,file,line"},
+    [KEY_WAKER] = {"waker_process", "waker_role,waker_thread"},
+    [KEY_CORE] = {"core", "pmu"},
 };
 
-static const char *list_columns(comparison *c, unsigned bits) {
+/* These are shown in this order, however the sides were grouped. Other keys follow them. */
+static const char usual_order[] = "region,origin,process,role,thread,waker_process,waker_role,waker_thread,class,cpu,"
+                                  "pmu,core,cstate,module,function,file,line";
+
+bool list_names(const char *list, const char *name) {
+    for (size_t length; list && *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && text_starts_with(list, name))
+            return true;
+    }
+    return false;
+}
+
+/* NULL unless the table has a key column of this name. */
+static const column *find_key(const table *t, const char *name) {
+    size_t index = table_find_column(t, name);
+    return index != NO_COLUMN && t->columns.items[index].merge == MERGE_KEY ? &t->columns.items[index] : NULL;
+}
+
+/* Gives `keys` the key columns of all runs that have rows. */
+static void gather_keys(comparison *c, table *keys) {
+    text_list usual = text_split(&c->memory, usual_order, ',');
+    for (size_t place = 0; place <= usual.count; place++) {
+        for (size_t i = 0; i < c->runs.count; i++) {
+            const table *t = c->runs.items[i].given;
+            for (size_t k = 0; t->row_count && k < t->columns.count; k++) {
+                const column *key = &t->columns.items[k];
+                if (key->merge == MERGE_KEY && (place == usual.count || text_equal(key->name, usual.items[place])) &&
+                    !find_key(keys, key->name))
+                    TABLE_COLUMN(keys, key->name, key->flags & (COLUMN_ANY_CASE | COLUMN_ALTERNATIVES),
+                                 .type = key->type, .unit = key->unit, .merge = MERGE_KEY);
+            }
+        }
+    }
+}
+
+/* Lists those of `keys` that `t` has. */
+static const char *list_keys(comparison *c, const table *keys, const table *t) {
     buffer list = {0};
-    for (size_t i = 0; i < NAME_COLUMN_COUNT; i++)
-        if (bits >> i & 1)
-            text_join(&list, ", ", name_columns[i]);
-    const char *kept = arena_strdup(&c->memory, bits ? buffer_text(&list) : "nothing");
+    for (size_t i = 0; i < keys->columns.count; i++)
+        if (find_key(t, keys->columns.items[i].name))
+            text_join(&list, ", ", keys->columns.items[i].name);
+    const char *kept = arena_strdup(&c->memory, list.size ? buffer_text(&list) : "nothing");
     buffer_free(&list);
     return kept ? kept : "";
 }
 
-/* A table by process lacks the column `role` if no process has one. */
-static unsigned columns_known_to(const table *t) {
-    return name_columns_of(t) | (table_find_column(t, "pid") != NO_COLUMN ? name_column_bits("role") : 0);
-}
-
-static etwperf_error *apply_by_option(comparison *c, unsigned *bits) {
-    key_list keys;
-    etwperf_error *error = keys_parse(options_list(c->options, "by"), NULL, KEY_BIT(KEY_COUNT) - 1, &keys);
-    if (error)
-        return error;
-    unsigned wanted = 0, optional = name_column_bits("role,waker_role,waker_thread,origin,pmu,region");
-    for (size_t i = 0; i < keys.count; i++)
-        wanted |= name_column_bits(columns_of_key[keys.items[i]]);
-    for (size_t i = 0; i < c->runs.count; i++) {
-        const compared_run *run = &c->runs.items[i];
-        unsigned lacking = wanted & ~optional & ~name_columns_of(run->given);
-        if (run->input->is_saved && run->given->row_count && lacking)
-            return error_new(ETWPERF_ERROR_NO_DATA, "%s: its rows have no %s; save it again with the same --by",
-                             run->input->name, list_columns(c, lacking));
+/* The first run that lacks the key. None does if it is null throughout, as `role` is where no process has one. */
+static size_t find_run_without(const comparison *c, const char *key) {
+    size_t found = c->runs.count;
+    bool is_used = false;
+    for (size_t i = c->runs.count; i--;) {
+        const table *t = c->runs.items[i].given;
+        found = t->row_count && !find_key(t, key) ? i : found;
+        for (size_t row = 0, index = table_find_column(t, key); !is_used && row < t->row_count; row++)
+            is_used = table_get(t, row, index).kind != CELL_NULL;
     }
-    *bits &= wanted | name_column_bits("origin,region");
-    return NULL;
+    return is_used ? found : c->runs.count;
 }
 
-static etwperf_error *choose_name_columns(comparison *c, unsigned *out) {
-    unsigned in_any = 0, in_all = ~0u;
-    const compared_run *first = NULL, *unlike = NULL;
-    for (size_t i = 0; i < c->runs.count; i++) {
-        const compared_run *run = &c->runs.items[i];
-        if (!run->given->row_count)
+static const char *needed_columns(row_key key) {
+    return columns_of_key[key].needed ? columns_of_key[key].needed : key_name(key);
+}
+
+static etwperf_error *check_saved_keys(comparison *c, const compared_run *run, const key_list *by) {
+    buffer lacking = {0};
+    for (size_t i = 0; run->input->is_saved && run->given->row_count && !lacking.size && i < by->count; i++) {
+        text_list needed = text_split(&c->memory, needed_columns(by->items[i]), ',');
+        for (size_t k = 0; k < needed.count; k++)
+            if (!find_key(run->given, needed.items[k]))
+                text_join(&lacking, ", ", needed.items[k]);
+    }
+    etwperf_error *error = NULL;
+    if (lacking.size)
+        error = error_new(ETWPERF_ERROR_NO_DATA, "%s: its rows have no %s; save it again with the same --by",
+                          run->input->name, buffer_text(&lacking));
+    buffer_free(&lacking);
+    return error;
+}
+
+/* Regions and alternatives stay apart whatever --by says. */
+static bool is_wanted(const comparison *c, const key_list *by, const column *key) {
+    for (size_t i = 0; i < by->count; i++)
+        if (list_names(needed_columns(by->items[i]), key->name) ||
+            list_names(columns_of_key[by->items[i]].further, key->name))
+            return true;
+    return !by->count || c->is_of_regions || key->flags & COLUMN_ALTERNATIVES;
+}
+
+/* Gives `names` those of `keys` that all runs have and --by wants. */
+static etwperf_error *choose_keys(comparison *c, const table *keys) {
+    key_list by;
+    etwperf_error *error = keys_parse(c->asked.by, NULL, KEY_BIT(KEY_COUNT) - 1, &by);
+    for (size_t i = 0; !error && i < c->runs.count; i++)
+        error = check_saved_keys(c, &c->runs.items[i], &by);
+    size_t lacking = c->runs.count, having = 0;
+    for (size_t i = 0; i < keys->columns.count; i++) {
+        const column *key = &keys->columns.items[i];
+        size_t without = find_run_without(c, key->name);
+        if (without == c->runs.count && is_wanted(c, &by, key))
+            table_declare_column(&c->names, key);
+        if (without >= lacking)
             continue;
-        first = first ? first : run;
-        in_any |= name_columns_of(run->given);
-        in_all &= columns_known_to(run->given);
-        if (!unlike && in_any & ~in_all)
-            unlike = run;
+        lacking = without;
+        for (having = 0; having + 1 < c->runs.count && !find_key(c->runs.items[having].given, key->name);)
+            having++;
     }
-    *out = in_any & in_all;
-    if (options_have(c->options, "by"))
-        return apply_by_option(c, out);
-    if (!unlike)
-        return NULL;
-    const char *difference = arena_printf(&c->memory, "%s has rows by %s, but %s by %s", first->input->name,
-                                          list_columns(c, name_columns_of(first->given)), unlike->input->name,
-                                          list_columns(c, name_columns_of(unlike->given)));
+    if (error || by.count || lacking == c->runs.count)
+        return error;
+    const compared_run *a = &c->runs.items[MIN_OF(having, lacking)], *b = &c->runs.items[MAX_OF(having, lacking)];
+    const char *difference = arena_printf(&c->memory, "%s has rows by %s, but %s by %s", a->input->name,
+                                          list_keys(c, keys, a->given), b->input->name, list_keys(c, keys, b->given));
     if (!difference)
         return error_no_memory();
-    if (!*out)
+    if (!c->names.columns.count)
         return error_new(ETWPERF_ERROR_NO_DATA, "%s, so no row can match", difference);
-    warnings_add(&c->result->warnings, "keys_differ", "%s; they are compared by %s", difference, list_columns(c, *out));
+    warnings_add(&c->result->warnings, "keys_differ", "%s; they are compared by %s", difference,
+                 list_keys(c, keys, &c->names));
     return NULL;
 }
 
 static bool is_process(const table *t, size_t row, const char *pattern) {
-    cell name = table_get(t, row, table_find_column(t, "process"));
-    cell pid = table_get(t, row, table_find_column(t, "pid"));
+    cell name = table_get_named(t, row, "process");
+    cell pid = table_get_named(t, row, "pid");
     return name.kind == CELL_TEXT &&
            selection_pattern_matches(pattern, name.text, pid.kind == CELL_COUNT ? pid.count : UINT64_MAX);
 }
 
 /* A trace's rows are chosen already. So are saved ones that do not say whose they are. */
 static bool is_selected(const comparison *c, const compared_run *run, size_t row) {
-    text_list patterns = options_list(c->options, "process");
-    if (!patterns.count || !run->input->is_saved || options_have(c->options, "children") ||
+    text_list patterns = c->asked.processes;
+    if (!patterns.count || !run->input->is_saved || c->asked.has_children ||
         table_find_column(run->given, "process") == NO_COLUMN)
         return true;
     for (size_t i = 0; i < patterns.count; i++)
@@ -102,12 +158,19 @@ static bool is_selected(const comparison *c, const compared_run *run, size_t row
     return false;
 }
 
-/* WindowsPerf's app and driver report the same counts, so where rows do not tell them apart, only one is taken. */
-static bool repeats_other_origin(const comparison *c, const table *given, size_t row) {
-    size_t origin = table_find_column(given, "origin");
-    cell first = table_get(given, 0, origin), own = table_get(given, row, origin);
-    return first.kind == CELL_TEXT && own.kind == CELL_TEXT && !text_equal(first.text, own.text) &&
-           table_find_column(&c->names, "origin") == NO_COLUMN;
+/* WindowsPerf's app and driver, for one, report the same counts. Where rows do not tell such alternatives apart, only
+ * those of the first row's are taken. */
+static void leave_out_alternatives(const comparison *c, const table *given, size_t *row_of) {
+    for (size_t i = 0; i < given->columns.count; i++) {
+        const column *key = &given->columns.items[i];
+        if (!(key->flags & COLUMN_ALTERNATIVES) || find_key(&c->names, key->name))
+            continue;
+        for (size_t row = 0; row < given->row_count; row++) {
+            cell first = table_get(given, 0, i), own = table_get(given, row, i);
+            if (first.kind != CELL_NULL && own.kind != CELL_NULL && !cells_agree(first, own))
+                row_of[row] = NO_ROW;
+        }
+    }
 }
 
 static bool side_has_process(const comparison *c, side s, const char *pattern) {
@@ -126,7 +189,7 @@ static bool side_has_process(const comparison *c, side s, const char *pattern) {
 
 /* A pid is expected on one side only. */
 static void find_unmatched_process(comparison *c) {
-    text_list patterns = options_list(c->options, "process");
+    text_list patterns = c->asked.processes;
     for (size_t i = 0; i < patterns.count; i++) {
         const char *pattern = patterns.items[i];
         bool in_old = side_has_process(c, SIDE_OLD, pattern);
@@ -142,76 +205,41 @@ static void find_unmatched_process(comparison *c) {
     }
 }
 
-/* Windows spells a file's name as it was typed, so its case can differ between runs. */
-static void append_name_part(buffer *out, const char *column_name, cell part) {
-    if (part.kind == CELL_TEXT && name_column_bits(column_name) & name_column_bits("process,waker_process,module,file"))
-        text_append_lower(out, part.text);
-    else if (part.kind == CELL_TEXT)
-        buffer_append_text(out, part.text);
-    else if (!isnan(cell_number(part)))
-        number_append_real(out, cell_number(part));
-    buffer_append_u8(out, 0);
-}
-
-static bool find_rows(comparison *c, compared_run *run, dict *rows, buffer *name) {
-    size_t part_count = c->names.columns.count, columns[NAME_COLUMN_COUNT];
-    for (size_t i = 0; i < part_count; i++)
-        columns[i] = table_find_column(run->given, c->names.columns.items[i].name);
-    run->row_of = arena_alloc_array(&c->memory, run->given->row_count + 1, sizeof *run->row_of);
-    for (size_t row = 0; run->row_of && row < run->given->row_count; row++) {
-        run->row_of[row] = NO_ROW;
-        if (!is_selected(c, run, row) || repeats_other_origin(c, run->given, row))
-            continue;
-        cell parts[NAME_COLUMN_COUNT];
-        buffer_truncate(name, 0);
-        for (size_t i = 0; i < part_count; i++) {
-            parts[i] = table_get(run->given, row, columns[i]);
-            append_name_part(name, c->names.columns.items[i].name, parts[i]);
-        }
-        dict_entry *entry = dict_put(rows, buffer_text(name), name->size);
-        if (!entry)
-            return false;
-        if (entry->index == c->names.row_count)
-            table_append(&c->names, parts, part_count);
-        run->row_of[row] = entry->index;
+static void match_rows(comparison *c, merge_source *sources) {
+    for (size_t i = 0; i < c->runs.count; i++) {
+        compared_run *run = &c->runs.items[i];
+        run->row_of = arena_alloc_array(&c->memory, run->given->row_count + 1, sizeof *run->row_of);
+        if (!run->row_of)
+            return;
+        for (size_t row = 0; row < run->given->row_count; row++)
+            run->row_of[row] = is_selected(c, run, row) ? 0 : NO_ROW;
+        leave_out_alternatives(c, run->given, run->row_of);
+        sources[i] = (merge_source){run->given, run->row_of};
     }
-    return run->row_of && !name->failed && !c->names.memory.failed;
-}
-
-static bool count_rows(comparison *c, compared_run *run) {
-    run->rows_merged = arena_alloc_array(&c->memory, c->names.row_count + 1, sizeof *run->rows_merged);
-    for (size_t i = 0; run->rows_merged && i < run->given->row_count; i++) {
-        if (run->row_of[i] != NO_ROW) {
-            run->rows_merged[run->row_of[i]]++;
-            c->row_sides[run->row_of[i]] |= (uint8_t)(1 << run->side);
+    table_match_rows(&c->names, sources, c->runs.count);
+    table_merge(&c->names, sources, c->runs.count);
+    c->row_sides = arena_alloc(&c->memory, c->names.row_count + 1);
+    for (compared_run *run = c->runs.items; run < c->runs.items + c->runs.count; run++) {
+        run->has_row = arena_alloc_array(&c->memory, c->names.row_count + 1, sizeof *run->has_row);
+        for (size_t i = 0; c->row_sides && run->has_row && i < run->given->row_count; i++) {
+            if (run->row_of[i] < c->names.row_count) {
+                run->has_row[run->row_of[i]] = true;
+                c->row_sides[run->row_of[i]] |= (uint8_t)(1 << run->side);
+            }
         }
     }
-    return run->rows_merged;
 }
 
 etwperf_error *comparison_match_rows(comparison *c) {
-    unsigned bits;
-    etwperf_error *error = choose_name_columns(c, &bits);
-    if (error)
-        return error;
-    for (size_t i = 0; i < NAME_COLUMN_COUNT; i++)
-        if (bits >> i & 1)
-            table_add_column(&c->names, name_columns[i], COLUMN_KEY | COLUMN_ID, 0);
-
-    dict rows = {0};
-    buffer scratch = {0};
+    table keys = {0};
+    gather_keys(c, &keys);
+    etwperf_error *error = choose_keys(c, &keys);
+    table_free(&keys);
     find_unmatched_process(c);
-    bool ok = true;
-    for (size_t i = 0; ok && i < c->runs.count; i++)
-        ok = find_rows(c, &c->runs.items[i], &rows, &scratch);
-    dict_free(&rows);
-    buffer_free(&scratch);
-
-    c->row_sides = arena_alloc(&c->memory, c->names.row_count + 1);
-    ok = ok && c->row_sides;
-    for (size_t i = 0; ok && i < c->runs.count; i++)
-        ok = count_rows(c, &c->runs.items[i]);
-    return ok ? NULL : error_no_memory();
+    merge_source *sources = arena_alloc_array(&c->memory, c->runs.count, sizeof *sources);
+    if (!error && sources)
+        match_rows(c, sources);
+    return error ? error : memory_check();
 }
 
 const char *comparison_row_label(comparison *c, size_t row) {

@@ -1,6 +1,5 @@
 /* The table `compare`: a verdict on each change, and the largest real ones first. */
 #include "base/number.h"
-#include "compare/columns.h"
 #include "compare/comparison.h"
 
 /* Even exact counts differ a little from run to run, and one run cannot say by how much. */
@@ -43,18 +42,22 @@ static verdict verdict_of(const measure *m, const change *item) {
         return VERDICT_UNCLEAR;
     if (!is_real(item))
         return noise_pct(item) > max_noise_of_same_pct ? VERDICT_UNCLEAR : VERDICT_SAME;
-    return !m->direction ? VERDICT_UNCLEAR : difference * m->direction > 0 ? VERDICT_BETTER : VERDICT_WORSE;
+    return !m->better ? VERDICT_UNCLEAR : difference * m->better > 0 ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
-/* A source's samples, events and time move together, and so does its total unless the rows are code. */
+/* The amounts that rest on one source's samples move together, so the last speaks for all. A total tells something of
+ * its own only if the rows are code. */
 static bool repeats_another(const comparison *c, size_t measure_index) {
-    const table *measures = &c->measure_names;
-    const char *name = measure_name(c, measure_index);
-    if (text_ends_with_nocase(name, ".total"))
-        return table_find_column(&c->names, "module") == NO_COLUMN;
-    if (text_starts_with(name, "Timer.") && table_find_column(measures, "cpu_time_s") != NO_COLUMN)
-        return true;
-    return text_ends_with_nocase(name, ".samples") && column_sibling(measures, name, ".events") != NO_COLUMN;
+    const column *own = &c->measure_names.columns.items[measure_index];
+    for (size_t i = 0; i < c->names.columns.count; i++)
+        if (list_names(own->overlaps, c->names.columns.items[i].name))
+            return false;
+    for (size_t i = measure_index + 1; own->samples && i < c->measures.count; i++) {
+        const column *later = &c->measure_names.columns.items[i];
+        if (later->merge == MERGE_SUM && later->samples && text_equal(later->samples, own->samples) && !later->overlaps)
+            return true;
+    }
+    return own->overlaps != NULL;
 }
 
 static entry judge(const comparison *c, size_t row, size_t measure_index, bool is_repetition) {
@@ -92,7 +95,7 @@ static const char *headline(const comparison *c, const entry *entries, size_t co
     for (size_t i = 0; i < count; i++)
         counts[entries[i].verdict]++;
     return arena_printf(&c->result->memory, "%s%s worse, %s better, %s unclear, %s the same",
-                        c->limits.count ? openings[outcome] : "", number_grouped(counts[VERDICT_WORSE]).text,
+                        c->asked.limits.count ? openings[outcome] : "", number_grouped(counts[VERDICT_WORSE]).text,
                         number_grouped(counts[VERDICT_BETTER]).text, number_grouped(counts[VERDICT_UNCLEAR]).text,
                         number_grouped(counts[VERDICT_SAME]).text);
 }
@@ -112,17 +115,16 @@ static void add_columns(const comparison *c, table *t) {
     bool all_matched = true;
     for (size_t row = 0; row < c->names.row_count; row++)
         all_matched &= c->row_sides[row] == ON_BOTH_SIDES;
-    for (size_t i = 0; i < c->names.columns.count; i++)
-        table_add_column(t, c->names.columns.items[i].name, COLUMN_KEY | COLUMN_ID, 0);
-    table_add_column(t, "column", COLUMN_KEY, 0);
-    table_add_column(t, "old", COLUMN_MIXED, 2);
-    table_add_column(t, "new", COLUMN_MIXED, 2);
-    table_add_column(t, "change_pct", COLUMN_METRIC | COLUMN_SIGNED, 0);
-    table_add_column(t, "noise_pct", COLUMN_METRIC | (has_noise(c) ? 0 : COLUMN_NOT_IN_TEXT), 1);
-    table_add_column(t, "verdict", 0, 0);
-    table_add_column(t, "presence", all_matched ? COLUMN_NOT_IN_TEXT : 0, 0);
-    table_add_column(t, "share_pct", COLUMN_METRIC | COLUMN_NOT_IN_TEXT, 0);
-    table_add_column(t, "failed_limit", COLUMN_NOT_IN_TEXT, 0);
+    table_add_columns_of(t, &c->names);
+    TABLE_COLUMN(t, "column", KEY_TEXT);
+    TABLE_COLUMN(t, "old", FACT_REAL, .flags = COLUMN_MIXED, .drop_rank = 2);
+    TABLE_COLUMN(t, "new", FACT_REAL, .flags = COLUMN_MIXED, .drop_rank = 2);
+    TABLE_COLUMN(t, "change_pct", FORMULA_PERCENT, .flags = COLUMN_SIGNED);
+    TABLE_COLUMN(t, "noise_pct", FORMULA_PERCENT, .flags = has_noise(c) ? 0 : COLUMN_NOT_IN_TEXT, .drop_rank = 1);
+    TABLE_COLUMN(t, "verdict", FACT_TEXT);
+    TABLE_COLUMN(t, "presence", FACT_TEXT, .flags = all_matched ? COLUMN_NOT_IN_TEXT : 0);
+    TABLE_COLUMN(t, "share_pct", FORMULA_PERCENT, .flags = COLUMN_NOT_IN_TEXT);
+    TABLE_COLUMN(t, "failed_limit", FACT_TEXT, .flags = COLUMN_NOT_IN_TEXT);
 }
 
 static void add_row(const comparison *c, const entry *e, table *t) {
@@ -138,12 +140,11 @@ static void add_row(const comparison *c, const entry *e, table *t) {
     size_t row = table_add_row(t), key_count = c->names.columns.count;
     for (size_t i = 0; i < key_count; i++)
         table_set(t, row, i, table_get(&c->names, e->row, i));
-    for (size_t i = 0; i < COUNT_OF(cells); i++)
-        table_set(t, row, key_count + i, cells[i]);
+    table_set_cells(t, row, key_count, cells, COUNT_OF(cells));
 }
 
 static etwperf_error *choose_measures(const comparison *c, bool *is_shown) {
-    text_list wanted = options_list(c->options, "column");
+    text_list wanted = c->asked.shown_columns;
     for (size_t i = 0; i < c->measures.count; i++)
         is_shown[i] = !wanted.count;
     for (size_t i = 0; c->measures.count && i < wanted.count; i++) {

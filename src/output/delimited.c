@@ -18,7 +18,6 @@ static void append_quoted(buffer *out, const char *guard, const char *text) {
         text += *text != 0;
     }
     buffer_append_u8(out, '"');
-    out->failed |= piece.failed;
     buffer_free(&piece);
 }
 

@@ -18,11 +18,11 @@ static const char *kind_of(const column *c, column_survey seen) {
     return c->flags & COLUMN_METRIC ? "ratio" : "amount";
 }
 
-/* Three digits of the column's largest value, and at least two decimals; milliseconds of a time. */
+/* Shows three digits of the column's largest value, with at least two decimals, or three for seconds. */
 static int decimals_of(const column *c, column_survey seen) {
     if (!(seen.kind_bits & 1u << CELL_REAL))
         return 0;
-    int decimals = text_ends_with_nocase(c->name, "_s") && !text_ends_with_nocase(c->name, "_per_s") ? 3 : 2;
+    int decimals = column_has_unit(c, "s") ? 3 : 2;
     while (seen.largest > 0 && decimals < 9 && seen.largest * pow(10, decimals) < 100)
         decimals++;
     return decimals;
@@ -32,6 +32,8 @@ static void append_column(buffer *out, const table *t, size_t index, size_t row_
     const column *c = &t->columns.items[index];
     buffer_append_text(out, "{\"name\":");
     json_append_text(out, c->name);
+    buffer_append_text(out, ",\"unit\":");
+    json_append_text(out, c->unit ? c->unit : "");
     buffer_append_text(out, ",\"rough\":[");
     column_survey seen = {0};
     for (size_t row = 0; row < row_count; row++) {

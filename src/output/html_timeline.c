@@ -12,7 +12,7 @@ typedef struct {
     dict formulas; /* From text to the `const expression *` of it. */
     size_t numbers;
     buffer text;
-    arena memory; /* Any failure sticks here. */
+    arena memory;
 } timeline_writer;
 
 static bool has_label(const series_owner *owner, const char *name) {
@@ -41,7 +41,7 @@ static series_bucket span_of(const timeline_writer *w, const series_axis *axis, 
 
 static dense_track dense_track_of(timeline_writer *w, const series_axis *axis, double blank) {
     dense_track dense = {0};
-    w->memory.failed |= !array_extend_to(&dense, span_count(w, axis));
+    (void)array_extend_to(&dense, span_count(w, axis));
     for (size_t i = 0; i < dense.count; i++)
         dense.items[i] = blank;
     return dense;
@@ -85,7 +85,6 @@ static size_t store_track(timeline_writer *w, dense_track *dense, int digits) {
     buffer_append_u8(&w->text, ']');
     size_t known = dict_count(&w->tracks);
     const dict_entry *entry = dict_put(&w->tracks, buffer_text(&w->text), w->text.size);
-    w->memory.failed |= !entry || w->text.failed;
     w->numbers += dict_count(&w->tracks) > known ? dense->count : 0;
     array_free(dense);
     return entry ? entry->index : 0;
@@ -144,7 +143,7 @@ static void append_formula(timeline_writer *w, const series *s, const expression
         return;
     for (size_t k = 0; k < names.count; k++)
         operands[k] = operand_sums(w, s, names.items[k]);
-    for (size_t span = 0; span < values->count && !w->memory.failed; span++) {
+    for (size_t span = 0; span < values->count && !memory_failed(); span++) {
         for (size_t k = 0; k < names.count; k++)
             of_span[k] = operands[k].items[span];
         values->items[span] = expression_evaluate(formula, of_span);
@@ -242,7 +241,6 @@ void html_append_timeline(buffer *out, const series_set *set, size_t max_numbers
         append_spans(&w, set->axes.items[i], out);
     }
     buffer_printf(out, "],\"ownersLeftOut\":%zu}", set->owners_left_out);
-    out->failed |= w.memory.failed || w.text.failed || w.formulas.failed;
     dict_free(&w.formulas);
     dict_free(&w.tracks);
     buffer_free(&w.text);

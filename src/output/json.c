@@ -59,27 +59,66 @@ static const char *row_opening(size_t row) {
     return row ? ",\n      " : "\n      ";
 }
 
+static void append_meaning(buffer *out, column c) {
+    buffer_append_text(out, "{\"name\": ");
+    json_append_text(out, c.name);
+    buffer_printf(out, ", \"type\": \"%s\", \"merge\": \"%s\", \"better\": \"%s\"", column_type_words[c.type],
+                  column_merge_words[c.merge], column_better_words[c.better - BETTER_LOWER]);
+    /* The unit, which comes first, is always written. */
+    for (size_t i = 0; i < COLUMN_TEXT_COUNT; i++) {
+        if (!i || *column_text(&c, i)) {
+            buffer_printf(out, ", \"%s\": ", column_text_words[i]);
+            json_append_cell(out, cell_text(*column_text(&c, i)));
+        }
+    }
+    for (size_t i = 0; i < COLUMN_SAVED_FLAG_COUNT; i++)
+        if (c.flags & COLUMN_ANY_CASE << i)
+            buffer_printf(out, ", \"%s\": true", column_flag_words[i]);
+    buffer_append_u8(out, '}');
+}
+
+/* Each table's are an array, because tools that sort keys would lose their order. */
+static void append_meanings(buffer *out, const table *const *tables, size_t count) {
+    buffer_append_text(out, ",\n  \"columns\": {");
+    for (size_t i = 0; i < count; i++) {
+        append_table_opening(out, tables[i], !i);
+        size_t written = 0;
+        for (size_t k = 0; k < tables[i]->columns.count; k++) {
+            if (tables[i]->columns.items[k].type == CELL_NULL)
+                continue;
+            buffer_append_text(out, row_opening(written++));
+            append_meaning(out, tables[i]->columns.items[k]);
+        }
+        buffer_append_text(out, written ? "\n    ]" : "]");
+    }
+    buffer_append_text(out, "\n  }");
+}
+
 static etwperf_error *write_json(const result *r, const output_settings *settings, sink *out) {
+    const table *named = output_main_table(r, settings);
+    const table *const *tables = settings->table_name ? &named : (const table *const *)r->tables.items;
+    size_t count = settings->table_name ? 1 : r->tables.count;
     append_opening(&out->pending, r->command);
     json_append_warnings(&out->pending, &r->warnings);
     buffer_append_text(&out->pending, tables_opening);
-    for (size_t i = 0; i < r->tables.count; i++) {
-        const table *t = r->tables.items[i];
-        if (settings->table_name && t != output_main_table(r, settings))
-            continue;
-        append_table_opening(&out->pending, t, !i || settings->table_name);
+    for (size_t i = 0; i < count; i++) {
+        const table *t = tables[i];
+        append_table_opening(&out->pending, t, !i);
         for (size_t row = 0; row < t->row_count && sink_drain(out); row++) {
             buffer_append_text(&out->pending, row_opening(row));
             append_object(&out->pending, t, NULL, row);
         }
         buffer_append_text(&out->pending, t->row_count ? "\n    ]" : "]");
     }
-    buffer_append_text(&out->pending, "\n  }\n}\n");
+    buffer_append_text(&out->pending, "\n  }");
+    append_meanings(&out->pending, tables, count);
+    buffer_append_text(&out->pending, "\n}\n");
     return NULL;
 }
 
 static void begin_json_rows(const char *command, const table *heading, buffer *out) {
     append_opening(out, command);
+    append_meanings(out, &heading, 1);
     buffer_append_text(out, tables_opening);
     append_table_opening(out, heading, true);
 }

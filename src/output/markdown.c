@@ -48,7 +48,6 @@ static void append_prose(buffer *out, const char *text) {
         buffer_append(out, " ", spaces > 0);
         word += size + spaces;
     }
-    out->failed |= printable.failed;
     buffer_free(&printable);
 }
 
@@ -77,7 +76,7 @@ static void append_text_cell(page_table *p, bool as_code, buffer *out) {
 static void write_heading(page_table *p, buffer *out) {
     for (size_t i = 0; i < p->columns.count; i++) {
         buffer_append_text(out, i ? " | " : "| ");
-        column_append_heading(&p->text, p->t->columns.items[p->columns.items[i].index].name);
+        column_append_heading(&p->text, &p->t->columns.items[p->columns.items[i].index]);
         append_text_cell(p, false, out);
     }
     buffer_append_text(out, " |\n|");
@@ -90,7 +89,7 @@ static void write_cell(page_table *p, const shown_column *c, size_t row, buffer 
     cell value = table_get(p->t, row, c->index);
     bool is_key = p->t->columns.items[c->index].flags & COLUMN_KEY;
     if (c->index == p->indented)
-        for (uint64_t depth = table_get(p->t, row, table_find_column(p->t, "depth")).count; depth; depth--)
+        for (uint64_t depth = table_get_named(p->t, row, "depth").count; depth; depth--)
             buffer_append_text(out, "&ensp;");
     if (value.kind == CELL_TEXT || value.kind == CELL_JSON) {
         cell_append_readable(&p->text, value, &c->style);
@@ -102,20 +101,15 @@ static void write_cell(page_table *p, const shown_column *c, size_t row, buffer 
         buffer_printf(out, " (%s)", number_share(cell_number(value), c->whole).text);
 }
 
-static bool choose_columns(page_table *p) {
-    for (size_t i = 0; i < p->t->columns.count; i++) {
-        shown_column c = {i, cell_style_of(p->t, i), column_whole(p->t, i)};
-        if (column_is_worth_showing(p->t, i, &c.style) && !array_push(&p->columns, c))
-            return false;
-    }
-    return true;
-}
-
 static void write_table(const table *t, const output_settings *settings, sink *out) {
     page_table p = {.t = t, .indented = table_indented_column(t)};
     size_t count = text_row_count(t, settings);
     size_t *rows = table_pick_rows(t, count);
-    out->pending.failed |= !rows || !choose_columns(&p);
+    for (size_t i = 0; i < t->columns.count; i++) {
+        shown_column c = {i, cell_style_of(t, i), column_whole(t, i)};
+        if (column_is_worth_showing(t, i, &c.style))
+            (void)array_push(&p.columns, c);
+    }
     if (count)
         write_heading(&p, &out->pending);
     for (size_t i = 0; rows && i < count && sink_drain(out); i++) {
@@ -130,7 +124,6 @@ static void write_table(const table *t, const output_settings *settings, sink *o
         buffer_printf(&out->pending, "\n%s left out.\n", number_of(left_out, "more row", NULL).text);
     else if (!count)
         buffer_append_text(&out->pending, "No rows.\n");
-    out->pending.failed |= p.text.failed;
     free(rows);
     buffer_free(&p.text);
     array_free(&p.columns);

@@ -48,7 +48,6 @@ static void put_left(block *b, const char *text, size_t width, bool keeps_end) {
     text_append_printable(&safe, text);
     size_t used = text_append_cut(b->out, buffer_text(&safe), width, keeps_end);
     buffer_fill(b->out, ' ', width - used + GAP);
-    b->out->failed |= safe.failed;
     buffer_free(&safe);
 }
 
@@ -371,7 +370,6 @@ void series_write_text(const series_set *set, const output_settings *settings, s
                    .out = &out->pending};
         buffer_append(b.out, "\n", first > 0);
         left_out += put_run(&b);
-        b.out->failed |= b.text.failed;
         buffer_free(&b.text);
         sink_drain(out);
     }

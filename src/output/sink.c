@@ -14,8 +14,8 @@ etwperf_error *sink_open(const char *path, sink *out) {
 }
 
 static bool write_pending(sink *s, size_t at_least) {
-    if (!s->error && s->pending.failed)
-        s->error = error_no_memory();
+    if (!s->error)
+        s->error = memory_check();
     if (s->file && s->pending.size >= at_least) {
         if (!s->error)
             s->error = error_wrap(os_file_write(s->file, s->pending.data, s->pending.size), "cannot write %s",

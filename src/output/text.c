@@ -8,15 +8,15 @@
 static void write_list(const table *t, const output_settings *settings, buffer *out) {
     size_t width = 0;
     for (size_t i = 0; i < t->columns.count; i++)
-        width = MAX_OF(width, column_heading_size(t->columns.items[i].name));
+        width = MAX_OF(width, column_heading_size(&t->columns.items[i]));
     for (size_t i = 0; i < t->columns.count; i++) {
         cell value = table_get(t, 0, i);
         if (value.kind == CELL_NULL || t->columns.items[i].flags & COLUMN_NOT_IN_TEXT)
             continue;
         buffer_append_text(out, settings->has_colour ? TEXT_BOLD : "");
-        column_append_heading(out, t->columns.items[i].name);
+        column_append_heading(out, &t->columns.items[i]);
         buffer_append_text(out, settings->has_colour ? TEXT_PLAIN : "");
-        buffer_fill(out, ' ', width + 2 - column_heading_size(t->columns.items[i].name));
+        buffer_fill(out, ' ', width + 2 - column_heading_size(&t->columns.items[i]));
         cell_style style = cell_style_of(t, i);
         cell_append_readable(out, value, &style);
         buffer_append_u8(out, '\n');
@@ -57,10 +57,8 @@ static void write_text_row(const table *heading, const cell *cells, size_t row_n
             number_append_fixed(&text, cells[i].real, 7);
         else
             cell_append_readable(&text, cells[i], &(cell_style){.unit = "", .scale = 1, .is_id = true});
-        bool is_number = heading->columns.items[i].flags & COLUMN_ID;
-        int width = column_heading_size(heading->columns.items[i].name) < strlen(heading->columns.items[i].name) ? 11
-                    : is_number                                                                                  ? 6
-                                                                                                                 : -16;
+        const column *c = &heading->columns.items[i];
+        int width = column_has_unit(c, "s") ? 11 : c->flags & COLUMN_ID ? 6 : -16;
         bool is_last = i + 1 == heading->columns.count;
         buffer_printf(out, "%*s%s", is_last ? 0 : width, buffer_text(&text), is_last ? "\n" : "  ");
     }
@@ -74,7 +72,6 @@ static void begin_text_rows(const char *command, const table *heading, buffer *o
         names[i] = cell_text(heading->columns.items[i].name);
     if (names)
         write_text_row(heading, names, 0, out);
-    out->failed |= !names;
     free(names);
 }
 

@@ -21,17 +21,16 @@ cell_style cell_style_of(const table *t, size_t column_index) {
         style.is_empty &= value.kind == CELL_NULL || (value.kind == CELL_TEXT && !*value.text);
         largest = fmax(largest, fabs(cell_number(value)));
     }
-    size_t unit_size = strlen(c->name) - column_heading_size(c->name);
-    if (unit_size == strlen("_pct")) {
+    if (column_has_unit(c, "%")) {
         style.unit = "%";
         style.decimals = c->flags & COLUMN_METRIC || largest < 1 ? 2 : 1;
-    } else if (unit_size) {
+    } else if (column_has_unit(c, "s")) {
         /* A period or a wait keeps its milliseconds beside one of a few seconds. */
         bool is_long = largest >= (c->flags & COLUMN_METRIC ? 10 : 1) || largest == 0;
         style.unit = is_long ? " s" : largest >= 1e-3 ? " ms" : " us";
         style.scale = is_long ? 1 : largest >= 1e-3 ? 1e3 : 1e6;
         style.decimals = is_long ? 3 : largest >= 1e-3 ? 2 : 1;
-    } else if (largest >= 1 && (c->flags & COLUMN_METRIC || text_ends_with_nocase(c->name, "_per_s"))) {
+    } else if (largest >= 1 && (c->flags & COLUMN_METRIC || column_has_unit(c, "/s"))) {
         style.decimals = largest >= 100 ? 1 : 2;
     }
     return style;
@@ -72,7 +71,7 @@ static void append_real(buffer *out, double value, const cell_style *style) {
     } else if (style->is_compact && size >= 1e5 && !*style->unit) {
         append_compact(out, value);
     } else if (value > 0 && size < smallest / 2) {
-        /* Something is not nothing. */
+        /* A value above zero must not read as zero. */
         buffer_append_u8(out, '<');
         append_grouped(out, smallest, decimals);
     } else {
@@ -102,11 +101,10 @@ void cell_append_readable(buffer *out, cell value, const cell_style *style) {
     }
 }
 
-void column_append_heading(buffer *out, const char *name) {
-    size_t size = out->size;
-    text_append_printable(out, name);
+void column_append_heading(buffer *out, const column *c) {
+    text_append_printable(out, c->name);
     if (!out->failed)
-        buffer_truncate(out, size + column_heading_size(buffer_text(out) + size));
+        buffer_truncate(out, out->size - (strlen(c->name) - column_heading_size(c)));
 }
 
 size_t text_width(const char *text) {

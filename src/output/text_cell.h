@@ -7,13 +7,13 @@
 
 /* What the cells of one column have in common. */
 typedef struct {
-    const char *unit; /* After the number. */
+    const char *unit; /* It follows the number. */
     double scale;
     int decimals; /* Negative to choose for each cell. */
     bool is_id;
     bool is_signed;
     bool is_mixed;
-    bool is_text; /* So it is aligned to the left. */
+    bool is_text; /* Text is aligned to the left. */
     bool is_empty;
     bool marks_rough;
     bool is_compact; /* 1.23G in place of 1,234,567,890. The caller may set it. */
@@ -21,10 +21,10 @@ typedef struct {
 
 cell_style cell_style_of(const table *t, size_t column_index);
 
-/* Never with control characters. */
+/* Control characters are written out. */
 void cell_append_readable(buffer *out, cell value, const cell_style *style);
 
-void column_append_heading(buffer *out, const char *name);
+void column_append_heading(buffer *out, const column *c);
 
 /* Terminal columns that printable text takes. */
 size_t text_width(const char *text);

@@ -36,7 +36,7 @@ static const char *keep(grid *g) {
     return copy ? copy : "";
 }
 
-/* At a dot; or, to save room, where the two lines come out most alike. */
+/* A heading breaks at a dot or, to save room, where the two lines come out most alike. */
 static size_t find_break(const char *heading, size_t room) {
     size_t size = strlen(heading);
     const char *dot = strrchr(heading, '.');
@@ -55,18 +55,18 @@ static void format_column(grid *g, grid_column *c) {
     for (size_t i = 0; i < g->row_count; i++) {
         cell value = table_get(g->t, g->rows[i], c->index);
         if (c->index == g->indented) {
-            uint64_t depth = table_get(g->t, g->rows[i], table_find_column(g->t, "depth")).count;
+            uint64_t depth = table_get_named(g->t, g->rows[i], "depth").count;
             buffer_fill(&g->text, ' ', MIN_OF(depth, DEEPEST_INDENT));
             if (depth > DEEPEST_INDENT)
                 buffer_printf(&g->text, "(%llu) ", (unsigned long long)depth);
         }
-        /* A key that is missing is no measurement that is missing. */
+        /* A missing key stays blank, since a dash means "not measured". */
         if (value.kind != CELL_NULL || !(c->source->flags & COLUMN_KEY))
             cell_append_readable(&g->text, value, &c->style);
         c->cells[i] = keep(g);
         c->width = MAX_OF(c->width, text_width(c->cells[i]));
     }
-    column_append_heading(&g->text, c->source->name);
+    column_append_heading(&g->text, c->source);
     const char *heading = keep(g);
     size_t at = find_break(heading, c->style.is_compact ? c->width + (c->whole > 0 ? SHARE_WIDTH : 0) : SIZE_MAX);
     buffer_append(&g->text, heading, at);
@@ -228,7 +228,6 @@ void text_write_grid(const table *t, const output_settings *settings, sink *out)
             write_row(&g, i, &out->pending);
         write_footer(&g, &out->pending);
     }
-    out->pending.failed |= !g.rows || g.memory.failed || g.text.failed;
     free(g.rows);
     buffer_free(&g.text);
     arena_free(&g.memory);

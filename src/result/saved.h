@@ -10,9 +10,8 @@ enum { SAVED_SCHEMA = 1 };
 /* Whether the text is meant to be a saved result, however broken. Reads it without holding it. */
 bool saved_result_is_in(text_reader *text);
 
-/* Other text may stand around the JSON, as when the workload of `stat` shared its output. JSON does not say which
- * columns are keys, so none has flags, and a table without rows has no columns. The caller adds the file's name to an
- * error. */
+/* Other text may stand around the JSON, as when the workload of `stat` shared its output. The columns get their saved
+ * meanings. The caller adds the file's name to an error. */
 etwperf_error *saved_result_read(text_reader *text, result **out);
 
 #endif

@@ -3,27 +3,24 @@
 #include "base/bits.h"
 #include "base/choices.h"
 #include "base/text.h"
-
-static const char *keep(table *t, const char *text) {
-    return text ? arena_strdup(&t->memory, text) : NULL;
-}
+#include "result/first_release.h"
 
 size_t table_declare_column(table *t, const column_spec *spec) {
-    column c = {.name = keep(t, spec->name),
-                .flags = spec->flags,
-                .drop_rank = spec->drop_rank,
-                .type = spec->type,
-                .unit = keep(t, spec->unit),
-                .merge = spec->merge,
-                .better = spec->better,
-                .weight = keep(t, spec->weight),
-                .formula = keep(t, spec->formula),
-                .samples = keep(t, spec->samples)};
+    column c = *spec;
+    c.name = arena_strdup(&t->memory, spec->name);
+    c.whole = 0;
+    memset(&c.cells, 0, sizeof c.cells);
+    for (size_t i = 0; i < COLUMN_TEXT_COUNT; i++)
+        if (*column_text(&c, i))
+            *column_text(&c, i) = arena_strdup(&t->memory, *column_text(&c, i));
     if (c.merge == MERGE_KEY || c.merge == MERGE_ID)
         c.flags |= COLUMN_KEY | (c.type == CELL_COUNT ? COLUMN_ID : 0);
-    if (c.merge == MERGE_FORMULA)
+    if (c.merge > MERGE_SUM)
         c.flags |= COLUMN_METRIC;
-    return c.name && array_push(&t->columns, c) ? t->columns.count - 1 : NO_COLUMN;
+    if (!c.name || !array_push(&t->columns, c))
+        return NO_COLUMN;
+    first_release_add_hints(t, t->columns.count - 1); /* This goes with table_add_column(). */
+    return t->columns.count - 1;
 }
 
 size_t table_add_column(table *t, const char *name, unsigned flags, unsigned drop_rank) {
@@ -38,13 +35,7 @@ size_t table_add_columns(table *t, const column_spec *specs, size_t count) {
 }
 
 size_t table_add_columns_of(table *t, const table *other) {
-    size_t first = t->columns.count;
-    for (size_t i = 0; i < other->columns.count; i++) {
-        const column *c = &other->columns.items[i];
-        TABLE_COLUMN(t, c->name, c->flags, c->drop_rank, c->type, c->unit, c->merge, c->better, c->weight, c->formula,
-                     c->samples);
-    }
-    return first;
+    return table_add_columns(t, other->columns.items, other->columns.count);
 }
 
 size_t table_add_row(table *t) {
@@ -53,7 +44,7 @@ size_t table_add_row(table *t) {
 
 size_t table_find_column(const table *t, const char *name) {
     size_t found = NO_COLUMN;
-    for (size_t i = 0; i < t->columns.count; i++) {
+    for (size_t i = 0; name && i < t->columns.count; i++) {
         if (text_equal(t->columns.items[i].name, name))
             return i;
         if (found == NO_COLUMN && text_equal_nocase(t->columns.items[i].name, name))
@@ -67,10 +58,7 @@ static cell *cell_at(table *t, size_t row, size_t column_index) {
     if (column_index >= t->columns.count || row >= t->row_count)
         return NULL;
     column *c = &t->columns.items[column_index];
-    if (array_extend_to(&c->cells, row + 1))
-        return &c->cells.items[row];
-    t->memory.failed = true;
-    return NULL;
+    return array_extend_to(&c->cells, row + 1) ? &c->cells.items[row] : NULL;
 }
 
 void table_set(table *t, size_t row, size_t column_index, cell value) {
@@ -134,13 +122,6 @@ double table_sum(const table *t, size_t column_index) {
         sum += isnan(number) ? 0 : number;
     }
     return sum;
-}
-
-size_t column_heading_size(const char *name) {
-    size_t size = strlen(name);
-    if (size > 4 && text_equal(name + size - 4, "_pct"))
-        return size - 4;
-    return size > 2 && text_equal(name + size - 2, "_s") && !text_ends_with_nocase(name, "_per_s") ? size - 2 : size;
 }
 
 etwperf_error *table_suggest_column(const table *t, const char *typed, etwperf_error *error) {

@@ -1,44 +1,16 @@
-/* A table of an answer. Running out of memory sticks in `memory.failed`, and later calls do no harm, so fill it freely;
- * result_check() looks once. */
+/* A table of an answer. After memory has run out, calls on it do no harm, so fill it freely. */
 #ifndef RESULT_TABLE_H
 #define RESULT_TABLE_H
 
 #include "base/arena.h"
-#include "base/array.h"
 #include "base/error.h"
 #include "result/column.h"
 
 #include <math.h>
 
-typedef struct {
-    union {
-        uint64_t count;
-        double real;
-        const char *text;
-    };
-    uint8_t kind;  /* cell_kind */
-    bool is_rough; /* Rests on few samples, or was scaled. Text marks it with a tilde. */
-} cell;
-
-/* Its first fields are those of the column_spec that declared it. */
-typedef struct {
-    const char *name;
-    unsigned flags;
-    unsigned drop_rank;
-    cell_kind type;
-    const char *unit;
-    merge_rule merge;
-    better_direction better;
-    const char *weight;
-    const char *formula;
-    const char *samples;
-    double whole; /* What a COLUMN_SHARE is a share of, once rows have been cut. 0 for the column's sum. */
-    ARRAY(cell) cells;
-} column;
-
 enum {
     TABLE_AS_LIST = 1,     /* Text shows a line for each column. For a table of one row. */
-    TABLE_NOT_IN_TEXT = 2, /* Unless --table names it. */
+    TABLE_NOT_IN_TEXT = 2, /* Text leaves it out unless --table names it. */
     TABLE_ALL_ROWS = 4,    /* Text does not stop at 25 rows. */
     TABLE_IS_TREE = 8,     /* Rows are in depth-first order, with a column `depth`. */
 };
@@ -49,9 +21,9 @@ typedef struct etwperf_table {
     unsigned flags;
     ARRAY(column) columns;
     size_t row_count;
-    size_t weight_column; /* Of a tree: no row has more in it than its parent. */
+    size_t weight_column; /* In a tree, no row has more in this column than its parent. */
     size_t text_rows;     /* If not 0, text shows at most this many. */
-    size_t rows_left_out; /* By table_keep_first(). */
+    size_t rows_left_out; /* How many table_keep_first() has cut off. */
     /* See table_compute_cells(). */
     cell (*compute)(const void *source, size_t row, size_t column_index);
     const void *source;
@@ -74,7 +46,7 @@ size_t table_declare_column(table *t, const column_spec *spec);
 size_t table_add_columns(table *t, const column_spec *specs, size_t count);
 size_t table_add_columns_of(table *t, const table *other);
 
-/* By exact name, or else in any letter case. NO_COLUMN if there is none. */
+/* Finds it by its exact name, or else in any letter case. NO_COLUMN if there is none, or `name` is NULL. */
 size_t table_find_column(const table *t, const char *name);
 
 /* Copies text. Does nothing for NO_COLUMN. */
@@ -96,13 +68,17 @@ void table_compute_cells(table *t, size_t row_count,
 /* Null outside the table. */
 cell table_get(const table *t, size_t row, size_t column_index);
 
+static inline cell table_get_named(const table *t, size_t row, const char *name) {
+    return table_get(t, row, table_find_column(t, name));
+}
+
 /* Adds to a count; a null cell counts as 0. */
 void table_add_count(table *t, size_t row, size_t column_index, uint64_t count);
 
 /* Text leaves out the columns that have rows, but only nulls in them. */
 void table_hide_null_columns(table *t);
 
-/* Of the numbers in a column. */
+/* Adds up the numbers in a column. */
 double table_sum(const table *t, size_t column_index);
 
 /* Nulls go last, and ties are ordered by the key columns. */
@@ -117,18 +93,15 @@ typedef struct {
 /* NAME, NAME:asc or NAME:desc. */
 sort_request sort_request_parse(arena *memory, const char *text);
 
-/* By what a user typed: a column, or its heading in text, and perhaps ":asc" or ":desc". Amounts fall by default; keys
- * and text rise. */
+/* Sorts by what a user typed: a column, or its heading in text, and perhaps ":asc" or ":desc". Amounts fall by default;
+ * keys and text rise. */
 etwperf_error *table_sort_as_asked(table *t, const char *request);
 
 /* The first `count` rows; of a tree, the heaviest, in their order. The caller frees them. NULL when out of memory. */
 size_t *table_pick_rows(const table *t, size_t count);
 
-/* Keeps those rows. */
+/* Keeps only the rows that table_pick_rows() gives. */
 void table_keep_first(table *t, size_t row_count);
-
-/* How much of a column's name is its heading in text: all but a unit at its end, which the cells carry. */
-size_t column_heading_size(const char *name);
 
 /* Consumes `error` and adds the names of the columns to its message, with the one nearest to `typed`. */
 etwperf_error *table_suggest_column(const table *t, const char *typed, etwperf_error *error);

@@ -46,7 +46,7 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : ORDER_OF(a->row, b->row);
 }
 
-/* With `by` NULL, in the order that they have. */
+/* If `by` is NULL, the rows stay in their order. */
 static size_t *rows_in_order(const table *t, const ordering *by) {
     size_t *rows = memory_zeroed(t->row_count + 1, sizeof *rows);
     sort_item *items = by ? memory_zeroed(t->row_count + 1, sizeof *items) : NULL;
@@ -67,10 +67,8 @@ static size_t *rows_in_order(const table *t, const ordering *by) {
 
 /* Consumes `rows`. */
 static void rearrange(table *t, size_t *rows, size_t count) {
-    t->memory.failed |= !rows;
     for (size_t i = 0; rows && i < t->columns.count; i++) {
         cell *cells = memory_zeroed(count + 1, sizeof *cells);
-        t->memory.failed |= !cells;
         for (size_t row = 0; cells && row < count; row++)
             cells[row] = table_get(t, rows[row], i);
         column *c = &t->columns.items[i];
@@ -90,8 +88,8 @@ void table_sort(table *t, size_t column_index, bool descending) {
 static size_t find_by_heading(const table *t, const char *heading) {
     size_t found = table_find_column(t, heading);
     for (size_t i = 0; found == NO_COLUMN && i < t->columns.count; i++) {
-        const char *name = t->columns.items[i].name;
-        if (column_heading_size(name) == strlen(heading) && text_starts_with_nocase(name, heading))
+        const column *c = &t->columns.items[i];
+        if (column_heading_size(c) == strlen(heading) && text_starts_with_nocase(c->name, heading))
             found = i;
     }
     /* A source stands for its first column, which is its samples. */

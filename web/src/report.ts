@@ -25,6 +25,8 @@ export type Cell = string | number | null;
 
 export interface Column {
   name: string;
+  /** "s", "%" and so on; empty or absent for a plain count, a ratio or text. */
+  unit?: string;
   /** An amount adds up over rows; a ratio does not. */
   kind: "text" | "id" | "amount" | "ratio";
   /** Says which row this is, rather than what was measured. */

@@ -50,10 +50,8 @@ static cell coverage_of(const region_plan *plan, const region_tally *t, size_t m
 
 typedef cell cell_maker(const region_plan *plan, const region_tally *t, size_t measure);
 
-static void add_column(const region_findings *f, table *t, size_t measure, const char *suffix, cell_maker *make,
-                       unsigned flags, unsigned drop_rank) {
-    const char *name = arena_printf(&t->memory, "%s%s", f->plan->names[measure], suffix);
-    size_t at = name ? table_add_column(t, name, flags, drop_rank) : NO_COLUMN;
+static void add_column(const region_findings *f, table *t, size_t measure, cell_maker *make, column_spec spec) {
+    size_t at = spec.name ? table_declare_column(t, &spec) : NO_COLUMN;
     for (size_t i = FIRST_REGION; i < f->tallies->count; i++)
         table_set(t, i - FIRST_REGION, at, make(f->plan, &f->tallies->items[i], measure));
 }
@@ -72,15 +70,24 @@ static double overall_coverage(const region_findings *f, size_t measure) {
 static void add_measure(const region_findings *f, size_t measure, table *t, warnings *w) {
     const char *name = f->plan->names[measure];
     unsigned rank = measure == MEASURE_TIME ? 0 : measure == MEASURE_CPU_TIME ? 6 : 3;
-    add_column(f, t, measure, "", total_of, COLUMN_NOT_IN_TEXT, 0);
-    add_column(f, t, measure, ".per_op", per_operation,
-               COLUMN_MIXED | (measure == MEASURE_SWITCHES ? COLUMN_NOT_IN_TEXT : 0), rank);
-    add_column(f, t, measure, ".per_op.spread_pct", spread_of,
-               COLUMN_METRIC | (measure == MEASURE_TIME ? 0 : COLUMN_NOT_IN_TEXT), 5);
+    const char *unit = measure == MEASURE_TIME || measure == MEASURE_CPU_TIME ? "ns" : NULL;
+    const char *spread = arena_printf(&t->memory, "%s.per_op.spread_pct", name);
+    add_column(f, t, measure, total_of,
+               (column_spec){name, COLUMN_NOT_IN_TEXT, COST_COUNT, .unit = unit, .spread = spread, .repeats = "calls"});
+    add_column(f, t, measure, per_operation,
+               (column_spec){arena_printf(&t->memory, "%s.per_op", name),
+                             COLUMN_MIXED | (measure == MEASURE_SWITCHES ? COLUMN_NOT_IN_TEXT : 0), rank,
+                             WEIGHTED_MEAN(unit, "operations"), .better = BETTER_LOWER, .spread = spread,
+                             .repeats = "calls"});
+    add_column(f, t, measure, spread_of,
+               (column_spec){spread, COLUMN_SUPPORTING | (measure == MEASURE_TIME ? 0 : COLUMN_NOT_IN_TEXT), 5,
+                             FORMULA_PERCENT});
     double coverage = overall_coverage(f, measure);
     if (!f->plan->is_counted[measure] || !(coverage < 1))
         return;
-    add_column(f, t, measure, ".coverage_pct", coverage_of, COLUMN_METRIC | COLUMN_NOT_IN_TEXT, 0);
+    add_column(f, t, measure, coverage_of,
+               (column_spec){arena_printf(&t->memory, "%s.coverage_pct", name), COLUMN_SUPPORTING | COLUMN_NOT_IN_TEXT,
+                             WEIGHTED_MEAN("%", "calls")});
     if (coverage > 0)
         warnings_add(w, "multiplexed",
                      "%s was counted in %s of the calls' time, and is scaled up; for exact counts ask for fewer "
@@ -92,10 +99,10 @@ static void add_measure(const region_findings *f, size_t measure, table *t, warn
 
 static void add_regions(const region_findings *f, result *out) {
     table *t = result_add_table(out, "regions", TABLE_ALL_ROWS);
-    table_add_column(t, "region", COLUMN_KEY, 0);
-    table_add_column(t, "calls", 0, 4);
-    table_add_column(t, "operations", 0, 4);
-    table_add_column(t, "calls_left_out", COLUMN_NOT_IN_TEXT, 0);
+    TABLE_COLUMN(t, "region", KEY_TEXT);
+    TABLE_COLUMN(t, "calls", COST_COUNT, .drop_rank = 4);
+    TABLE_COLUMN(t, "operations", COST_COUNT, .drop_rank = 4);
+    TABLE_COLUMN(t, "calls_left_out", COST_COUNT, .flags = COLUMN_NOT_IN_TEXT);
     for (size_t i = FIRST_REGION; i < f->tallies->count; i++) {
         const region_tally *tally = &f->tallies->items[i];
         const char *name = dict_key(dict_at(f->names, i));
@@ -136,9 +143,9 @@ static void warn_of_overhead(const region_findings *f, warnings *w) {
 static void add_overhead(const region_findings *f, result *out) {
     const region_tally *empty = &f->tallies->items[EMPTY_REGION];
     table *t = result_add_table(out, "overhead", TABLE_NOT_IN_TEXT | TABLE_ALL_ROWS);
-    table_add_column(t, "name", COLUMN_KEY, 0);
-    table_add_column(t, "least", 0, 0);
-    table_add_column(t, "mean", COLUMN_MIXED, 0);
+    TABLE_COLUMN(t, "name", KEY_TEXT);
+    TABLE_COLUMN(t, "least", FACT_COUNT);
+    TABLE_COLUMN(t, "mean", FACT_REAL, .flags = COLUMN_MIXED);
     buffer costs = {0};
     for (size_t measure = 0; measure < f->plan->count; measure++) {
         const measure_tally *m = &empty->measures[measure];
@@ -160,12 +167,12 @@ static void add_run(const region_findings *f, result *out) {
     os_machine machine;
     plan->host->describe_machine(&machine);
     table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    static const char *const names[] = {"processor",    "cpus",   "duration_s", "events_lost",
-                                        "buffers_lost", "method", "kernel_mode"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        table_add_column(t, names[i], 0, 0);
-    TABLE_APPEND(t, cell_text(*machine.processor ? machine.processor : NULL), cell_count(machine.cpu_count),
-                 cell_real(f->duration_s), cell_count(plan->events_lost), cell_count(plan->buffers_lost),
+    static const column_spec facts[] = {
+        {"processor", FACT_TEXT},     {"cpus", FACT_COUNT},  {"duration_s", FACT_SECONDS}, {"events_lost", FACT_COUNT},
+        {"buffers_lost", FACT_COUNT}, {"method", FACT_TEXT}, {"kernel_mode", FACT_BOOLEAN}};
+    table_add_columns(t, facts, COUNT_OF(facts));
+    TABLE_APPEND(t, cell_text_if_any(machine.processor), cell_count(machine.cpu_count), cell_real(f->duration_s),
+                 cell_count(plan->events_lost), cell_count(plan->buffers_lost),
                  cell_text(f->method ? f->method : "clock"),
                  f->method ? cell_boolean(!plan->is_user_only) : cell_null());
     if (f->method)
@@ -181,7 +188,7 @@ etwperf_error *region_report(const region_findings *findings, result **out) {
     add_regions(findings, r);
     add_overhead(findings, r);
     add_run(findings, r);
-    etwperf_error *error = findings->plan->notes.failed ? error_no_memory() : result_check(r);
+    etwperf_error *error = memory_check();
     if (error)
         result_destroy(r);
     else

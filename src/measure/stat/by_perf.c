@@ -6,6 +6,7 @@
 #include "measure/perf_events.h"
 #include "query/keys.h"
 #include "record/plan/problems.h"
+#include "result/table_merge.h"
 
 #define USUAL_EVENTS "cycles,instructions,branches,branch-misses,page-faults"
 
@@ -87,7 +88,6 @@ static void plan(counting *c, warnings *problems) {
     problems_add_error(problems, "refused", refusal);
     /* A CPU's clock runs while it is idle too. */
     c->is_supported[CPU_TIME] &= !is_of_machine(request);
-    problems->failed |= c->memory.failed;
 }
 
 static void counting_free(counting *c) {
@@ -107,12 +107,12 @@ static etwperf_error *check(const stat_request *request, warnings *problems) {
     return NULL;
 }
 
-static void set_key(counting *c, size_t row, const char *name, cell value) {
-    size_t at = table_find_column(&c->keys, name);
-    if (at == NO_COLUMN)
-        at = table_add_column(&c->keys, name, COLUMN_KEY | (value.kind == CELL_COUNT ? COLUMN_ID : 0), 0);
-    table_set(&c->keys, row, at, value);
+static size_t column_like(table *t, const column_spec *spec) {
+    size_t at = table_find_column(t, spec->name);
+    return at == NO_COLUMN ? table_declare_column(t, spec) : at;
 }
+
+#define COLUMN_LIKE(t, ...) column_like(t, &(column_spec){.name = __VA_ARGS__})
 
 static size_t row_of_thread(counting *c, uint32_t tid, const char *name) {
     bool has_tid = c->by.bits & KEY_BIT(KEY_THREAD);
@@ -124,22 +124,20 @@ static size_t row_of_thread(counting *c, uint32_t tid, const char *name) {
             return row;
     }
     size_t row = table_add_row(&c->keys);
-    set_key(c, row, "process", cell_text(c->process));
+    table_set(&c->keys, row, COLUMN_LIKE(&c->keys, "process", KEY_FILE_NAME), cell_text(c->process));
     if (has_pid)
-        set_key(c, row, "pid", cell_count(c->pid));
+        table_set(&c->keys, row, COLUMN_LIKE(&c->keys, "pid", KEY_ID), cell_count(c->pid));
     if (has_tid) {
-        set_key(c, row, "tid", cell_count(tid));
-        set_key(c, row, "thread", cell_text(name));
+        table_set(&c->keys, row, COLUMN_LIKE(&c->keys, "tid", KEY_ID), cell_count(tid));
+        table_set(&c->keys, row, COLUMN_LIKE(&c->keys, "thread", KEY_TEXT), cell_text(name));
     }
     return row;
 }
 
 static void open_target(counting *c, size_t row, int tid, int cpu) {
     counter *counters = arena_alloc_array(&c->memory, c->event_count, sizeof *counters);
-    if (!counters || !array_push(&c->targets, ((target){row, counters}))) {
-        c->memory.failed = true;
+    if (!counters || !array_push(&c->targets, ((target){row, counters})))
         return;
-    }
     for (size_t i = 0; i < c->event_count; i++) {
         os_perf_request request = perf_request_for(&c->access, &c->events[i]);
         request.tid = tid;
@@ -174,7 +172,7 @@ static void open_if_watched(void *context, uint32_t pid, const char *name) {
 static void open_targets(counting *c, const os_machine *machine) {
     if (is_of_machine(c->request)) {
         for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {
-            set_key(c, table_add_row(&c->keys), "cpu", cell_count(cpu));
+            table_set(&c->keys, table_add_row(&c->keys), COLUMN_LIKE(&c->keys, "cpu", KEY_NUMBER), cell_count(cpu));
             open_target(c, cpu, OS_PERF_ANY, (int)cpu);
         }
     } else if (c->w->processes.count) {
@@ -215,14 +213,9 @@ static cell add_rise(cell sum, const counter *one, bool is_of_span, bool is_time
     cell value = cell_null();
     if (one->handle != OS_PERF_NO_EVENT && (running_ns || !enabled_ns))
         value = cell_count(perf_scale(rise[OS_PERF_VALUE_AT], enabled_ns, running_ns));
-    cell total = stat_cell_sum(sum, is_time ? cell_real(cell_number(value) / 1e9) : value);
+    cell total = cell_sum(sum, is_time ? cell_real(cell_number(value) / 1e9) : value);
     total.is_rough = sum.is_rough || running_ns < enabled_ns;
     return total;
-}
-
-static size_t column_like(table *t, const char *name, unsigned flags, unsigned drop_rank) {
-    size_t at = table_find_column(t, name);
-    return at == NO_COLUMN ? table_add_column(t, name, flags, drop_rank) : at;
 }
 
 static void add_rows(const counting *c, table *t, bool is_of_span) {
@@ -230,17 +223,16 @@ static void add_rows(const counting *c, table *t, bool is_of_span) {
     for (size_t from = 0; from < c->keys.row_count; from++) {
         size_t row = table_add_row(t);
         if (is_of_span) {
-            table_set(t, row, column_like(t, "start_s", COLUMN_KEY, 0), cell_real(c->span_start_s));
-            table_set(t, row, column_like(t, "end_s", COLUMN_KEY, 1), cell_real(c->w->elapsed_s));
+            table_set(t, row, COLUMN_LIKE(t, "start_s", FACT_SECONDS, .merge = MERGE_KEY), cell_real(c->span_start_s));
+            table_set(t, row, COLUMN_LIKE(t, "end_s", FACT_SECONDS, .merge = MERGE_KEY, .drop_rank = 1),
+                      cell_real(c->w->elapsed_s));
         }
-        for (size_t i = 0; i < c->keys.columns.count; i++) {
-            const column *key = &c->keys.columns.items[i];
-            table_set(t, row, column_like(t, key->name, key->flags, 0), table_get(&c->keys, from, i));
-        }
+        for (size_t i = 0; i < c->keys.columns.count; i++)
+            table_set(t, row, column_like(t, &c->keys.columns.items[i]), table_get(&c->keys, from, i));
     }
     for (size_t i = 0; i < c->event_count; i++) {
-        size_t at = i == CPU_TIME ? column_like(t, "cpu_time_s", is_of_span ? 0 : COLUMN_SHARE, 0)
-                                  : column_like(t, c->events[i].name, 0, i == SWITCHES ? 3 : 2);
+        size_t at = i == CPU_TIME ? COLUMN_LIKE(t, "cpu_time_s", COST_SECONDS, .flags = is_of_span ? 0 : COLUMN_SHARE)
+                                  : COLUMN_LIKE(t, c->events[i].name, COST_COUNT, .drop_rank = i == SWITCHES ? 3 : 2);
         for (size_t k = 0; k < c->targets.count; k++) {
             const target *one = &c->targets.items[k];
             cell sum = table_get(t, first + one->row, at);
@@ -286,11 +278,11 @@ static void describe_run(const counting *c, const os_machine *machine, result *o
         warnings_add(&out->warnings, "option_ignored",
                      "on Linux, --children does not add the processes that were running already; name them with -p");
     table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    static const char *const names[] = {"processor", "cpus", "duration_s", "kernel_mode"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        table_add_column(t, names[i], 0, 0);
-    TABLE_APPEND(t, cell_text(*machine->processor ? machine->processor : NULL), cell_count(machine->cpu_count),
-                 cell_real(c->w->elapsed_s), cell_boolean(!c->access.is_user_only));
+    static const column_spec facts[] = {
+        {"processor", FACT_TEXT}, {"cpus", FACT_COUNT}, {"duration_s", FACT_SECONDS}, {"kernel_mode", FACT_BOOLEAN}};
+    table_add_columns(t, facts, COUNT_OF(facts));
+    TABLE_APPEND(t, cell_text_if_any(machine->processor), cell_count(machine->cpu_count), cell_real(c->w->elapsed_s),
+                 cell_boolean(!c->access.is_user_only));
 }
 
 static etwperf_error *count_one_run(counting *c, result *out) {
@@ -313,7 +305,7 @@ static etwperf_error *count_one_run(counting *c, result *out) {
     if (!is_of_machine(c->request))
         table_sort(counters, table_find_column(counters, "cpu_time_s"), true);
     describe_run(c, &machine, out);
-    return c->memory.failed || c->keys.memory.failed ? error_no_memory() : result_check(out);
+    return memory_check();
 }
 
 static etwperf_error *measure(const stat_request *request, workload *w, result **out) {

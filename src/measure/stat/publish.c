@@ -39,15 +39,11 @@ static void append_schema(buffer *blob) {
     }
 }
 
-static cell cell_named(const table *t, size_t row, const char *name) {
-    return table_get(t, row, table_find_column(t, name));
-}
-
 static void append_values(buffer *out, const table *t, size_t row, size_t counter, int64_t origin) {
-    buffer_append_le64(out, origin + llround(cell_named(t, row, "start_s").real * FILETIME_PER_SECOND));
-    buffer_append_le64(out, origin + llround(cell_named(t, row, "end_s").real * FILETIME_PER_SECOND));
-    append_name(out, cell_named(t, row, "process").text);
-    cell pid = cell_named(t, row, "pid");
+    buffer_append_le64(out, origin + llround(table_get_named(t, row, "start_s").real * FILETIME_PER_SECOND));
+    buffer_append_le64(out, origin + llround(table_get_named(t, row, "end_s").real * FILETIME_PER_SECOND));
+    append_name(out, table_get_named(t, row, "process").text);
+    cell pid = table_get_named(t, row, "pid");
     buffer_append_le32(out, pid.kind == CELL_COUNT ? (uint32_t)pid.count : UINT32_MAX);
     append_name(out, t->columns.items[counter].name);
     buffer_append_le64(out, table_get(t, row, counter).count);
@@ -84,8 +80,7 @@ etwperf_error *publish_readings(const os_host *host, const table *intervals, int
     etw_event_data data[3] = {finish_blob(&traits, ETW_DATA_PROVIDER_TRAITS),
                               finish_blob(&schema, ETW_DATA_EVENT_SCHEMA)};
     uint64_t provider = 0;
-    uint32_t code =
-        traits.failed || schema.failed ? ETW_NO_MEMORY : host->event_register(&(guid)OWN_PROVIDER, &provider);
+    uint32_t code = memory_failed() ? ETW_NO_MEMORY : host->event_register(&(guid)OWN_PROVIDER, &provider);
     if (!code) {
         host->event_set_traits(provider, traits.data, (uint32_t)traits.size); /* Older systems do without. */
         code = write_events(host, provider, data, intervals, origin);

@@ -4,7 +4,9 @@
 #include "output/text_cell.h"
 #include "query/analysis.h"
 #include "record/plan/problems.h"
+#include "result/first_release.h"
 #include "result/metric.h"
+#include "result/table_merge.h"
 
 enum { VALUE_WIDTH = 20, NAME_WIDTH = 28 };
 
@@ -82,17 +84,17 @@ static void combine_tables(const run_list *runs, const char *name, table *out) {
     table_hide_null_columns(out);
 }
 
-/* Adds the sums of a run's rows to the one row of `out`. */
-static void add_up(const table *run, table *out) {
-    for (size_t i = 0; i < run->columns.count; i++) {
-        const column *c = &run->columns.items[i];
-        if (c->flags & (COLUMN_KEY | COLUMN_METRIC))
-            continue;
-        cell sum = cell_null();
-        for (size_t row = 0; row < run->row_count; row++)
-            sum = stat_cell_sum(sum, table_get(run, row, i));
-        table_set(out, 0, table_add_column(out, c->name, c->flags, 0), sum);
-    }
+/* Makes all of a run's rows the one row of `out`. */
+static void add_up(const finished_run *run, table *out) {
+    table *counters = result_find_table(run->result, "counters");
+    first_release_infer(counters); /* This goes with table_add_column(). */
+    size_t elapsed = TABLE_COLUMN(out, "elapsed_s", COST_SECONDS);
+    for (size_t i = 0; i < counters->columns.count; i++)
+        if (counters->columns.items[i].merge == MERGE_SUM)
+            table_declare_column(out, &counters->columns.items[i]);
+    size_t row = table_add_row(out);
+    table_merge(out, &(merge_source){counters, NULL}, 1);
+    table_set(out, row, elapsed, cell_real(run->elapsed_s));
 }
 
 static void add_totals(const run_list *runs, table *out) {
@@ -101,16 +103,12 @@ static void add_totals(const run_list *runs, table *out) {
     if (!sums || !each)
         return;
     for (size_t i = 0; i < runs->count; i++) {
-        table_add_row(&sums[i]);
-        table_set(&sums[i], 0, table_add_column(&sums[i], "elapsed_s", 0, 0), cell_real(runs->items[i].elapsed_s));
-        add_up(result_find_table(runs->items[i].result, "counters"), &sums[i]);
+        add_up(&runs->items[i], &sums[i]);
         each[i] = &sums[i];
     }
     stat_combine(each, runs->count, out);
-    for (size_t i = 0; i < runs->count; i++) {
-        out->memory.failed |= sums[i].memory.failed;
+    for (size_t i = 0; i < runs->count; i++)
         table_free(&sums[i]);
-    }
 }
 
 static bool is_unsupported(const warnings *w, const char *name) {
@@ -120,13 +118,12 @@ static bool is_unsupported(const warnings *w, const char *name) {
     return false;
 }
 
-/* As perf stat prints them: a line for each, with its spread beside it. */
+/* Writes the totals as perf stat does: a line for each, with its spread beside it. */
 static void note_totals(const table *totals, result *out) {
     for (size_t i = 0; i < totals->columns.count; i++) {
         const column *c = &totals->columns.items[i];
         bool is_null = table_get(totals, 0, i).kind == CELL_NULL;
-        if (c->flags & COLUMN_NOT_IN_TEXT || text_ends_with_nocase(c->name, SPREAD_SUFFIX) ||
-            (is_null && c->flags & COLUMN_METRIC))
+        if (c->flags & (COLUMN_NOT_IN_TEXT | COLUMN_SUPPORTING) || (is_null && c->flags & COLUMN_METRIC))
             continue;
         buffer value = {0};
         buffer rest = {0};
@@ -135,9 +132,8 @@ static void note_totals(const table *totals, result *out) {
             buffer_append_text(&value, "not supported");
         else
             cell_append_readable(&value, table_get(totals, 0, i), &style);
-        column_append_heading(&rest, c->name);
-        const char *spread_name = arena_printf(&out->memory, "%s" SPREAD_SUFFIX, c->name);
-        cell spread = table_get(totals, 0, spread_name ? table_find_column(totals, spread_name) : NO_COLUMN);
+        column_append_heading(&rest, c);
+        cell spread = table_get_named(totals, 0, c->spread);
         if (spread.kind == CELL_REAL) {
             buffer_printf(&rest, "%*s+- ", (int)MAX_OF(NAME_WIDTH - (int)rest.size, 1), "");
             number_append_fixed(&rest, spread.real, 2);
@@ -151,9 +147,9 @@ static void note_totals(const table *totals, result *out) {
 
 static void add_runs(const stat_request *request, const run_list *runs, result *out, int *status) {
     table *t = result_add_table(out, "runs", TABLE_NOT_IN_TEXT | TABLE_ALL_ROWS);
-    table_add_column(t, "run", COLUMN_KEY | COLUMN_ID, 0);
-    table_add_column(t, "elapsed_s", 0, 0);
-    table_add_column(t, "status", COLUMN_ID, 0);
+    TABLE_COLUMN(t, "run", KEY_NUMBER);
+    TABLE_COLUMN(t, "elapsed_s", COST_SECONDS);
+    TABLE_COLUMN(t, "status", FACT_COUNT, .flags = COLUMN_ID);
     size_t failures = 0;
     for (size_t i = 0; i < runs->count; i++) {
         const finished_run *run = &runs->items[i];
@@ -194,8 +190,8 @@ static etwperf_error *build_result(const stat_request *request, const run_list *
     note_totals(totals, out);
     const table *conditions = result_find_table(runs->items[0].result, "run");
     if (conditions)
-        stat_combine(&conditions, 1, result_add_table(out, "run", conditions->flags));
-    etwperf_error *error = result_check(out);
+        table_copy(result_add_table(out, "run", conditions->flags), conditions);
+    etwperf_error *error = memory_check();
     if (!error)
         apply_table_options(request->options, out);
     return error;

@@ -36,22 +36,9 @@ extern const stat_backend perf_stat_backend;
 /* `*status` is the first of the command's that was not 0. `*out` stays NULL if an interruption came before any run. */
 etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status);
 
-#define SPREAD_SUFFIX ".spread_pct"
-
 /* Fills `out`, which is empty, from the `counters` of each run. One run keeps its rows. Over several, rows match by
  * name, since ids change; amounts are means, in which an absent row counts as 0; and `runs` and NAME.spread_pct, the
  * sample's standard deviation over the mean, are added. */
 void stat_combine(const table *const *runs, size_t run_count, table *out);
-
-/* Null only if both are. */
-cell stat_cell_sum(cell a, cell b);
-
-/* The mean, and that spread. NAN where there is none. */
-typedef struct {
-    double mean;
-    double spread_pct;
-} stat_summary;
-
-stat_summary stat_summarise(const double *values, size_t count);
 
 #endif

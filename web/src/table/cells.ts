@@ -7,10 +7,10 @@ export function isFigure(column: Column): boolean {
   return column.kind === "amount" || column.kind === "ratio";
 }
 
-function figureText(cell: Cell, { name, kind, decimals }: Column): string {
+function figureText(cell: Cell, { unit, kind, decimals }: Column): string {
   if (cell === null) return NOT_MEASURED;
   // Waits and periods range from microseconds to seconds.
-  if (kind === "ratio" && /(?<!_per)_s$/.test(name)) return duration(Number(cell));
+  if (kind === "ratio" && unit === "s") return duration(Number(cell));
   return typeof cell === "string" ? grouped(BigInt(cell)) : fixed(cell, decimals);
 }
 
