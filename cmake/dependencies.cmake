@@ -2,7 +2,7 @@
 # package in tools/packages.sh and, if Windows links it, a row in tools/windows.sh.
 
 # Found through pkg-config.
-set(dependency_modules zlib json-c)
+set(dependency_modules zlib json-c expat)
 # Linked by name.
 set(dependency_libraries)
 

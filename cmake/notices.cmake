@@ -14,11 +14,12 @@ endfunction()
 
 if(WIN32)
   # Both tools/windows.sh and vcpkg leave a library's licence in share/NAME/copyright.
-  foreach(name zlib json-c pcre2)
+  foreach(name zlib json-c expat pcre2)
     find_file(ETWPERF_LICENCE_${name} share/${name}/copyright PATHS ${CMAKE_PREFIX_PATH} NO_CMAKE_FIND_ROOT_PATH)
   endforeach()
   add_notice(zlib ${ETWPERF_LICENCE_zlib})
   add_notice(json-c ${ETWPERF_LICENCE_json-c})
+  add_notice(Expat ${ETWPERF_LICENCE_expat})
   add_notice(PCRE2 ${ETWPERF_LICENCE_pcre2})
   if(MINGW AND CMAKE_CROSSCOMPILING)
     add_notice("the mingw-w64 runtime" /usr/share/doc/mingw-w64-common/copyright)

@@ -10,6 +10,7 @@ build_packages=(
     pkgconf:pkg-config
     zlib1g-dev
     libjson-c-dev
+    libexpat1-dev
     libpcre2-dev
     libmspack-dev
     libcurl4-openssl-dev:curl-config

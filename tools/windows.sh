@@ -5,6 +5,8 @@
 windows_libraries=(
     "zlib"
     "json-c -DBUILD_TESTING=OFF -DDISABLE_WERROR=ON -DDISABLE_EXTRA_LIBS=ON -DBUILD_APPS=OFF"
+    # Manifests have no DTD, and with DTD support Debian 12's patched source does not compile under CMake.
+    "expat -DEXPAT_DTD=OFF -DEXPAT_BUILD_TOOLS=OFF -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF"
     "pcre2 -DPCRE2_BUILD_PCRE2GREP=OFF -DPCRE2_BUILD_TESTS=OFF"
     "cmocka -DWITH_EXAMPLES=OFF"
 )
@@ -58,6 +60,7 @@ build_windows_library() {
     [[ -e $prefix/share/$1/copyright && -e $work/built && $(<"$work/built") == "$*" ]] && return
     update_source_lists && fetch_source "$1" "$work" || return
     local project=$work/source
+    [[ ! -e $project/$1/CMakeLists.txt ]] || project=$project/$1 # Expat keeps its project in a subfolder.
     [[ ! -d cmake/$1 ]] || project=cmake/$1
     build_in "${work#"$PWD"/}/build" -S "$project" "${mingw_options[@]}" -DSOURCE="$work/source" \
         -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF "${@:2}" &&

@@ -63,7 +63,7 @@ bool event_is_description(const etl_record *record) {
     return is_manifest(record) || etl_record_is_from(record, &metadata);
 }
 
-static bool parse_manifest_once(event_catalog *catalog, const guid *provider, const chunk_set *set) {
+static void parse_manifest_once(event_catalog *catalog, const guid *provider, const chunk_set *set) {
     buffer whole = {0};
     buffer_append(&whole, provider, sizeof *provider);
     for (size_t i = 0; i < set->count; i++)
@@ -74,14 +74,12 @@ static bool parse_manifest_once(event_catalog *catalog, const guid *provider, co
         schema_learn_manifest(&catalog->store, provider,
                               (byte_span){whole.data + sizeof *provider, whole.size - sizeof *provider});
     buffer_free(&whole);
-    return entry != NULL;
 }
 
-/* False when out of memory. */
-static bool learn_manifest_chunk(event_catalog *catalog, const etl_record *record) {
+static void learn_manifest_chunk(event_catalog *catalog, const etl_record *record) {
     cursor c = etl_record_payload(record);
     if (c.size <= MANIFEST_HEADER_SIZE || c.data[0] != 1 || c.data[3] != MANIFEST_MAGIC)
-        return true;
+        return;
     struct {
         guid provider;
         uint32_t pid;
@@ -89,37 +87,35 @@ static bool learn_manifest_chunk(event_catalog *catalog, const etl_record *recor
     } key = {etl_record_descriptor(record).provider, etl_record_pid(record), load_le16(c.data + 4)};
     uint16_t index = load_le16(c.data + 6);
     if (index >= key.count || key.count > MAX_CHUNKS)
-        return true;
+        return;
     chunk_set *set = dict_put_value(&catalog->manifest_chunks, &key, sizeof key);
     if (set && !set->chunks) {
         set->chunks = memory_zeroed(key.count, sizeof *set->chunks);
         set->count = set->missing = set->chunks ? key.count : 0;
     }
     if (!set || !set->chunks)
-        return false;
+        return;
     buffer *chunk = &set->chunks[index];
     if (chunk->size)
-        return true;
+        return;
     buffer_append(chunk, c.data + MANIFEST_HEADER_SIZE, c.size - MANIFEST_HEADER_SIZE);
-    if (chunk->failed || --set->missing)
-        return !chunk->failed;
-    bool parsed = parse_manifest_once(catalog, &key.provider, set);
+    if (!chunk->size || --set->missing)
+        return;
+    parse_manifest_once(catalog, &key.provider, set);
     free_chunks(set);
-    return parsed;
 }
 
 etwperf_error *event_catalog_learn(event_catalog *catalog, const etl_record *record) {
     if (!event_is_description(record))
         return NULL;
     uint8_t opcode = etl_record_descriptor(record).opcode;
-    bool has_memory = true;
     if (is_manifest(record))
-        has_memory = learn_manifest_chunk(catalog, record);
+        learn_manifest_chunk(catalog, record);
     else if (opcode == OPCODE_SCHEMA)
         schema_learn_merged(&catalog->store, etl_record_payload(record));
     else if (opcode == OPCODE_MAP)
         schema_learn_merged_map(&catalog->store, etl_record_payload(record));
-    return has_memory && !schema_store_failed(&catalog->store) ? NULL : error_no_memory();
+    return memory_check();
 }
 
 static const event_schema *schema_without_memory(void) {
@@ -205,8 +201,8 @@ static NEVER_INLINE const event_schema *look_up_tracelogging(event_catalog *cata
     return &entry->schema;
 }
 
-/* `record` has extended items. Those of one TraceLogging event are the same every time, unless a stack is among them.
- */
+/* `record` must have extended items. They serve as the cache's key, since those of one TraceLogging event are the same
+ * every time, unless a stack is among them. */
 static NEVER_INLINE const event_schema *find_tracelogging(event_catalog *catalog, const etl_record *record) {
     const uint8_t *items = record->bytes + ETL_EVENT_HEADER_SIZE;
     size_t size = record->payload_at - ETL_EVENT_HEADER_SIZE;

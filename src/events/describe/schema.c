@@ -16,11 +16,6 @@ void schema_store_init(schema_store *store) {
                             .maps = {.value_size = sizeof(value_map)}};
 }
 
-bool schema_store_failed(const schema_store *store) {
-    return store->schemas.failed || store->providers.failed || store->maps.failed || store->text.failed ||
-           store->memory.failed;
-}
-
 void schema_store_free(schema_store *store) {
     dict_free(&store->schemas);
     dict_free(&store->providers);
@@ -56,7 +51,6 @@ value_map *schema_map(schema_store *store, const guid *provider, const char *nam
     buffer_append(&key, provider, sizeof *provider);
     buffer_append_text(&key, name);
     value_map *map = key.failed ? NULL : dict_put_value(&store->maps, key.data, key.size);
-    store->maps.failed |= key.failed;
     buffer_free(&key);
     return map;
 }

@@ -87,7 +87,6 @@ typedef struct {
 } schema_store;
 
 void schema_store_init(schema_store *store);
-bool schema_store_failed(const schema_store *store);
 void schema_store_free(schema_store *store);
 
 /* Where the provider's name is kept. It is the GUID until a `name` that is not NULL or empty is offered. */

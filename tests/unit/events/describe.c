@@ -244,6 +244,35 @@ TEST(a_manifest_is_put_together_from_chunks_in_any_order) {
     check_described(f, "R&D|Load/Stop {'m':'a <B> c','n':2,'b':'aabb','s':{'t':'x'}}\nR&D|Ping {}\n");
 }
 
+#define PING_MANIFEST \
+    "<provider name='Acme'><event value='1' task='Ping' template='T'/>" \
+    "<template tid='T'><data name='n' inType='win:UInt8'/></template>"
+
+TEST(a_manifest_gives_what_comes_before_its_fault) {
+    static const char *const faulty[] = {
+        PING_MANIFEST "<event value='2' task='Po",
+        PING_MANIFEST "<string value='a & b'/><event value='2' task='Pong'/></provider>",
+        PING_MANIFEST "</wrong><event value='2' task='Pong'/>",
+        PING_MANIFEST "<a><a><a><a><a><a><a><a><a><a><a><a><a><a><a><event value='2' task='Pong'/>",
+    };
+    for (size_t i = 0; i < COUNT_OF(faulty); i++) {
+        fixture *f = FIXTURE(0);
+        ADD_EVENT(f, .id = 1, .payload = BYTES("\7"));
+        ADD_EVENT(f, .id = 2);
+        ADD(f, manifest_chunk, .provider = ACME, .chunks = 1, .xml = faulty[i]);
+        check_described(f, "Acme|Ping {'n':7}\nAcme|Event 2 {} unknown\n");
+    }
+}
+
+TEST(a_manifest_may_define_no_entities) {
+    fixture *f = FIXTURE(0);
+    ADD_EVENT(f, .id = 2);
+    ADD(f, manifest_chunk, .provider = ACME, .chunks = 1, .xml = "<provider name='Acme'/>");
+    ADD(f, manifest_chunk, .provider = ACME, .chunks = 1,
+        .xml = "<!DOCTYPE event [<!ENTITY name 'Pong'>]><event value='2' task='&name;'/>");
+    check_described(f, "Acme|Event 2 {} unknown\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_built_in_layout_parses),
@@ -256,6 +285,8 @@ int main(void) {
         cmocka_unit_test(a_schema_that_would_never_end_is_refused),
         cmocka_unit_test(a_merged_schema_and_its_maps_may_follow_the_event),
         cmocka_unit_test(a_manifest_is_put_together_from_chunks_in_any_order),
+        cmocka_unit_test(a_manifest_gives_what_comes_before_its_fault),
+        cmocka_unit_test(a_manifest_may_define_no_entities),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
