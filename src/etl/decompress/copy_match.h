@@ -5,28 +5,28 @@
 #include "base/compiler.h"
 #include "etl/decompress/decompress.h"
 
-/* Repeats the `distance` bytes before `to` until `length` are written. Both are at least 1. Writes whole words, so it
- * scribbles on up to 15 bytes more, which ETL_DECOMPRESS_SLACK allows for. */
-static ALWAYS_INLINE void copy_match(uint8_t *to, size_t distance, size_t length) {
-    const uint8_t *end = to + length;
-    if (distance >= 16) {
-        do {
-            memcpy(to, to - distance, 16);
-            to += 16;
-        } while (to < end);
-        return;
+/* The width of a vector register. */
+enum { WORD = 16 };
+
+/* The two ranges may overlap. */
+static ALWAYS_INLINE void copy_word(uint8_t *to, const uint8_t *from) {
+    uint8_t word[WORD];
+    memcpy(word, from, WORD);
+    memcpy(to, word, WORD);
+}
+
+/* Repeats the `distance` bytes before `out` until `length` are written. Both are at least 1. It writes whole words, so
+ * it overwrites up to 15 bytes more, which ETL_DECOMPRESS_SLACK allows for. */
+static ALWAYS_INLINE void copy_match(uint8_t *out, size_t distance, size_t length) {
+    const uint8_t *from = out - distance;
+    const uint8_t *end = out + length;
+    /* Each copy doubles the stretch that repeats, until it is a word wide. */
+    for (; distance < WORD && out < end; distance *= 2) {
+        copy_word(out, from);
+        out += distance;
     }
-    if (distance < 8) {
-        /* Once a word of the pattern is there, it also repeats at its first multiple that is a word or more back. */
-        static const uint8_t widened[8] = {0, 8, 8, 9, 8, 10, 12, 14};
-        const uint8_t *from = to - distance;
-        for (size_t i = 0; i < 8; i++)
-            to[i] = from[i];
-        to += 8;
-        distance = widened[distance];
-    }
-    for (; to < end; to += 8)
-        memcpy(to, to - distance, 8);
+    for (; out < end; out += WORD, from += WORD)
+        copy_word(out, from);
 }
 
 #endif

@@ -1,15 +1,13 @@
 /* Plain Xpress (MS-XCA). It is half of all the work on a compressed trace, so most of a stream goes through a loop
  * that checks its bounds once for 32 tokens and copies in wide words. */
 #include "base/bits.h"
-#include "base/compiler.h"
 #include "base/cursor.h"
-#include "etl/decompress/decompress.h"
+#include "etl/decompress/copy_match.h"
 
 enum {
-    WORD = 16,
     TOKENS_PER_GROUP = 32,
     LONGEST_DISTANCE = 8192,
-    LONGEST_SHORT_MATCH = 24, /* Whose length ends in its nibble. */
+    LONGEST_SHORT_MATCH = 24, /* The longest match whose length ends in its nibble. */
     GROUP_INPUT = 4 + TOKENS_PER_GROUP * 10 + 2 * WORD,
     GROUP_OUTPUT = TOKENS_PER_GROUP * LONGEST_SHORT_MATCH,
     NO_NIBBLE = 16,
@@ -25,25 +23,7 @@ typedef struct {
     size_t spare_nibble;
 } stream;
 
-static ALWAYS_INLINE void copy_word(uint8_t *to, const uint8_t *from) {
-    uint8_t word[WORD];
-    memcpy(word, from, WORD);
-    memcpy(to, word, WORD);
-}
-
-static ALWAYS_INLINE void copy_any_match(uint8_t *out, size_t distance, size_t length) {
-    const uint8_t *from = out - distance;
-    const uint8_t *end = out + length;
-    /* Each copy doubles the stretch that repeats, until it is a word wide. */
-    for (; distance < WORD && out < end; distance *= 2) {
-        copy_word(out, from);
-        out += distance;
-    }
-    for (; out < end; out += WORD, from += WORD)
-        copy_word(out, from);
-}
-
-/* Nine bytes of a pattern of one to eight. A multiplication repeats it across a word. */
+/* Writes nine bytes that repeat a pattern of one to eight. A multiplication spreads it across 64 bits. */
 static ALWAYS_INLINE void repeat_pattern(uint8_t *out, const uint8_t *from, size_t distance_less_one) {
     static const uint64_t masks[8] = {0xFF,         0xFFFF,         0xFFFFFF,         0xFFFFFFFF,
                                       0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
@@ -56,7 +36,7 @@ static ALWAYS_INLINE void repeat_pattern(uint8_t *out, const uint8_t *from, size
 /* Most long matches repeat a whole record from far enough back, and end within the first four words. */
 static ALWAYS_INLINE void copy_long_match(uint8_t *out, size_t distance, size_t length) {
     if (distance < WORD) {
-        copy_any_match(out, distance, length);
+        copy_match(out, distance, length);
         return;
     }
     const uint8_t *from = out - distance;
@@ -70,7 +50,7 @@ static ALWAYS_INLINE void copy_long_match(uint8_t *out, size_t distance, size_t 
     } while (at < length);
 }
 
-/* A length that goes on after the nibble, less 3. */
+/* Reads a length that goes on after its nibble, and returns it less 3. */
 static ALWAYS_INLINE size_t read_long_length(const uint8_t **in) {
     const uint8_t *at = *in;
     if (at[0] < 255) {
@@ -138,7 +118,7 @@ static ALWAYS_INLINE void expand_groups(stream *s, const uint8_t *stop, bool che
                 copy_word(out, from);
                 copy_word(out + WORD, from + WORD);
             } else {
-                copy_any_match(out, distance, length);
+                copy_match(out, distance, length);
             }
             out += length;
         }
@@ -148,7 +128,7 @@ static ALWAYS_INLINE void expand_groups(stream *s, const uint8_t *stop, bool che
     }
 }
 
-/* Less 3. */
+/* Returns the length of the match, less 3. */
 static size_t read_checked_length(stream *s, cursor *c, size_t token) {
     if ((token & 7) < 7)
         return token & 7;
@@ -168,7 +148,7 @@ static size_t read_checked_length(stream *s, cursor *c, size_t token) {
     return length ? length : cursor_u32(c);
 }
 
-/* Token by token, with every check. */
+/* Expands token by token, with every check. */
 static uint8_t *expand_rest(stream *s) {
     cursor c = cursor_over(s->in, (size_t)(s->in_end - s->in));
     uint8_t *out = s->out;
@@ -187,7 +167,7 @@ static uint8_t *expand_rest(stream *s) {
         uint64_t length = (uint64_t)read_checked_length(s, &c, token) + 3;
         if (c.failed || distance > (size_t)(out - s->begin) || length > (size_t)(s->out_end - out))
             break;
-        copy_any_match(out, distance, (size_t)length);
+        copy_match(out, distance, (size_t)length);
         out += length;
     }
     return out;
