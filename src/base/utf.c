@@ -38,45 +38,82 @@ void utf8_append(buffer *out, uint32_t character) {
     buffer_append(out, bytes, encode(bytes, character));
 }
 
-void utf8_append_utf16(buffer *out, byte_span utf16) {
+static ALWAYS_INLINE uint32_t unit_at(byte_span utf16, size_t index, bool is_big_endian) {
+    const uint8_t *at = utf16.data + index * 2;
+    return is_big_endian ? (uint32_t)(at[0] << 8 | at[1]) : load_le16(at);
+}
+
+static ALWAYS_INLINE size_t decode_utf16(buffer *out, byte_span utf16, bool is_big_endian) {
     size_t units = utf16.size / 2;
+    size_t invalid = 0;
     uint8_t *to = buffer_extend(out, units * 3);
     if (!to)
-        return;
+        return 0;
     for (size_t i = 0; i < units; i++) {
-        uint32_t character = load_le16(utf16.data + i * 2);
+        uint32_t character = unit_at(utf16, i, is_big_endian);
         if (character < 0x80) {
             *to++ = (uint8_t)character;
             continue;
         }
         if (is_surrogate(character)) {
-            uint32_t low = i + 1 < units ? load_le16(utf16.data + i * 2 + 2) : 0;
+            uint32_t low = i + 1 < units ? unit_at(utf16, i + 1, is_big_endian) : 0;
             bool paired = character < 0xDC00 && low >= 0xDC00 && low <= 0xDFFF;
             character = paired ? 0x10000 + ((character - 0xD800) << 10) + (low - 0xDC00) : UTF_REPLACEMENT;
             i += paired;
+            invalid += !paired;
         }
         to += encode(to, character);
     }
     buffer_truncate(out, (size_t)(to - out->data));
+    return invalid;
 }
 
-void utf8_append_bytes(buffer *out, byte_span bytes) {
+static size_t decode_utf8(buffer *out, byte_span bytes, bool strays_are_latin1) {
     if (!bytes.size)
-        return;
+        return 0;
     const char *at = (const char *)bytes.data;
     const char *end = at + bytes.size;
     const char *valid_from = at;
+    size_t invalid = 0;
     while (at < end) {
         const char *start = at;
         if ((uint8_t)*at < 0x80) {
             at++;
         } else if (utf8_next(&at, end) == UTF_REPLACEMENT && at == start + 1) {
             buffer_append(out, valid_from, (size_t)(start - valid_from));
-            utf8_append(out, (uint8_t)*start);
+            utf8_append(out, strays_are_latin1 ? (uint8_t)*start : UTF_REPLACEMENT);
             valid_from = at;
+            invalid++;
         }
     }
     buffer_append(out, valid_from, (size_t)(end - valid_from));
+    return invalid;
+}
+
+size_t utf8_append_decoded(buffer *out, byte_span bytes, utf_encoding encoding) {
+    if (encoding == UTF_8)
+        return decode_utf8(out, bytes, false);
+    size_t invalid = decode_utf16(out, bytes, encoding == UTF_16BE);
+    if (bytes.size % 2)
+        utf8_append(out, UTF_REPLACEMENT);
+    return invalid + bytes.size % 2;
+}
+
+void utf8_append_utf16(buffer *out, byte_span utf16) {
+    decode_utf16(out, utf16, false);
+}
+
+void utf8_append_bytes(buffer *out, byte_span bytes) {
+    decode_utf8(out, bytes, true);
+}
+
+bool utf16_lacks_bom(byte_span start) {
+    bool is_ascii = start.size >= 4;
+    for (size_t i = 0; is_ascii && i < 2; i++) {
+        uint32_t unit = unit_at(start, i, !start.data[0]);
+        is_ascii = unit >= '\t' && unit < 0x7F;
+    }
+    return is_ascii;
 }
 
 void utf16_append_utf8(buffer *out, const char *text) {

@@ -11,11 +11,21 @@ uint32_t utf8_next(const char **at, const char *end);
 
 void utf8_append(buffer *out, uint32_t character);
 
-/* Little-endian UTF-16 to UTF-8. A lone surrogate becomes UTF_REPLACEMENT. */
+typedef enum { UTF_8, UTF_16LE, UTF_16BE } utf_encoding;
+
+/* Converts to valid UTF-8, and returns how many stray bytes or lone surrogates became UTF_REPLACEMENT. */
+size_t utf8_append_decoded(buffer *out, byte_span bytes, utf_encoding encoding);
+
+/* The same for the little-endian UTF-16 of Windows. An odd last byte is ignored. */
 void utf8_append_utf16(buffer *out, byte_span utf16);
 
-/* Bytes in an unknown code page to UTF-8. What is valid UTF-8 stays; any other byte is taken as Latin-1. */
+/* For the 8-bit strings inside binary files, whose code page nothing records. What is valid UTF-8 stays, and any other
+ * byte is taken as Latin-1. Text files go through os/text_reader.h instead. */
 void utf8_append_bytes(buffer *out, byte_span bytes);
+
+/* Whether a file starts with two ASCII characters in UTF-16. This only serves to explain why the file is refused. */
+bool utf16_lacks_bom(byte_span start);
+#define UTF16_WITHOUT_BOM "UTF-16 text without a byte order mark (BOM); save it as UTF-8, or as UTF-16 with a BOM"
 
 /* UTF-8 to little-endian UTF-16, without a terminator. */
 void utf16_append_utf8(buffer *out, const char *text);

@@ -1,5 +1,6 @@
 #include "etl/file_kind.h"
 
+#include "base/utf.h"
 #include "etl/format.h"
 
 #define MAGIC(text) \
@@ -69,7 +70,7 @@ static const char *describe(byte_span start) {
     for (size_t i = 0; i < COUNT_OF(known_formats); i++)
         if (starts_with(start, known_formats[i].magic))
             return known_formats[i].description;
-    return describe_text(start);
+    return utf16_lacks_bom(start) ? UTF16_WITHOUT_BOM : describe_text(start);
 }
 
 etwperf_error *etl_foreign_file_error(byte_span start) {

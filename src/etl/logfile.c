@@ -59,7 +59,7 @@ static etwperf_error *parse(const etl_record *record, arena *memory, etl_logfile
 
     buffer name = {0};
     utf8_append_utf16(&name, cursor_wstr(&c));
-    header->session_name = name.failed ? NULL : arena_strdup(memory, buffer_text(&name));
+    header->session_name = arena_strdup(memory, buffer_text(&name));
     buffer_free(&name);
     return header->session_name ? choose_clock(header, qpc_frequency) : error_no_memory();
 }

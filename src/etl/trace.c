@@ -194,8 +194,7 @@ static etwperf_error *join_sessions(etl_trace *trace) {
         warn_of_missing_parts(trace, &trace->sessions.items[i]);
     }
     error = check_expansion(trace);
-    error = error ? error : etl_trace_measure(trace);
-    return error || !trace->warnings.failed ? error : error_no_memory();
+    return error ? error : etl_trace_measure(trace);
 }
 
 etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const progress *on_progress,

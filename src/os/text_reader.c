@@ -1,7 +1,6 @@
 #include "os/text_reader.h"
 
 #include "base/text.h"
-#include "base/utf.h"
 
 enum { PIECE_SIZE = 64 * 1024 };
 
@@ -52,29 +51,25 @@ static void read_piece(text_reader *r) {
         fail(r, error);
 }
 
-/* Returns the size of the byte order mark. Without one, UTF-16 shows in the zero halves of two ASCII characters. */
-static size_t detect_encoding(text_reader *r) {
-    uint8_t b[4] = {1, 1, 1, 1};
-    if (r->raw.size)
-        memcpy(b, r->raw.data, MIN_OF(r->raw.size, sizeof b));
-    bool little_mark = b[0] == 0xFF && b[1] == 0xFE;
-    bool big_mark = b[0] == 0xFE && b[1] == 0xFF;
-    if (little_mark || (b[0] && !b[1] && b[2] && !b[3]))
-        r->encoding = TEXT_ENCODING_UTF16LE;
-    else if (big_mark || (!b[0] && b[1] && !b[2] && b[3]))
-        r->encoding = TEXT_ENCODING_UTF16BE;
-    else
-        r->encoding = TEXT_ENCODING_BYTES;
-    if (little_mark || big_mark)
-        return 2;
-    return memcmp(b, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+/* Sets the encoding from the first piece, and returns the size of its BOM. */
+static size_t read_bom(text_reader *r) {
+    static const char *const marks[] = {[UTF_8] = "\xEF\xBB\xBF", [UTF_16LE] = "\xFF\xFE", [UTF_16BE] = "\xFE\xFF"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (text_starts_with(buffer_text(&r->raw), marks[i])) {
+            r->encoding = (utf_encoding)i;
+            return strlen(marks[i]);
+        }
+    }
+    if (!utf16_lacks_bom((byte_span){r->raw.data, r->raw.size}))
+        return 0;
+    fail(r, error_new(ETWPERF_ERROR_INPUT, "it looks like " UTF16_WITHOUT_BOM));
+    return r->raw.size;
 }
 
 /* How much of a piece in mid-file is sure to end on a whole character. */
-static size_t whole_characters(text_encoding encoding, const uint8_t *data, size_t size) {
-    if (encoding != TEXT_ENCODING_BYTES) {
-        size -= size % 2;
-        uint8_t high = data[size - (encoding == TEXT_ENCODING_UTF16LE ? 1 : 2)];
+static size_t whole_characters(utf_encoding encoding, const uint8_t *data, size_t size) {
+    if (encoding != UTF_8) {
+        uint8_t high = data[size - (encoding == UTF_16LE ? 1 : 2)];
         return (high & 0xFC) == 0xD8 ? size - 2 : size;
     }
     for (size_t back = 1; back <= 3 && data[size - back] >= 0x80; back++)
@@ -83,24 +78,15 @@ static size_t whole_characters(text_encoding encoding, const uint8_t *data, size
     return size;
 }
 
-static void swap_pairs(uint8_t *data, size_t size) {
-    for (size_t i = 0; i + 1 < size; i += 2)
-        store_le16(data + i, (uint16_t)(data[i] << 8 | data[i + 1]));
-}
-
-static void decode_piece(text_reader *r) {
-    size_t from = r->encoding == TEXT_ENCODING_UNKNOWN ? detect_encoding(r) : 0;
+static void decode_next_piece(text_reader *r) {
+    bool is_first = !r->bytes_read;
+    read_piece(r);
+    size_t from = is_first ? read_bom(r) : 0;
     if (r->raw.size <= from)
         return;
     uint8_t *data = r->raw.data;
     size_t to = r->at_end ? r->raw.size : whole_characters(r->encoding, data, r->raw.size);
-    byte_span piece = {data + from, to - from};
-    if (r->encoding == TEXT_ENCODING_UTF16BE)
-        swap_pairs(data + from, piece.size);
-    if (r->encoding == TEXT_ENCODING_BYTES)
-        utf8_append_bytes(&r->text, piece);
-    else
-        utf8_append_utf16(&r->text, piece);
+    r->invalid_count += utf8_append_decoded(&r->text, (byte_span){data + from, to - from}, r->encoding);
     memmove(data, data + to, r->raw.size - to);
     buffer_truncate(&r->raw, r->raw.size - to);
     if (r->text.failed)
@@ -111,8 +97,7 @@ byte_span text_reader_peek(text_reader *r) {
     while (r->text_at == r->text.size && !r->at_end) {
         buffer_truncate(&r->text, 0);
         r->text_at = 0;
-        read_piece(r);
-        decode_piece(r);
+        decode_next_piece(r);
     }
     return (byte_span){(const uint8_t *)buffer_text(&r->text) + r->text_at, r->text.size - r->text_at};
 }
@@ -161,17 +146,18 @@ bool text_reader_line(text_reader *r, buffer *line) {
     return !line->failed;
 }
 
-void text_reader_rest(text_reader *r, buffer *out) {
-    for (byte_span text; (text = text_reader_peek(r)).size != 0; text_reader_skip(r, text.size))
-        buffer_append(out, text.data, text.size);
-    if (out->failed)
-        fail(r, error_no_memory());
-}
-
 etwperf_error *text_reader_take_error(text_reader *r) {
     etwperf_error *error = r->error;
     r->error = NULL;
     return error;
+}
+
+void text_reader_warn(const text_reader *r, warnings *w) {
+    if (r->invalid_count)
+        warnings_add(
+            w, "invalid_encoding",
+            "the file's encoding is not valid %s, so some characters were replaced with U+FFFD. Save it as UTF-8",
+            r->encoding == UTF_8 ? "UTF-8" : "UTF-16");
 }
 
 void text_reader_free(text_reader *r) {
@@ -181,12 +167,13 @@ void text_reader_free(text_reader *r) {
 }
 
 etwperf_error *text_read_file(const char *path, buffer *out) {
-    os_file *file = os_file_standard(OS_STDIN);
-    etwperf_error *error = text_equal(path, "-") ? NULL : os_file_open(path, &file);
+    os_file *file = NULL;
+    etwperf_error *error = os_file_open(path, &file);
     if (error)
         return error;
     text_reader reader = text_reader_of_file(file);
-    text_reader_rest(&reader, out);
+    for (byte_span text; (text = text_reader_peek(&reader)).size != 0; text_reader_skip(&reader, text.size))
+        buffer_append(out, text.data, text.size);
     error = text_reader_take_error(&reader);
     text_reader_free(&reader);
     os_file_close(file);

@@ -1,14 +1,13 @@
-/* Text as people save it, read piece by piece as valid UTF-8: UTF-8 with or without a byte order mark, UTF-16 of either
- * order as PowerShell writes it, or an 8-bit code page, whose stray bytes are taken as Latin-1.
+/* A text file, read piece by piece as valid UTF-8. The file is UTF-8, or UTF-16 if its byte order mark (BOM) says so,
+ * as PowerShell's does. No other encoding is guessed: invalid bytes become U+FFFD, which text_reader_warn() reports.
  *
  * A failure to read looks like the end of the text, and sticks: ask text_reader_take_error() afterwards. */
 #ifndef OS_TEXT_READER_H
 #define OS_TEXT_READER_H
 
-#include "base/buffer.h"
+#include "base/utf.h"
+#include "base/warnings.h"
 #include "os/file.h"
-
-typedef enum { TEXT_ENCODING_UNKNOWN, TEXT_ENCODING_BYTES, TEXT_ENCODING_UTF16LE, TEXT_ENCODING_UTF16BE } text_encoding;
 
 typedef struct {
     uint64_t line;   /* From 1. */
@@ -20,7 +19,8 @@ typedef struct {
     byte_span bytes;        /* Borrowed. They come before the file. */
     uint64_t bytes_read;    /* Of the file, for a progress bar. */
     text_position position; /* Of the first unread character. */
-    text_encoding encoding;
+    utf_encoding encoding;  /* Known after the first peek. */
+    uint64_t invalid_count; /* How many characters have become U+FFFD. */
     bool at_end;
     buffer raw; /* Read, but not yet a whole character. */
     buffer text;
@@ -43,18 +43,18 @@ void text_reader_skip(text_reader *r, size_t size);
 /* Replaces `line` with the next line, without its LF, CRLF or CR. False at the end. */
 bool text_reader_line(text_reader *r, buffer *line);
 
-/* Appends all that is unread, with its line ends as they are. */
-void text_reader_rest(text_reader *r, buffer *out);
-
-/* NULL unless reading failed or memory ran out. */
+/* NULL unless reading failed, memory ran out, or the file is UTF-16 without a BOM. */
 etwperf_error *text_reader_take_error(text_reader *r);
+
+/* Adds the warning "invalid_encoding" if anything read so far was invalid. The caller adds the file's name. */
+void text_reader_warn(const text_reader *r, warnings *w);
 
 void text_reader_free(text_reader *r);
 
-/* Appends a whole file; "-" is standard input. An error gives the cause alone. */
+/* Appends a whole file. An error gives the cause alone. */
 etwperf_error *text_read_file(const char *path, buffer *out);
 
-/* Whether a file that starts so looks like text in one of these encodings. */
+/* Whether a file with these first bytes is text rather than binary data. */
 bool text_reader_recognises(byte_span start);
 
 /* Moves a position past UTF-8 text. */

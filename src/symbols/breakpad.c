@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "base/utf.h"
+#include "os/text_reader.h"
 #include "symbols/function_name.h"
 #include "symbols/line_reader.h"
 
@@ -113,19 +113,35 @@ static stored_text store_rest(const breakpad *b, cursor *c) {
     return (stored_text){.offset = line_reader_offset_of(&b->reader, rest.data), .size = (uint32_t)rest.size};
 }
 
+#define INVALID_ENCODING(name) "is not valid " name ", so some characters were replaced with U+FFFD. Save it as UTF-8"
+
+static const char *keep_decoded(lookup *l, byte_span bytes, bool is_function) {
+    buffer valid = {0};
+    if (utf8_append_decoded(&valid, bytes, UTF_8))
+        l->caveat = INVALID_ENCODING("UTF-8");
+    byte_span text = {(const uint8_t *)buffer_text(&valid), valid.size};
+    const char *kept = is_function && text.data[0] == '?' ? lookup_linker_name(l, text, false)
+                                                          : lookup_text(l, is_function ? function_name_of(text) : text);
+    buffer_free(&valid);
+    return kept;
+}
+
 static const char *function_text(lookup *l, byte_span name) {
-    return name.size && name.data[0] == '?' ? lookup_linker_name(l, name, false)
-                                            : lookup_text(l, function_name_of(name));
+    return keep_decoded(l, name, true);
+}
+
+static const char *path_text(lookup *l, byte_span path) {
+    return keep_decoded(l, path, false);
 }
 
 static void read_numbered_text(breakpad *b, cursor *c, text_table *table) {
     uint32_t number = take_decimal(c);
     stored_text text = store_rest(b, c);
     text.number = number;
-    b->l->out_of_memory |= !array_push(table, text);
+    (void)array_push(table, text);
 }
 
-static void note_start(breakpad *b, size_t query, uint64_t address, stored_text public_name) {
+static void remember_start(breakpad *b, size_t query, uint64_t address, stored_text public_name) {
     if (query == b->l->count)
         return;
     query_state *state = &b->states[query];
@@ -139,7 +155,7 @@ static void read_public(breakpad *b, cursor *c) {
     take_word(c, "m");
     uint64_t address = take_number(c, 16);
     take_number(c, 16);
-    note_start(b, lookup_first_from(b->l, address), address, store_rest(b, c));
+    remember_start(b, lookup_first_from(b->l, address), address, store_rest(b, c));
     b->open_function_line = 0;
 }
 
@@ -156,7 +172,7 @@ static void read_function(breakpad *b, cursor *c) {
     const char *function = NULL;
     size_t first = lookup_first_from(b->l, address);
     if (end > address)
-        note_start(b, first, address, (stored_text){0});
+        remember_start(b, first, address, (stored_text){0});
     for (size_t i = first; name.size && query_is_below(b, i, end); i++) {
         query_state *state = &b->states[i];
         if (state->function)
@@ -208,10 +224,8 @@ static void read_inline(breakpad *b, cursor *c) {
             if (state->function_line != b->open_function_line || state->inline_count != depth)
                 continue;
             hit.outer_plus_one = state->last_inline_plus_one;
-            if (!array_push(&b->inlines, hit)) {
-                b->l->out_of_memory = true;
+            if (!array_push(&b->inlines, hit))
                 return;
-            }
             state->last_inline_plus_one = (uint32_t)b->inlines.count;
             state->inline_count++;
         }
@@ -269,7 +283,7 @@ static symbol_frame frame_at(breakpad *b, const char *function, source_place pla
     symbol_frame frame = {.function = function ? function : LOOKUP_UNNAMED_INLINE};
     if (lookup_is_real_line(place.line)) {
         frame.line = place.line;
-        frame.file = load_numbered(b, &b->files, place.file, lookup_text);
+        frame.file = load_numbered(b, &b->files, place.file, path_text);
     }
     return frame;
 }
@@ -326,50 +340,33 @@ static etwperf_error *answer_from_utf8(const os_file *file, lookup *l) {
     array_free(&b.origins);
     array_free(&b.inlines);
     free(b.states);
-    return b.reader.error;
+    return b.reader.error ? b.reader.error : memory_check();
 }
 
-/* Windows PowerShell's `dump_syms > x.sym` writes UTF-16. */
-static bool is_utf16(const uint8_t *start, size_t size) {
-    return size >= 2 && load_le16(start) == 0xFEFF;
-}
-
-static etwperf_error *copy_as_utf8(const os_file *from, os_file *to) {
-    uint8_t units[16384];
-    buffer text = {0};
-    etwperf_error *error = NULL;
-    size_t got = 2;
-    for (uint64_t offset = 0; !error && got >= 2; offset += got) {
-        error = os_file_read_at(from, offset, units, sizeof units, &got);
-        if (got == sizeof units && (units[got - 1] & 0xFC) == 0xD8)
-            got -= 2; /* Keeps a surrogate pair together. */
-        buffer_truncate(&text, 0);
-        utf8_append_utf16(&text, (byte_span){units, got & ~(size_t)1});
-        if (!error)
-            error = text.failed ? error_no_memory() : os_file_write(to, buffer_text(&text), text.size);
-    }
-    buffer_free(&text);
-    return error;
-}
-
-etwperf_error *breakpad_answer(const os_file *file, lookup *l) {
-    uint8_t start[2];
-    size_t got = 0;
-    etwperf_error *error = os_file_read_at(file, 0, start, sizeof start, &got);
-    if (error || !is_utf16(start, got))
-        return error ? error : answer_from_utf8(file, l);
+/* Names are read back by their offset, so UTF-16 is first converted to a temporary file. Windows PowerShell's
+ * `dump_syms > x.sym` writes it. */
+static etwperf_error *answer_from_utf16(text_reader *text, lookup *l) {
     os_file *copy = NULL;
-    error = os_file_create_temporary(&copy);
-    if (!error)
-        error = copy_as_utf8(file, copy);
-    if (!error)
-        error = answer_from_utf8(copy, l);
+    etwperf_error *error = os_file_create_temporary(&copy);
+    for (byte_span piece; !error && (piece = text_reader_peek(text)).size; text_reader_skip(text, piece.size))
+        error = os_file_write(copy, piece.data, piece.size);
+    if (text->invalid_count)
+        l->caveat = INVALID_ENCODING("UTF-16");
+    error = error ? error : text_reader_take_error(text);
+    error = error ? error : answer_from_utf8(copy, l);
     os_file_close(copy);
     return error;
 }
 
+etwperf_error *breakpad_answer(const os_file *file, lookup *l) {
+    text_reader text = text_reader_of_file((os_file *)file); /* Reading a seekable file does not change it. */
+    text_reader_peek(&text);
+    etwperf_error *error = text.encoding == UTF_8 ? answer_from_utf8(file, l) : answer_from_utf16(&text, l);
+    text_reader_free(&text);
+    return error;
+}
+
 static bool parse_module_line(const char *text, store_key *out) {
-    text += text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
     text += strspn(text, " \t\r\n");
     cursor c = cursor_over(text, strcspn(text, "\r\n"));
     bool is_module = take_word(&c, "MODULE");
@@ -384,20 +381,11 @@ static bool parse_module_line(const char *text, store_key *out) {
 }
 
 etwperf_error *breakpad_read_key(const os_file *file, store_key *out) {
-    uint8_t start[512];
-    size_t got = 0;
-    etwperf_error *error = os_file_read_at(file, 0, start, sizeof start, &got);
-    if (error)
-        return error;
-    buffer text = {0};
-    if (is_utf16(start, got))
-        utf8_append_utf16(&text, (byte_span){start, got & ~(size_t)1});
-    else
-        buffer_append(&text, start, got);
-    if (text.failed)
-        error = error_no_memory();
-    else if (!parse_module_line(buffer_text(&text), out))
+    text_reader text = text_reader_of_file((os_file *)file);
+    const char *start = (const char *)text_reader_peek(&text).data;
+    etwperf_error *error = text_reader_take_error(&text);
+    if (!error && !parse_module_line(start, out))
         error = error_new(ETWPERF_ERROR_INPUT, "not a Breakpad file: it does not start with a MODULE line");
-    buffer_free(&text);
+    text_reader_free(&text);
     return error;
 }

@@ -42,7 +42,6 @@ static bool starts_round(const app_rounds *a, double time_s, const app_reading *
 static const char *intern_utf16(app_rounds *a, byte_span utf16) {
     buffer_truncate(&a->text, 0);
     utf8_append_utf16(&a->text, utf16);
-    a->strings->failed |= a->text.failed;
     return dict_intern(a->strings, buffer_text(&a->text));
 }
 
@@ -51,7 +50,7 @@ void app_rounds_add(app_rounds *a, double time_s, const app_reading *reading) {
         release_round(a, time_s);
     if (!a->round.counts.count) {
         a->end_s = fmax(time_s, a->previous_end_s);
-        driver_rounds_note_app_round(a->driver, a->end_s);
+        driver_rounds_end_app_round(a->driver, a->end_s);
     }
     a->last_event_s = time_s;
     wperf_count count = {{dict_intern(a->strings, "core"), reading->core},
@@ -62,8 +61,7 @@ void app_rounds_add(app_rounds *a, double time_s, const app_reading *reading) {
     arm_event_label label;
     if (!*count.name || text_equal(count.name, ARM_UNKNOWN_EVENT))
         count.name = dict_intern(a->strings, arm_event_name(reading->event_index, true, &label));
-    if (!array_push(&a->round.counts, count))
-        a->strings->failed = true;
+    (void)array_push(&a->round.counts, count);
 }
 
 void app_rounds_finish(app_rounds *a, warnings *w) {

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "wperf/driver_rounds.h"
 
-/* Zero it, and set the first four. Running out of memory sticks in `strings->failed`. */
+/* To start, zero it and set the first four fields. */
 typedef struct {
     wperf_round_sink sink;
     dict *strings;

@@ -124,8 +124,7 @@ static etwperf_error *read_telemetry(count_reader *r, json_object *rows) {
                                .precision = 0.0005};
         if (!*metric.name || !owner_in(r, row, "core", "core", &metric.owner))
             return error_new(ETWPERF_ERROR_INPUT, "a metric lacks its \"metric_name\" or the number of its \"core\"");
-        if (!array_push(&r->round->metrics, metric))
-            return error_no_memory();
+        (void)array_push(&r->round->metrics, metric);
     }
     return NULL;
 }
@@ -138,7 +137,7 @@ static const struct {
     {"dmc", "ddr", "DDR_Metrics", "channel", "rw_bandwidth", "MB"},
 };
 
-static bool read_uncore_metrics(count_reader *r, json_object *count) {
+static void read_uncore_metrics(count_reader *r, json_object *count) {
     for (size_t m = 0; m < COUNT_OF(uncore_metrics); m++) {
         const char *pmu = uncore_metrics[m].pmu;
         json_object *rows = field_of(field_of(field_of(count, pmu), uncore_metrics[m].table), uncore_metrics[m].rows);
@@ -149,12 +148,10 @@ static bool read_uncore_metrics(count_reader *r, json_object *count) {
                                    .product = dict_intern(r->strings, ""),
                                    .value = field_real(row, uncore_metrics[m].name),
                                    .precision = 0.005};
-            if (owner_in(r, row, uncore_metrics[m].owner_key, pmu, &metric.owner) &&
-                !array_push(&r->round->metrics, metric))
-                return false;
+            if (owner_in(r, row, uncore_metrics[m].owner_key, pmu, &metric.owner))
+                (void)array_push(&r->round->metrics, metric);
         }
     }
-    return true;
 }
 
 etwperf_error *wperf_read_count(json_object *count, dict *strings, wperf_round *round) {
@@ -174,5 +171,6 @@ etwperf_error *wperf_read_count(json_object *count, dict *strings, wperf_round *
             read_memory_controllers(&r, field_of(field_of(field_of(count, "dmc"), "pmu"), "PMU_Performance_Counters"));
     if (!error)
         error = read_telemetry(&r, field_of(field_of(core, "ts_metric"), "Telemetry_Solution_Metrics"));
-    return error || (read_uncore_metrics(&r, count) && !strings->failed) ? error : error_no_memory();
+    read_uncore_metrics(&r, count);
+    return error ? error : memory_check();
 }

@@ -156,9 +156,8 @@ static etwperf_error *name_column(wperf_csv *csv, size_t index, size_t position_
     if (text_equal_nocase(name, ARM_UNKNOWN_EVENT))
         buffer_printf(&text, " %zu", position_in_owner);
     column->name = dict_intern(csv->strings, buffer_text(&text));
-    bool failed = text.failed || csv->strings->failed;
     buffer_free(&text);
-    return failed ? error_no_memory() : NULL;
+    return NULL;
 }
 
 static etwperf_error *read_names(wperf_csv *csv) {

@@ -123,8 +123,7 @@ static void add_counts(driver_rounds *d, core_readings part, bool is_baseline) {
             continue;
         if (i == 0)
             core->last_rise = count.value;
-        if (!array_push(&d->round.counts, count))
-            d->strings->failed = true;
+        (void)array_push(&d->round.counts, count);
     }
     core->ticks++;
 }
@@ -195,10 +194,8 @@ static driver_core *core_of(driver_rounds *d, uint32_t number) {
 
 void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *reading) {
     driver_core *core = core_of(d, reading->core);
-    if (!core) {
-        d->strings->failed = true;
+    if (!core)
         return;
-    }
     double period_s = d->period_s > 0 ? d->period_s : default_period_s;
     bool is_late = time_s - d->arriving.time_s > fmax(timer_slack_s, 0.75 * period_s);
     if (d->arriving.readings.count && (core->arrived_slots >> reading->slot & 1 || is_late))
@@ -210,11 +207,10 @@ void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *re
         d->arriving.follows_app = d->app_round_end_s > 0 && previous_s <= reported_s && reported_s < time_s;
     }
     core->arrived_slots |= 1u << reading->slot;
-    if (!array_push(&d->arriving.readings, *reading))
-        d->strings->failed = true;
+    (void)array_push(&d->arriving.readings, *reading);
 }
 
-void driver_rounds_note_app_round(driver_rounds *d, double end_s) {
+void driver_rounds_end_app_round(driver_rounds *d, double end_s) {
     d->app_round_end_s = end_s;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t ticks;         /* In this round. */
 } driver_core;
 
-/* Zero it, and set the first three. Running out of memory sticks in `strings->failed`. */
+/* To start, zero it and set the first three fields. */
 typedef struct {
     wperf_round_sink sink;
     dict *strings;
@@ -49,7 +49,7 @@ typedef struct {
 
 /* In time order. */
 void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *reading);
-void driver_rounds_note_app_round(driver_rounds *d, double end_s);
+void driver_rounds_end_app_round(driver_rounds *d, double end_s);
 
 /* When the round began that the app reported at `end_s`; NAN if the driver did not log it. Ask once later events have
  * come, or at the end. */

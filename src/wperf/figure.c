@@ -7,9 +7,11 @@
 
 enum { LONGEST_NUMBER = 63 };
 
-/* The bytes of a thousands separator at `at`, or 0. */
+/* Returns the size of the thousands separator at `at`, or 0. U+FFFD is what remains of a no-break space or an
+ * apostrophe that a spreadsheet saved in a Windows code page. */
 static size_t separator_size(const char *at, char decimal_mark) {
-    static const char *const separators[] = {",", ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"};
+    static const char *const separators[] = {",",           ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99",
+                                             "\xEF\xBF\xBD"};
     for (size_t i = 0; i < COUNT_OF(separators) && *at != decimal_mark; i++)
         if (text_starts_with(at, separators[i]))
             return strlen(separators[i]);

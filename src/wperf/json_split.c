@@ -63,8 +63,6 @@ etwperf_error *json_split_next_key(json_splitter *s, buffer *key, bool *more) {
     buffer_truncate(key, 0);
     buffer_append_text(key, json_object_get_string(name));
     json_object_put(name);
-    if (key->failed)
-        return error_no_memory();
     return take(s, ':') ? NULL : broken(s, "expected ':'");
 }
 

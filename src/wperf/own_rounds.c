@@ -6,7 +6,6 @@
 static const char *intern_bytes(own_rounds *o, byte_span bytes) {
     buffer_truncate(&o->text, 0);
     utf8_append_bytes(&o->text, bytes);
-    o->strings->failed |= o->text.failed;
     return dict_intern(o->strings, buffer_text(&o->text));
 }
 
@@ -16,8 +15,7 @@ void own_rounds_add(own_rounds *o, const own_reading *reading) {
     added.count.owner = (wperf_owner){intern_bytes(o, reading->process), reading->pid};
     added.count.name = intern_bytes(o, reading->name);
     added.count.note = dict_intern(o->strings, "");
-    if (!array_push(&o->counts, added))
-        o->strings->failed = true;
+    (void)array_push(&o->counts, added);
 }
 
 static int compare_spans(const own_count *x, const own_count *y) {
@@ -44,8 +42,7 @@ void own_rounds_finish(own_rounds *o) {
     wperf_round round = {0};
     for (size_t i = 0; i < o->counts.count; i++) {
         const own_count *item = &o->counts.items[i];
-        if (!array_push(&round.counts, item->count))
-            o->strings->failed = true;
+        (void)array_push(&round.counts, item->count);
         if (i + 1 < o->counts.count && compare_spans(item, item + 1) == 0)
             continue;
         round.length_s = seconds_between(item->start_time, item->end_time);

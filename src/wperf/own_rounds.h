@@ -15,7 +15,7 @@ typedef struct {
     wperf_count count;
 } own_count;
 
-/* Zero it, and set the first three. Running out of memory sticks in `strings->failed`. */
+/* To start, zero it and set the first three fields. */
 typedef struct {
     wperf_round_sink sink;
     dict *strings;

@@ -200,6 +200,7 @@ etwperf_error *wperf_reader_open(text_reader text, warnings *w, wperf_reader **o
     r->csv.strings = &r->strings;
     r->warnings = r->csv.warnings = w;
     etwperf_error *error = open_any(r);
+    text_reader_warn(&r->text, w);
     if (error) {
         wperf_reader_close(r);
         *out = NULL;
@@ -250,8 +251,10 @@ etwperf_error *wperf_reader_next(wperf_reader *r, const wperf_round **out) {
     /* With SPE, wperf does not time its count and writes 0. */
     if (r->state == AT_SINGLE_COUNT && r->round.length_s == 0)
         r->round.length_s = NAN;
-    if (error || !more || r->state == AT_SINGLE_COUNT)
+    if (error || !more || r->state == AT_SINGLE_COUNT) {
         r->state = AT_END;
+        text_reader_warn(&r->text, r->warnings);
+    }
     r->rounds += more;
     *out = more && !error ? &r->round : NULL;
     return error;

@@ -5,7 +5,7 @@
 etwperf_error *archive_add_member(archive *a, byte_span name, archive_member member) {
     buffer text = {0};
     utf8_append_bytes(&text, name);
-    char *clean = text.failed ? NULL : arena_strdup(&a->memory, buffer_text(&text));
+    char *clean = arena_strdup(&a->memory, buffer_text(&text));
     buffer_free(&text);
     if (!clean)
         return error_no_memory();

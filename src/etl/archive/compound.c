@@ -118,7 +118,6 @@ static uint32_t next_sector(compound *c, chain_table *table, uint32_t sector) {
 
 static sector_list keep_sectors(archive *a, const buffer *sectors) {
     const uint32_t *items = sectors->size ? arena_copy(&a->memory, sectors->data, sectors->size) : NULL;
-    a->memory.failed |= sectors->failed;
     return (sector_list){items, items ? sectors->size / 4 : 0};
 }
 
@@ -141,7 +140,7 @@ static sector_list read_table_index(archive *a, compound *c, const uint8_t *head
     buffer_append(&sectors, header + HEADER_INDEX_AT, HEADER_SIZE - HEADER_INDEX_AT);
     uint8_t index[LARGEST_SECTOR];
     uint32_t next = load_le32(header + INDEX_START_AT);
-    while (sectors.size < wanted && !sectors.failed &&
+    while (sectors.size < wanted && !memory_failed() &&
            read_at(c, sector_offset(c, next), index, sector_size) == sector_size) {
         buffer_append(&sectors, index, sector_size - 4);
         next = load_le32(index + sector_size - 4);
@@ -162,7 +161,6 @@ static const char *entry_path(archive *a, const char *folder, const uint8_t *ent
     utf8_append_utf16(&name, (byte_span){entry, name_size < 2 ? 0 : name_size - 2});
     const char *path = arena_printf(&a->memory, "%.*s%s%s", LONGEST_PATH, folder, buffer_text(&name),
                                     entry[TYPE_AT] == TYPE_FOLDER ? "/" : "");
-    a->memory.failed |= name.failed;
     buffer_free(&name);
     return path ? path : "";
 }
@@ -179,8 +177,8 @@ static void list_streams(archive *a, compound *c, uint32_t top) {
     uint64_t entry_count = ((uint64_t)c->directory.count << c->sector_shift) / ENTRY_SIZE;
     uint8_t *seen = new_marks(c, entry_count);
     ARRAY(pending_entry) queue = {0};
-    bool has_memory = seen && array_push(&queue, ((pending_entry){top, ""}));
-    for (size_t i = 0; has_memory && !c->error && i < queue.count; i++) {
+    (void)array_push(&queue, ((pending_entry){top, ""}));
+    for (size_t i = 0; seen && !c->error && i < queue.count; i++) {
         pending_entry at = queue.items[i];
         uint8_t entry[ENTRY_SIZE];
         if (at.id == NO_SECTOR)
@@ -191,13 +189,12 @@ static void list_streams(archive *a, compound *c, uint32_t top) {
         }
         const char *path = entry_path(a, at.folder, entry);
         uint32_t child = entry[TYPE_AT] == TYPE_FOLDER ? load_le32(entry + CHILD_AT) : NO_SECTOR;
-        has_memory = array_push(&queue, ((pending_entry){load_le32(entry + LEFT_AT), at.folder})) &&
-                     array_push(&queue, ((pending_entry){load_le32(entry + RIGHT_AT), at.folder})) &&
-                     array_push(&queue, ((pending_entry){child, path}));
+        (void)array_push(&queue, ((pending_entry){load_le32(entry + LEFT_AT), at.folder}));
+        (void)array_push(&queue, ((pending_entry){load_le32(entry + RIGHT_AT), at.folder}));
+        (void)array_push(&queue, ((pending_entry){child, path}));
         if (entry[TYPE_AT] == TYPE_STREAM)
             c->error = add_stream(a, c, path, entry);
     }
-    a->memory.failed |= !has_memory;
     array_free(&queue);
     free(seen);
 }
@@ -291,5 +288,5 @@ etwperf_error *archive_open_compound(archive *a) {
     a->format_state = c;
     a->unpack = unpack_stream;
     a->listing_health = read_structure(a, c);
-    return !c->error && a->memory.failed ? error_no_memory() : take_error(c);
+    return c->error ? take_error(c) : memory_check();
 }

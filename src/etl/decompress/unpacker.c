@@ -167,6 +167,8 @@ etwperf_error *etl_unpacker_get(etl_unpacker *u, etl_unpack_task *task, const et
     }
     os_mutex_unlock(u->mutex);
     etwperf_error *error = task->error;
+    if (error == error_no_memory())
+        memory_fail(); /* The flag that a worker raised is its own thread's. */
     etl_window filled = task->window;
     u->bytes_ahead -= filled.capacity;
     *size = task->size;

@@ -9,16 +9,18 @@
 
 enum { ROW_WORDS = 5, MAX_ROWS = 4096, NO_BREAK_SPACE = 0xA0, BYTE_ORDER_MARK = 0xFEFF };
 
-/* A listing that went through a web page or a chat has other blanks than spaces. */
+/* A listing that went through a web page or a chat has other blanks than spaces. Saved in a Windows code page, its
+ * no-break spaces arrive as U+FFFD, so that is a blank too unless it is inside a word. */
 static text_list split_words(arena *memory, const buffer *line) {
     buffer plain = {0};
     const char *end = buffer_text(line) + line->size;
     for (const char *at = buffer_text(line); at < end;) {
         uint32_t c = utf8_next(&at, end);
-        utf8_append(&plain, utf_is_control(c) || c == NO_BREAK_SPACE || c == BYTE_ORDER_MARK ? ' ' : c);
+        bool is_in_word = plain.size && is_letter((char)plain.data[plain.size - 1]) && is_letter(*at);
+        bool is_blank = c == UTF_REPLACEMENT ? !is_in_word : c == NO_BREAK_SPACE || c == BYTE_ORDER_MARK;
+        utf8_append(&plain, is_blank || utf_is_control(c) ? ' ' : c);
     }
     text_list words = text_split(memory, buffer_text(&plain), ' ');
-    memory->failed |= plain.failed;
     buffer_free(&plain);
     return words;
 }
@@ -48,7 +50,7 @@ static etwperf_error *add_row(text_list words, source_list *out) {
     return source_list_add(out, row) ? NULL : error_no_memory();
 }
 
-/* It may be a damaged one, which must not pass for a line of prose. */
+/* This accepts damaged rows too, so that they cause an error instead of being skipped as prose. */
 static bool looks_like_row(text_list words, const source_list *so_far) {
     uint64_t id;
     if (words.count < 2 || !number_parse_u64(words.items[0], &id) || !is_letter(words.items[1][0]))
@@ -60,9 +62,7 @@ static etwperf_error *read_line(const buffer *line, source_list *out) {
     arena memory = {0};
     etwperf_error *error = NULL;
     text_list words = split_words(&memory, line);
-    if (memory.failed) {
-        error = error_no_memory();
-    } else if (looks_like_row(words, out)) {
+    if (looks_like_row(words, out)) {
         error = add_row(words, out);
     } else if (words.count == ROW_WORDS && text_equal_nocase(words.items[0], "Maximum") &&
                text_equal_nocase(words.items[1], "selectable")) {

@@ -75,6 +75,23 @@ TEST(utf16_from_powershell_is_read) {
     fixture_destroy(f);
 }
 
+TEST(a_windows_code_page_keeps_the_figures_and_gives_one_warning) {
+    static const char *const files[] = {
+        ROUND(1, CORE(0, EVENT("Bob\x92s \x80", "e", 1234567)), ""),
+        "Multiplexing;FALSE\nCount interval;0\ncore 0\nBob\x92s \x80\n1\240234\240567\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        result *r = case_timeline(files[i], "round=1");
+        buffer csv = case_output(r, "csv", 0);
+        assert_contains(buffer_text(&csv), "ob\xEF\xBF\xBDs \xEF\xBF\xBD,");
+        assert_contains(buffer_text(&csv), ",1234567");
+        assert_int_equal(r->warnings.list.count, 1);
+        assert_string_equal(r->warnings.list.items[0].code, "invalid_encoding");
+        buffer_free(&csv);
+        result_destroy(r);
+    }
+}
+
 TEST(a_csv_may_have_been_through_a_spreadsheet) {
     assert_same_as(CSV,
                    "sep=;\r\nMultiplexing;FALSCH;;\r\nCount interval;2;;\r\n;;;\r\ncore 1;core 1;core 1;core 1\r\n"
@@ -346,6 +363,7 @@ int main(void) {
         cmocka_unit_test(console_text_around_json_is_passed_over),
         cmocka_unit_test(the_pause_may_follow_the_rounds),
         cmocka_unit_test(utf16_from_powershell_is_read),
+        cmocka_unit_test(a_windows_code_page_keeps_the_figures_and_gives_one_warning),
         cmocka_unit_test(a_csv_may_have_been_through_a_spreadsheet),
         cmocka_unit_test(a_column_that_someone_added_is_left_out_with_a_warning),
         cmocka_unit_test(an_ambiguous_csv_is_refused_with_the_cause),
