@@ -1,4 +1,3 @@
-#include "base/number.h"
 #include "cli/console.h"
 #include "cli/measuring.h"
 #include "measure/perf_events.h"
@@ -19,8 +18,8 @@ static void add_source(table *t, const source_list *sources, const profile_sourc
 
 static void describe_limits(const source_list *sources, result *out) {
     table *limits = result_add_table(out, "limits", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    table_add_column(limits, "max_sources", 0, 0);
-    table_add_column(limits, "max_counted", 0, 0);
+    TABLE_COLUMN(limits, "max_sources", FACT_COUNT);
+    TABLE_COLUMN(limits, "max_counted", FACT_COUNT);
     TABLE_APPEND(limits, cell_count_if_known(sources->limit), cell_count(plan_count_limit(sources)));
     if (!source_list_has_counters(sources))
         result_note(
@@ -37,35 +36,89 @@ static void describe_limits(const source_list *sources, result *out) {
     result_note(out, "Timer's intervals are in units of 100 ns; the others' are numbers of events.");
 }
 
-static etwperf_error *list_sources(const invocation *call, result *out) {
-    const char *listing = options_text(&call->options, "listing", NULL);
-    if (!listing && os_host_get()->perf)
-        return perf_events_list(os_host_get()->perf, (text_list){call->operands.items, call->operands.count}, out);
+/* Ids and intervals are Windows' alone, so on Linux text leaves them out. */
+static table *add_sources_table(result *out, bool is_windows) {
+    unsigned flags = is_windows ? 0 : COLUMN_NOT_IN_TEXT;
+    table *t = result_add_table(out, "sources", TABLE_ALL_ROWS);
+    TABLE_COLUMN(t, "id", flags, .type = CELL_COUNT, .merge = is_windows ? MERGE_ID : MERGE_SAME);
+    TABLE_COLUMN(t, "name", KEY_TEXT);
+    TABLE_COLUMN(t, "interval", flags, .drop_rank = 1, FACT_COUNT);
+    TABLE_COLUMN(t, "min_interval", flags, .drop_rank = 2, FACT_COUNT);
+    TABLE_COLUMN(t, "max_interval", flags, .drop_rank = 3, FACT_COUNT);
+    TABLE_COLUMN(t, "perf_name", FACT_TEXT);
+    return t;
+}
+
+/* Lists the sources that `names` stand for, or all if it is NULL. */
+static etwperf_error *list_windows(const char *listing, const text_list *names, result *out, warnings *problems) {
     source_list sources = {0};
     etwperf_error *error = listing ? source_list_read(listing, &sources) : source_list_query(os_host_get(), &sources);
-    table *t = result_add_table(out, "sources", TABLE_ALL_ROWS);
-    table_add_column(t, "id", COLUMN_KEY | COLUMN_ID, 0);
-    table_add_column(t, "name", COLUMN_KEY, 0);
-    table_add_column(t, "interval", 0, 1);
-    table_add_column(t, "min_interval", 0, 2);
-    table_add_column(t, "max_interval", 0, 3);
-    table_add_column(t, "perf_name", 0, 0);
-    for (size_t i = 0; !call->operands.count && i < sources.list.count; i++)
-        add_source(t, &sources, &sources.list.items[i]);
-    warnings problems = {0};
-    for (size_t i = 0; !error && i < call->operands.count; i++) {
-        text_list names = text_split(&out->memory, call->operands.items[i], ',');
-        for (size_t k = 0; k < names.count; k++) {
-            const profile_source *source = source_resolve(&sources, names.items[k], &problems);
-            if (source)
-                add_source(t, &sources, source);
-        }
+    table *t = add_sources_table(out, true);
+    for (size_t i = 0; !error && i < (names ? names->count : sources.list.count); i++) {
+        const profile_source *source =
+            names ? source_resolve(&sources, names->items[i], problems) : &sources.list.items[i];
+        if (source)
+            add_source(t, &sources, source);
     }
     describe_limits(&sources, out);
+    source_list_free(&sources);
+    return error;
+}
+
+static void add_event(table *t, const perf_event *event, bool is_supported) {
+    TABLE_APPEND(t, cell_null(), cell_text(event->name), cell_null(), cell_null(), cell_null(),
+                 cell_text(event->perf_name), cell_text(is_supported ? "supported" : "not supported"));
+}
+
+static void add_supported_events(const perf_access *access, table *t, result *out) {
+    buffer missing = {0};
+    for (const pmu_counter *c = pmu_counters; c->measures; c++) {
+        perf_event event = perf_event_of(c);
+        if (event.perf_name && perf_event_is_supported(access, &event))
+            add_event(t, &event, true);
+        else if (event.perf_name)
+            text_join(&missing, ", ", event.perf_name);
+    }
+    if (missing.size)
+        result_note(out, "Not supported here: %s.", buffer_text(&missing));
+    buffer_free(&missing);
+}
+
+static etwperf_error *list_linux(const text_list *names, result *out, warnings *problems) {
+    perf_access access;
+    etwperf_error *error = perf_access_probe(os_host_get()->perf, &access);
+    if (error)
+        return error;
+    table *t = add_sources_table(out, false);
+    TABLE_COLUMN(t, "status", names ? 0 : COLUMN_NOT_IN_TEXT, FACT_TEXT);
+    if (!names)
+        add_supported_events(&access, t, out);
+    perf_event event;
+    for (size_t i = 0; names && i < names->count; i++)
+        if (perf_event_resolve(names->items[i], &event, problems))
+            add_event(t, &event, perf_event_is_supported(&access, &event));
+    if (perf_has_hardware_counters(&access))
+        result_note(out, "Raw events go by their code, as in r1a8. Those that do not fit take turns, and are scaled.");
+    else
+        result_note(out, "There are no hardware counters, which usually means that a hypervisor hides them.");
+    perf_warn_user_only(&access, &out->warnings);
+    return NULL;
+}
+
+static etwperf_error *list_sources(const invocation *call, result *out) {
+    buffer joined = {0};
+    for (size_t i = 0; i < call->operands.count; i++)
+        text_join(&joined, ",", call->operands.items[i]);
+    text_list typed = text_split(&out->memory, buffer_text(&joined), ',');
+    const text_list *names = call->operands.count ? &typed : NULL;
+    const char *listing = options_text(&call->options, "listing", NULL);
+    warnings problems = {0};
+    etwperf_error *error = listing || !os_host_get()->perf ? list_windows(listing, names, out, &problems)
+                                                           : list_linux(names, out, &problems);
     if (!error)
         error = problems_to_error(&problems);
     warnings_free(&problems);
-    source_list_free(&sources);
+    buffer_free(&joined);
     return error;
 }
 
@@ -75,9 +128,9 @@ static void add_kernel_name(void *context, const char *kind, const char *name, c
 
 static void list_kernel_names(result *out) {
     table *t = result_add_table(out, "kernel_names", TABLE_ALL_ROWS);
-    table_add_column(t, "kind", COLUMN_KEY, 0);
-    table_add_column(t, "name", COLUMN_KEY, 0);
-    table_add_column(t, "flags", 0, 0);
+    TABLE_COLUMN(t, "kind", KEY_TEXT);
+    TABLE_COLUMN(t, "name", KEY_TEXT);
+    TABLE_COLUMN(t, "flags", FACT_TEXT);
     kernel_names_list(add_kernel_name, t);
 }
 

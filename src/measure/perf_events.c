@@ -1,53 +1,12 @@
 #include "measure/perf_events.h"
 
-#include "record/plan/names.h"
-#include "record/plan/problems.h"
-
-/* A cache event is the cache, the operation and the outcome, in one byte each. */
-enum { L1_DATA = 0, L1_CODE = 1, LAST_LEVEL = 2, DATA_TLB = 3, CODE_TLB = 4, STORES = 1 << 8, MISSES = 1 << 16 };
 enum { RAW_DIGITS = 16 };
 
 const perf_event perf_cpu_time = {"Timer", "cpu-clock", 1, OS_PERF_SOFTWARE, false};
 const perf_event perf_switches = {"switches", "context-switches", 3, OS_PERF_SOFTWARE, true};
 
-static const perf_event events[] = {
-    {"TotalCycles", "cycles", 0, OS_PERF_HARDWARE, false},
-    {"InstructionRetired", "instructions", 1, OS_PERF_HARDWARE, false},
-    {"LLCReference", "cache-references", 2, OS_PERF_HARDWARE, false},
-    {"CacheMisses", "cache-misses", 3, OS_PERF_HARDWARE, false},
-    {"BranchInstructions", "branches", 4, OS_PERF_HARDWARE, false},
-    {"BranchMispredictions", "branch-misses", 5, OS_PERF_HARDWARE, false},
-    {"stalled-cycles-frontend", "stalled-cycles-frontend", 7, OS_PERF_HARDWARE, false},
-    {"stalled-cycles-backend", "stalled-cycles-backend", 8, OS_PERF_HARDWARE, false},
-    {"UnhaltedReferenceCycles", "ref-cycles", 9, OS_PERF_HARDWARE, false},
-    {"DcacheAccesses", "L1-dcache-loads", L1_DATA, OS_PERF_CACHE, false},
-    {"DcacheMisses", "L1-dcache-load-misses", L1_DATA | MISSES, OS_PERF_CACHE, false},
-    {"L1-dcache-stores", "L1-dcache-stores", L1_DATA | STORES, OS_PERF_CACHE, false},
-    {"IcacheMisses", "L1-icache-load-misses", L1_CODE | MISSES, OS_PERF_CACHE, false},
-    {"LLC-loads", "LLC-loads", LAST_LEVEL, OS_PERF_CACHE, false},
-    {"LLC-load-misses", "LLC-load-misses", LAST_LEVEL | MISSES, OS_PERF_CACHE, false},
-    {"dTLB-loads", "dTLB-loads", DATA_TLB, OS_PERF_CACHE, false},
-    {"dTLB-load-misses", "dTLB-load-misses", DATA_TLB | MISSES, OS_PERF_CACHE, false},
-    {"iTLB-load-misses", "iTLB-load-misses", CODE_TLB | MISSES, OS_PERF_CACHE, false},
-    {"page-faults", "page-faults", 2, OS_PERF_SOFTWARE, false},
-    {"minor-faults", "minor-faults", 5, OS_PERF_SOFTWARE, false},
-    {"major-faults", "major-faults", 6, OS_PERF_SOFTWARE, false},
-    {"cpu-migrations", "cpu-migrations", 4, OS_PERF_SOFTWARE, true},
-};
-
-enum { EVENT_COUNT = COUNT_OF(events) + 2 };
-
-static const perf_event *event_at(size_t index) {
-    return index == 0 ? &perf_cpu_time : index == 1 ? &perf_switches : &events[index - 2];
-}
-
-static const char *perf_name_of(const char *name) {
-    static const char *const short_names[][2] = {
-        {"cs", "context-switches"}, {"faults", "page-faults"}, {"migrations", "cpu-migrations"}};
-    for (size_t i = 0; i < COUNT_OF(short_names); i++)
-        if (text_equal_nocase(name, short_names[i][0]))
-            return short_names[i][1];
-    return counter_perf_name(name) ? counter_perf_name(name) : name;
+perf_event perf_event_of(const pmu_counter *c) {
+    return (perf_event){counter_name(c), c->names[PERF_NAMES][0], c->config, (os_perf_type)c->type, c->needs_kernel};
 }
 
 static bool parse_raw(const char *name, perf_event *out) {
@@ -63,23 +22,21 @@ static bool parse_raw(const char *name, perf_event *out) {
 }
 
 bool perf_event_find(const char *name, perf_event *out) {
-    const char *perf_name = perf_name_of(name);
-    for (size_t i = 0; i < EVENT_COUNT; i++) {
-        if (text_equal_nocase(perf_name, event_at(i)->perf_name) || text_equal_nocase(name, event_at(i)->name)) {
-            *out = *event_at(i);
-            return true;
-        }
-    }
-    return parse_raw(name, out);
+    const pmu_counter *counter = counter_known_to_perf(name);
+    if (counter)
+        *out = perf_event_of(counter);
+    return counter || parse_raw(name, out);
 }
 
 bool perf_event_resolve(const char *name, perf_event *out, warnings *problems) {
     if (perf_event_find(name, out))
         return true;
     suggestion nearest = {.typed = name};
-    for (size_t i = 0; i < EVENT_COUNT; i++) {
-        suggestion_offer(&nearest, event_at(i)->perf_name);
-        suggestion_offer(&nearest, event_at(i)->name);
+    for (const pmu_counter *c = pmu_counters; c->measures; c++) {
+        if (c->names[PERF_NAMES][0]) {
+            suggestion_offer(&nearest, c->names[PERF_NAMES][0]);
+            suggestion_offer(&nearest, counter_name(c));
+        }
     }
     buffer hint = {0};
     suggestion_append(&hint, &nearest);
@@ -131,6 +88,11 @@ bool perf_event_is_supported(const perf_access *access, const perf_event *event)
     return !perf_event_is_hidden(access, event) && try_event(access, event) != OS_PERF_NOT_SUPPORTED;
 }
 
+bool perf_has_hardware_counters(const perf_access *access) {
+    perf_event cycles = perf_event_of(counter_named("cycles"));
+    return perf_event_is_supported(access, &cycles);
+}
+
 static etwperf_error *refusal(const os_perf *calls, const char *subject) {
     int level;
     if (!calls->paranoia(&level))
@@ -159,7 +121,7 @@ void perf_warn_not_supported(const perf_access *access, const char *names, warni
     if (!*names)
         return;
     warnings_add(w, "not_on_this_machine", "not supported here: %s; %s`etwperf list` shows what can be counted", names,
-                 perf_event_is_supported(access, &events[0])
+                 perf_has_hardware_counters(access)
                      ? ""
                      : "this machine has no hardware counters, which usually means that a hypervisor hides them, and ");
 }
@@ -176,53 +138,4 @@ uint64_t perf_scale(uint64_t value, uint64_t enabled_ns, uint64_t running_ns) {
     if (running_ns >= enabled_ns)
         return value;
     return (uint64_t)fmin(round((double)value * (double)enabled_ns / (double)running_ns), most);
-}
-
-static void add_row(table *t, const perf_event *event, bool is_supported) {
-    TABLE_APPEND(t, cell_null(), cell_text(event->name), cell_null(), cell_null(), cell_null(),
-                 cell_text(event->perf_name), cell_text(is_supported ? "supported" : "not supported"));
-}
-
-static void add_named(const perf_access *access, const char *list, table *t, warnings *problems) {
-    text_list names = text_split(&t->memory, list, ',');
-    for (size_t i = 0; i < names.count; i++) {
-        perf_event event;
-        if (perf_event_resolve(names.items[i], &event, problems))
-            add_row(t, &event, perf_event_is_supported(access, &event));
-    }
-}
-
-etwperf_error *perf_events_list(const os_perf *calls, text_list names, result *out) {
-    perf_access access;
-    etwperf_error *error = perf_access_probe(calls, &access);
-    if (error)
-        return error;
-    /* Ids and intervals are Windows' alone. */
-    static const char *const columns[] = {"id", "name", "interval", "min_interval", "max_interval"};
-    table *t = result_add_table(out, "sources", TABLE_ALL_ROWS);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(t, columns[i], i == 1 ? COLUMN_KEY : COLUMN_NOT_IN_TEXT, 0);
-    table_add_column(t, "perf_name", 0, 0);
-    table_add_column(t, "status", names.count ? 0 : COLUMN_NOT_IN_TEXT, 0);
-    buffer missing = {0};
-    for (size_t i = 0; !names.count && i < EVENT_COUNT; i++) {
-        if (perf_event_is_supported(&access, event_at(i)))
-            add_row(t, event_at(i), true);
-        else
-            text_join(&missing, ", ", event_at(i)->perf_name);
-    }
-    if (missing.size)
-        result_note(out, "Not supported here: %s.", buffer_text(&missing));
-    buffer_free(&missing);
-    if (perf_event_is_supported(&access, &events[0]))
-        result_note(out, "Raw events go by their code, as in r1a8. Those that do not fit take turns, and are scaled.");
-    else
-        result_note(out, "There are no hardware counters, which usually means that a hypervisor hides them.");
-    perf_warn_user_only(&access, &out->warnings);
-    warnings problems = {0};
-    for (size_t i = 0; i < names.count; i++)
-        add_named(&access, names.items[i], t, &problems);
-    error = problems_to_error(&problems);
-    warnings_free(&problems);
-    return error;
 }

@@ -2,8 +2,8 @@
 #ifndef MEASURE_PERF_EVENTS_H
 #define MEASURE_PERF_EVENTS_H
 
-#include "base/text.h"
 #include "os/perf.h"
+#include "pmu/counters.h"
 #include "result/result.h"
 
 typedef struct {
@@ -17,6 +17,9 @@ typedef struct {
 /* These two are always measured. */
 extern const perf_event perf_cpu_time;
 extern const perf_event perf_switches;
+
+/* Its `perf_name` is NULL if Linux cannot count it. */
+perf_event perf_event_of(const pmu_counter *counter);
 
 /* By any tool's name, or as r1a8 for a raw event, which borrows `name`. */
 bool perf_event_find(const char *name, perf_event *out);
@@ -41,6 +44,7 @@ os_perf_request perf_request_for(const perf_access *access, const perf_event *ev
 bool perf_event_is_hidden(const perf_access *access, const perf_event *event);
 
 bool perf_event_is_supported(const perf_access *access, const perf_event *event);
+bool perf_has_hardware_counters(const perf_access *access);
 
 /* Why an event did not open, and the remedy. `subject` is what was to be counted. */
 etwperf_error *perf_error(const os_perf *calls, os_perf_status status, const char *subject);
@@ -53,8 +57,5 @@ void perf_warn_user_only(const perf_access *access, warnings *w);
 
 /* What it would have counted had it run all the time. `running_ns` is above 0. */
 uint64_t perf_scale(uint64_t value, uint64_t enabled_ns, uint64_t running_ns);
-
-/* `list`: the events with these names, or else all that can be counted. */
-etwperf_error *perf_events_list(const os_perf *calls, text_list names, result *out);
 
 #endif

@@ -1,23 +1,6 @@
 #include "result/metric.h"
 
-#include "pmu/counter_names.h"
-
-const standard_metric standard_metrics[] = {
-    {"ipc", "InstructionRetired", "TotalCycles", 1, 0, NULL, BETTER_HIGHER},
-    {"branch_miss_pct", "BranchMispredictions", "BranchInstructions", 100, 1, "%", BETTER_LOWER},
-    {"llc_miss_pct", "LLCMisses", "LLCReference", 100, 1, "%", BETTER_LOWER},
-    {"dcache_miss_pct", "DcacheMisses", "DcacheAccesses", 100, 1, "%", BETTER_LOWER},
-    {"icache_miss_pct", "IcacheMisses", "IcacheIssues", 100, 1, "%", BETTER_LOWER},
-    {"branch_mpki", "BranchMispredictions", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
-    {"cache_mpki", "CacheMisses", "InstructionRetired", 1000, 1, "MPKI", BETTER_LOWER},
-    {"llc_mpki", "LLCMisses", "InstructionRetired", 1000, 1, "MPKI", BETTER_LOWER},
-    {"dcache_mpki", "DcacheMisses", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
-    {"icache_mpki", "IcacheMisses", "InstructionRetired", 1000, 2, "MPKI", BETTER_LOWER},
-    {"ghz", "TotalCycles", "counted_time_s", 1e-9, 4, "GHz", BETTER_NEITHER},
-    {"ghz", "TotalCycles", "cpu_time_s", 1e-9, 4, "GHz", BETTER_NEITHER},
-    {"ghz", "TotalCycles", "cpu_time_ns", 1, 4, "GHz", BETTER_NEITHER},
-    {0},
-};
+#include "pmu/counters.h"
 
 etwperf_error *metric_parse(arena *memory, const char *definition, const char **name, const expression **out) {
     *out = NULL;
@@ -49,19 +32,25 @@ static size_t find_counter(const table *t, const char *stem, const char *ending)
     return found == NO_COLUMN && !*ending ? find_joined(t, stem, ".total_events") : found;
 }
 
-size_t metric_find_column(const table *t, const char *name) {
+static size_t find_column(const table *t, const char *name, bool with_substitute) {
     size_t found = table_find_column(t, name);
     found = found == NO_COLUMN ? find_counter(t, name, "") : found;
-    char stem[64];
+    char stem[64] = {0};
     size_t stem_size = strcspn(name, ".");
-    if (found != NO_COLUMN || stem_size >= sizeof stem)
-        return found;
-    memcpy(stem, name, stem_size);
-    stem[stem_size] = 0;
-    text_list others = counter_synonyms(stem);
+    memcpy(stem, name, MIN_OF(stem_size, sizeof stem - 1));
+    const char *room[MAX_COUNTER_NAMES];
+    text_list others = counter_names(stem, with_substitute, room);
     for (size_t i = 0; found == NO_COLUMN && i < others.count; i++)
         found = find_counter(t, others.items[i], name + stem_size);
     return found;
+}
+
+size_t metric_find_column(const table *t, const char *name) {
+    return name ? find_column(t, name, false) : NO_COLUMN;
+}
+
+size_t metric_find_operand(const table *t, const char *name) {
+    return find_column(t, name, true);
 }
 
 /* Writes `e` in the names that its columns have in `t`. A computed column is spelt out, because a later --metric may
@@ -86,7 +75,7 @@ static etwperf_error *fill_column(table *t, column_spec spec, const expression *
     if (!columns || !values)
         return error_no_memory();
     for (size_t i = 0; i < names.count; i++) {
-        columns[i] = metric_find_column(t, names.items[i]);
+        columns[i] = metric_find_operand(t, names.items[i]);
         if (columns[i] == NO_COLUMN)
             return table_suggest_column(
                 t, names.items[i],
@@ -147,28 +136,22 @@ etwperf_error *metric_add_column(table *t, const char *definition) {
 
 void metric_add_standard_columns(table *t) {
     arena scratch = {0};
-    for (const standard_metric *m = standard_metrics; m->name; m++) {
+    for (const pmu_metric *m = pmu_metrics; m->name; m++) {
         if (metric_find_column(t, m->above) == NO_COLUMN || metric_find_column(t, m->below) == NO_COLUMN ||
             table_find_column(t, m->name) != NO_COLUMN)
             continue;
-        const char *formula = m->scale == 1 ? arena_printf(&scratch, "%s / %s", m->above, m->below)
-                                            : arena_printf(&scratch, "%g * %s / %s", m->scale, m->above, m->below);
-        const expression *e = NULL;
-        error_free(formula ? expression_parse(&scratch, formula, &e) : NULL);
-        column_spec spec = {.name = m->name, .drop_rank = m->drop_rank, .unit = m->unit, .better = m->better};
+        /* A column's unit is a symbol, and a plain ratio has none. */
+        const char *unit = text_equal(m->unit, "percent") ? "%" : text_starts_with(m->unit, "per ") ? NULL : m->unit;
+        column_spec spec = {
+            .name = m->name, .drop_rank = m->drop_rank, .unit = unit, .better = (better_direction)m->better};
+        const expression *e;
+        error_free(expression_parse(&scratch, m->formula, &e));
         error_free(e ? fill_column(t, spec, e, &scratch) : NULL);
     }
     arena_free(&scratch);
 }
 
-static bool has_counter(text_list counters, const char *name) {
-    text_list wanted = counter_synonyms(name);
-    for (size_t i = 0; i < counters.count; i++)
-        if (counter_synonyms(counters.items[i]).items == wanted.items)
-            return true;
-    return false;
-}
-
 bool metric_allows_ipc(text_list counters) {
-    return has_counter(counters, "TotalCycles") && has_counter(counters, "InstructionRetired");
+    return counter_find_name(counters, "cycles") < counters.count &&
+           counter_find_name(counters, "instructions") < counters.count;
 }

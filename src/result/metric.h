@@ -4,6 +4,7 @@
 #define RESULT_METRIC_H
 
 #include "base/text.h"
+#include "pmu/metrics.h"
 #include "result/table.h"
 
 typedef struct expression expression;
@@ -37,26 +38,20 @@ double expression_evaluate(const expression *e, const double *values);
 /* Cuts NAME=EXPR in two, and parses the second part. */
 etwperf_error *metric_parse(arena *memory, const char *definition, const char **name, const expression **out);
 
-/* The column of a name in an expression: that column, NAME.events, or either under another name of that counter. */
+/* The column of a name in an expression: that column, NAME.events, or either under another name of that counter.
+ * NO_COLUMN for NULL. */
 size_t metric_find_column(const table *t, const char *name);
+
+/* The same for a name that a user typed, which also finds the substitute that recording takes for it. A standard metric
+ * must not, or it would claim to measure what it does not. */
+size_t metric_find_operand(const table *t, const char *name);
 
 /* Adds the column of a user's NAME=EXPR. A cell is rough if one that it uses is. The column's `formula` names only
  * columns that have no formula themselves, so formulas can be worked out anew in any order. */
 etwperf_error *metric_add_column(table *t, const char *definition);
 
-/* `name` is `scale` × `above` / `below`. */
-typedef struct {
-    const char *name;
-    const char *above;
-    const char *below;
-    double scale;
-    unsigned drop_rank;
-    const char *unit;
-    better_direction better;
-} standard_metric;
-
-/* Ends with a zeroed one. Of two with one name, the first that fits is used. */
-extern const standard_metric standard_metrics[];
+#define standard_metric pmu_metric
+#define standard_metrics pmu_metrics
 
 /* Adds ipc, branch_miss_pct, ..._mpki and ghz, as far as the table's counters allow. */
 void metric_add_standard_columns(table *t);

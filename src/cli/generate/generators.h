@@ -1,21 +1,14 @@
-/* The manual page and the shells' completions, all made from the tables of commands and options. */
+/* The manual page, the shells' completions and the docs' catalogue, all made from the program's own tables. */
 #ifndef CLI_GENERATE_GENERATORS_H
 #define CLI_GENERATE_GENERATORS_H
 
 #include "cli/command.h"
 
-typedef struct {
-    const char *name;
-    void (*write)(buffer *out);
-} generator;
-
-/* Ends with a zeroed one. */
-extern const generator generators[];
-
 void generate_man(buffer *out);
 void generate_bash(buffer *out);
 void generate_zsh(buffer *out);
 void generate_powershell(buffer *out);
+void generate_catalogue(buffer *out);
 
 /* Append the words that an option's value, or a command's operand, is chosen from, with spaces between. They append
  * nothing where it is free. `words` starts empty. */

@@ -41,7 +41,7 @@ static void add_count(planner *p, const profile_source *source) {
     for (size_t i = 0; i < p->counted.count; i++)
         if (is_twin(p, p->counted.items[i], source, true))
             return;
-    p->memory.failed |= !array_push(&p->counted, source);
+    (void)array_push(&p->counted, source);
 }
 
 /* An interval of 0 means the default. The first mention of a source decides, and presets come last. */
@@ -55,7 +55,7 @@ static void add_sample(planner *p, const profile_source *source, uint64_t interv
         warnings_add(p->context->notes, "interval_clamped", "%s takes intervals from %s to %s, so %s became %s",
                      source->name, number_grouped(source->min_interval).text, number_grouped(source->max_interval).text,
                      number_grouped(interval).text, number_grouped(sample.interval).text);
-    p->memory.failed |= !array_push(&p->plan->sampled, sample);
+    (void)array_push(&p->plan->sampled, sample);
 }
 
 static bool sample_if_present(planner *p, const char *name) {
@@ -324,7 +324,8 @@ void record_plan_make(const record_request *request, const plan_context *context
     settle_sampling(&p);
     settle_counting(&p);
     settle_sizes(&p);
-    context->problems->failed |= p.memory.failed || context->notes->failed;
+    /* A plan that lacks a part must not be recorded. */
+    problems_add_error(context->problems, "system", memory_check());
     array_free(&p.counted);
     arena_free(&p.memory);
 }
