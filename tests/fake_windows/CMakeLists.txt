@@ -20,12 +20,18 @@ target_link_libraries(stand_in_check PUBLIC test_support)
 
 # Each file is a cmocka program that runs on the stand-in, and a test of the same name.
 file(GLOB stand_in_tests CONFIGURE_DEPENDS *.c)
+if(WIN32)
+  list(FILTER stand_in_tests EXCLUDE REGEX /out_of_memory)
+endif()
 foreach(source IN LISTS stand_in_tests)
   cmake_path(GET source STEM name)
   add_executable(test_${name} ${source})
   target_link_libraries(test_${name} PRIVATE stand_in stand_in_check)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+if(NOT WIN32)
+  target_link_options(test_out_of_memory PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=os_host_get)
+endif()
 
 # Under Wine: what is shipped says that it gets no data, and the DLL serves a program that is linked to it.
 function(add_wine_test name pattern)

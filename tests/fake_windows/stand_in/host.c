@@ -35,7 +35,7 @@ static etwperf_error *private_folder(arena *memory, bool create, const char **ou
     if (world_call_fails() || (create && world.settings.is_not_elevated))
         return injected_error();
     *out = arena_strdup(memory, world.private_folder);
-    return create ? os_folder_create(world.private_folder) : NULL;
+    return !*out ? error_no_memory() : create ? os_folder_create(world.private_folder) : NULL;
 }
 
 static bool free_bytes(const char *path, uint64_t *out) {
