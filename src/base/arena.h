@@ -1,5 +1,4 @@
-/* Memory that is freed all at once. Zero an arena to start. Every call returns NULL when out of memory, and that also
- * sticks in `failed`. */
+/* Memory that is freed all at once. Zero an arena to start. Every call returns NULL when out of memory. */
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
@@ -16,14 +15,14 @@ typedef struct {
     bool failed;
 } arena;
 
-/* Zeroed, and aligned to 8. */
+/* The memory is zeroed, and aligned to 8. */
 void *arena_alloc(arena *a, size_t size);
 void *arena_alloc_array(arena *a, size_t count, size_t item_size);
 
-/* The same, not zeroed. */
+/* This memory is aligned too, but not zeroed. */
 void *arena_alloc_raw(arena *a, size_t size);
 
-/* A copy with a zero byte after it. */
+/* Each returns a copy with a zero byte after it. */
 void *arena_copy(arena *a, const void *bytes, size_t size);
 char *arena_strdup(arena *a, const char *text);
 char *arena_printf(arena *a, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -16,14 +16,14 @@
 /* `items_address` points to a pointer of any object type. False, and nothing changed, when out of memory. */
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
 
-/* Room for `wanted` items in all. False when out of memory. */
+/* Makes room for `wanted` items in all. False when out of memory. */
 #define array_reserve(a, wanted) \
     (((a)->items && (wanted) <= (a)->capacity) || array_grow(&(a)->items, &(a)->capacity, (wanted), sizeof *(a)->items))
 
 /* False when out of memory. */
 #define array_push(a, value) (array_reserve(a, (a)->count + 1) ? ((a)->items[(a)->count++] = (value), true) : false)
 
-/* A new zeroed item at the end, valid until the array next grows. NULL when out of memory. */
+/* Adds a zeroed item at the end and returns it. It is valid until the array next grows. NULL when out of memory. */
 #define array_add(a) \
     (array_reserve(a, (a)->count + 1) ? memset(&(a)->items[(a)->count++], 0, sizeof *(a)->items) : NULL)
 

@@ -8,7 +8,7 @@
 #include <intrin.h>
 #endif
 
-/* `value` is not 0. */
+/* `value` must not be 0. */
 static inline unsigned leading_zeros(uint64_t value) {
 #if defined(_MSC_VER) && !defined(__clang__)
     unsigned long top;

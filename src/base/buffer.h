@@ -1,5 +1,5 @@
-/* A growing run of bytes or text. Zero it to start. Running out of memory sticks in `failed`, so append freely and
- * check once. A zero byte always follows the content. */
+/* A growing run of bytes or text. Zero it to start. Append freely: what finds no memory is left out, and
+ * `failed` tells code that cannot work with incomplete content. A zero byte always follows the content. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 

@@ -1,4 +1,4 @@
-/* The names that could have stood in place of a mistyped one, for the error. */
+/* Gathers the valid names, so that the error about a mistyped one can list them. */
 #ifndef BASE_CHOICES_H
 #define BASE_CHOICES_H
 

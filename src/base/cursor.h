@@ -42,7 +42,7 @@ static inline void cursor_seek(cursor *c, size_t pos) {
         c->pos = pos;
 }
 
-/* Empty on failure. */
+/* The span is empty on failure. */
 static inline byte_span cursor_bytes(cursor *c, size_t count) {
     const uint8_t *start = c->data + c->pos;
     return (byte_span){start, cursor_skip(c, count) ? count : 0};
@@ -72,7 +72,7 @@ static inline guid cursor_guid(cursor *c) {
     return cursor_skip(c, sizeof(guid)) ? guid_load(c->data + c->pos - sizeof(guid)) : (guid){0};
 }
 
-/* Bytes up to a zero, which is consumed but not returned. The end of the data ends the string too. */
+/* Reads bytes up to a zero, which is consumed but not returned. The end of the data ends the string too. */
 byte_span cursor_str(cursor *c);
 
 /* The same for UTF-16, up to a 16-bit zero. */

@@ -8,7 +8,8 @@ static ALWAYS_INLINE uint32_t hash_bytes(const uint8_t *bytes, size_t size) {
     const uint64_t multiplier = 0x9E3779B97F4A7C15u;
     uint64_t hash = size;
     size_t at = 0;
-    /* Stacks and paths are long, so four words share a step. Unlike rotations keep their order. */
+    /* Stacks and paths are long, so four words share a step. Each is rotated differently, so that their order counts.
+     */
     for (; at + 32 <= size; at += 32) {
         uint64_t front = (load_le64(bytes + at) ^ rotate(load_le64(bytes + at + 8), 23)) * multiplier;
         uint64_t back = load_le64(bytes + at + 16) + rotate(load_le64(bytes + at + 24), 41);
@@ -26,7 +27,7 @@ static ALWAYS_INLINE uint32_t hash_bytes(const uint8_t *bytes, size_t size) {
     return (uint32_t)(((hash ^ hash >> 32) * multiplier) >> 32);
 }
 
-/* The slot that holds the key, or the free one where it belongs. */
+/* Returns the slot that holds the key, or the free one where it belongs. */
 static ALWAYS_INLINE dict_slot *find_slot(const dict *d, uint32_t hash, const void *key, size_t key_size) {
     for (size_t at = hash & d->mask;; at = (at + 1) & d->mask) {
         dict_slot *slot = &d->slots[at];

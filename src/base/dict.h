@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     size_t value_size;
     ARRAY(void *) entries;
-    ARRAY(void *) spare; /* Removed ones, whose memory serves for keys of the same size. */
+    ARRAY(void *) spare; /* Removed entries, to be reused for keys of the same size. */
     dict_slot *slots;
     size_t mask;
     arena memory;
@@ -43,7 +43,7 @@ static inline dict_entry *dict_at(const dict *d, size_t index) {
     return d->entries.items[index];
 }
 
-/* Aligned to 8, with a zero byte after it. */
+/* The key is aligned to 8, and a zero byte follows it. */
 static inline const void *dict_key(const dict_entry *entry) {
     return entry->key;
 }
@@ -52,16 +52,16 @@ static inline void *dict_value(dict_entry *entry) {
     return entry->key + entry->key_size / 8 + 1;
 }
 
-/* dict_put(), giving the value. */
+/* Works as dict_put() does, but returns the entry's value. */
 static inline void *dict_put_value(dict *d, const void *key, size_t key_size) {
     dict_entry *entry = dict_put(d, key, key_size);
     return entry ? dict_value(entry) : NULL;
 }
 
-/* There is one. */
+/* The dict must not be empty. */
 void dict_remove_last(dict *d);
 
-/* The dict's own copy of `text`, so that equal strings have equal pointers. "" when out of memory. */
+/* Returns the dict's own copy of `text`, so that equal strings have equal pointers, or "" when out of memory. */
 const char *dict_intern(dict *d, const char *text);
 
 /* Leaves it empty and usable. */

@@ -12,7 +12,7 @@ static unsigned days_in_month(unsigned year, unsigned month) {
     return days[month] + (unsigned)(month == 1 && is_leap(year));
 }
 
-/* By hand, because gmtime() on Windows refuses dates before 1970. */
+/* This is done by hand, because gmtime() on Windows refuses dates before 1970. */
 filetime_text filetime_format(uint64_t filetime) {
     enum { DAYS_IN_400_YEARS = 146097, SECONDS_PER_DAY = 86400 };
     uint64_t seconds = filetime / FILETIME_PER_SECOND;

@@ -11,7 +11,7 @@ typedef struct {
     char text[40];
 } filetime_text;
 
-/* 2024-05-17T09:30:00.1234567Z */
+/* Returns text such as 2024-05-17T09:30:00.1234567Z. */
 filetime_text filetime_format(uint64_t filetime);
 
 #endif

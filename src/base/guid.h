@@ -27,7 +27,7 @@ static inline bool guid_equal(const void *a, const void *b) {
     return memcmp(a, b, sizeof(guid)) == 0;
 }
 
-/* Lower case, with dashes and no braces. */
+/* Writes it in lower case, with dashes and no braces. */
 void guid_format(const guid *value, char text[GUID_TEXT_SIZE]);
 
 /* Accepts either case, with or without braces. */

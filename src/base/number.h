@@ -7,13 +7,13 @@
 void number_append_u64(buffer *out, uint64_t value);
 void number_append_i64(buffer *out, int64_t value);
 
-/* A finite value, in few digits that read back as the same value. */
+/* `value` must be finite. It is written in few digits that read back as the same value. */
 void number_append_real(buffer *out, double value);
 
-/* Finer digits of a time are noise, and number_append_real() is many times as fast without them. */
+/* Rounds to whole nanoseconds. Finer digits are noise, and number_append_real() is many times as fast without them. */
 double number_to_nanoseconds(double seconds);
 
-/* A finite value, with this many decimals. */
+/* `value` must be finite. */
 void number_append_fixed(buffer *out, double value, int decimals);
 
 /* Returned by value, so that it can stand in a printf call: number_grouped(n).text */
@@ -21,7 +21,7 @@ typedef struct {
     char text[48];
 } number_text;
 
-/* 1,234,567 */
+/* Returns text such as "1,234,567". */
 number_text number_grouped(uint64_t value);
 
 /* "1 slice", "1,200 slices". `plural` may be NULL if it is `singular` with an s. */

@@ -16,7 +16,7 @@ static inline uint64_t random_next(random_source *source) {
     return bits ^ bits >> 31;
 }
 
-/* `limit` is above 0. */
+/* `limit` must be above 0. */
 static inline uint32_t random_below(random_source *source, uint32_t limit) {
     return (uint32_t)((random_next(source) >> 32) * limit >> 32);
 }

@@ -31,10 +31,10 @@ void text_append_lower(buffer *out, const char *text);
 /* `*` stands for any text and `?` for one character. Ignores case. */
 bool text_matches_glob(const char *text, const char *pattern);
 
-/* What follows the last slash or backslash. Points into `path`. */
+/* Returns the part of `path` after its last slash or backslash. */
 const char *text_file_name(const char *path);
 
-/* Cuts at `separator`, trims spaces and drops empty items. Empty, with `memory->failed` set, when out of memory. */
+/* Cuts at `separator`, trims spaces and drops empty items. The list is empty when out of memory. */
 text_list text_split(arena *memory, const char *text, char separator);
 
 /* Appends `separator` unless `out` is empty, then `item`. */
@@ -57,7 +57,7 @@ void suggestion_offer(suggestion *s, const char *candidate);
 /* Appends " (did you mean 'BEST'?)" if there is one. */
 void suggestion_append(buffer *out, const suggestion *s);
 
-/* Edits between two words, ignoring case. Only their first 63 bytes count. */
+/* Counts the edits that turn one word into the other, ignoring case. Only their first 63 bytes count. */
 size_t text_edit_distance(const char *a, const char *b);
 
 static inline bool is_digit(char c) {

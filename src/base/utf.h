@@ -30,7 +30,7 @@ bool utf16_lacks_bom(byte_span start);
 /* UTF-8 to little-endian UTF-16, without a terminator. */
 void utf16_append_utf8(buffer *out, const char *text);
 
-/* Terminal columns that a character takes: 0, 1 or 2. */
+/* Returns how many terminal columns a character takes: 0, 1 or 2. */
 int utf_width(uint32_t character);
 
 /* True for what a terminal acts on instead of showing: control characters, and those that reorder text. */

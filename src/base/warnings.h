@@ -21,8 +21,8 @@ void warnings_add(warnings *w, const char *code, const char *format, ...) PRINTF
 
 void warnings_copy(warnings *to, const warnings *from);
 
-/* The same with `subject` before each message that does not start with it, and without those of `skipped_code`, which
- * may be NULL.  */
+/* Copies too, but puts `subject` before each message that does not start with it. Warnings of `skipped_code`, which
+ * may be NULL, are left out. */
 void warnings_copy_about(warnings *to, const warnings *from, const char *subject, const char *skipped_code);
 
 bool warnings_have(const warnings *w, const char *code);

@@ -124,7 +124,7 @@ static bool add_buffer(indexer *x, uint64_t offset, const buffer_header *header)
 }
 
 /* A damaged size can leap over good buffers and land on another, or past the end. Plain buffers are all of one size,
- * which gives that away; of a compressed one, only what lies at the far end can tell. */
+ * which gives that away; for a compressed one, only the bytes at its claimed end can tell. */
 static etwperf_error *check_size(const indexer *x, uint64_t offset, buffer_header *header) {
     bool is_plain = header->compression == ETL_PLAIN;
     if (is_plain && (header->size == x->last_plain_size || header->size == x->logfile->buffer_size))

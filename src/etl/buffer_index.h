@@ -9,8 +9,8 @@
 typedef struct {
     uint64_t offset;
     uint64_t sequence;
-    uint32_t stored_size;        /* Of the records in the file, after the buffer's header. */
-    uint32_t records_size : 25;  /* The same, expanded. */
+    uint32_t stored_size;        /* The bytes in the file after the buffer's header. */
+    uint32_t records_size : 25;  /* Their size once expanded. */
     uint32_t compression : 3;    /* etl_compression */
     uint32_t is_cut : 1;         /* The file ends within `stored_size`, which counts what is there. */
     uint32_t follows_damage : 1; /* A buffer of this CPU may be missing before it. */
@@ -26,7 +26,7 @@ typedef struct {
     uint64_t damaged_bytes; /* Between buffers, in `damaged_stretches` places. */
     uint64_t damaged_stretches;
     uint64_t first_damage_offset;
-    uint64_t flagged_events_lost; /* Buffers that say so. */
+    uint64_t flagged_events_lost; /* These two count the buffers that are flagged with a loss. */
     uint64_t flagged_buffers_lost;
     bool is_cut;      /* The file ends within a buffer. */
     bool has_wrapped; /* Newer buffers have overwritten the oldest. */

@@ -6,7 +6,7 @@
 struct etl_container {
     const char *name;
     os_file *file;
-    archive contents; /* Without members for a bare trace. Its arena holds the names. */
+    archive contents; /* It has no members for a bare trace. Its arena holds the names. */
     ARRAY(etl_container_trace) traces;
 };
 
@@ -132,7 +132,7 @@ static etwperf_error *no_trace_error(etl_container *c, const archive_member *sus
 
 static etwperf_error *unpack_traces(etl_container *c, warnings *w) {
     archive *a = &c->contents;
-    const archive_member *suspect = NULL; /* The likeliest to be a trace, of those that cannot be read. */
+    const archive_member *suspect = NULL; /* The unreadable member that is likeliest to be a trace. */
     const char *suspect_fault = NULL;
     for (size_t i = 0; i < a->members.count; i++) {
         const archive_member *member = &a->members.items[i];
@@ -159,7 +159,7 @@ static etwperf_error *open_archive(etl_container *c, etl_file_kind kind, warning
     etwperf_error *error = os_file_size(c->file, &a->size);
     if (!error)
         error = kind == ETL_FILE_ZIP ? archive_open_zip(a) : archive_open_compound(a);
-    warnings found = {0}; /* They are news only if something can be read. */
+    warnings found = {0}; /* These are passed on only if something can be read. */
     if (!error)
         error = unpack_traces(c, &found);
     if (!error && a->listing_health != ARCHIVE_WHOLE && !warnings_have(&found, health_code(a->listing_health)))

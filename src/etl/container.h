@@ -24,7 +24,7 @@ etwperf_error *etl_copy_pipe(os_file *pipe, byte_span already_read, const progre
 etwperf_error *etl_container_open(const char *path, os_file *copy, const progress *on_progress, warnings *w,
                                   etl_container **out);
 
-/* At least 1. */
+/* There is at least one trace. */
 size_t etl_container_trace_count(const etl_container *container);
 etl_container_trace etl_container_trace_at(const etl_container *container, size_t index);
 

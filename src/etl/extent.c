@@ -11,8 +11,8 @@ typedef struct {
     int64_t last_ticks;
 } time_span;
 
-/* Of the records from buffer `first` on; with `only_first`, of the first alone. The session's own are left out, since
- * they outlive a wrap. */
+/* Finds the span of the records from buffer `first` on, or with `only_first` of the first record alone. The session's
+ * own header records are left out, since they outlive a wrap. */
 static etwperf_error *measure_lane(const etl_session *session, const etl_buffer_list *buffers, size_t first,
                                    bool only_first, const etl_filter *filter, time_span *span) {
     const progress silent = {0};

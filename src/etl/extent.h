@@ -1,4 +1,4 @@
-/* The span of a trace where its header does not tell: one that was never closed, and one that wrapped. */
+/* Finds the time span of a trace whose header does not give it, because it was never closed or it wrapped. */
 #ifndef ETL_EXTENT_H
 #define ETL_EXTENT_H
 

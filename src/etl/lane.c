@@ -36,14 +36,14 @@ static void start_buffers_ahead(etl_lane *lane) {
     for (lane->next_ahead = MAX_OF(lane->next_ahead, lane->next_buffer); lane->next_ahead < end; lane->next_ahead++) {
         const etl_buffer_entry *entry = &lane->buffers->items[lane->next_ahead];
         if (entry->compression != ETL_PLAIN && entry->records_size)
-            lane->ahead[lane->next_ahead % ETL_MOST_BUFFERS_AHEAD] =
+            lane->ahead[lane->next_ahead % ETL_MAX_BUFFERS_AHEAD] =
                 etl_unpacker_start(pool->unpacker, lane->session, entry);
     }
 }
 
 static bool expand_buffer(etl_lane *lane) {
     const etl_buffer_entry *entry = lane->buffer;
-    etl_unpack_task **slot = &lane->ahead[(lane->next_buffer - 1) % ETL_MOST_BUFFERS_AHEAD];
+    etl_unpack_task **slot = &lane->ahead[(lane->next_buffer - 1) % ETL_MAX_BUFFERS_AHEAD];
     etl_unpack_task *task = *slot;
     *slot = NULL;
     start_buffers_ahead(lane);
@@ -117,7 +117,7 @@ static ALWAYS_INLINE bool is_admitted(const etl_filter *filter, const etl_record
     return interest == ETL_TAKE || (interest == ETL_ASK && filter->admit(filter->context, record));
 }
 
-/* Any record, with every check. */
+/* This is the general path, which takes any record and makes every check. */
 bool etl_lane_advance(etl_lane *lane) {
     for (;;) {
         const uint8_t *bytes = lane->at + ETL_SMALLEST_RECORD <= lane->size ? lane->window.bytes + lane->at : NULL;

@@ -7,23 +7,23 @@
 
 typedef enum { ETL_SKIP, ETL_TAKE, ETL_ASK } etl_interest;
 
-/* Which records enter the merge. Skipping one here costs a fraction of merging it. */
+/* Which records are read. Skipping one here costs a fraction of interleaving it with the other CPUs'. */
 typedef struct {
     uint8_t interest[0x10000]; /* etl_interest, by hook id. HOOK_NONE stands for every other record. */
-    /* Decides on a record marked ETL_ASK. It sees each CPU's records in order, but ahead of the merge. */
+    /* Decides on a record marked ETL_ASK. It sees each CPU's records in order, but before they are interleaved. */
     bool (*admit)(void *context, const etl_record *record);
     void *context;
 } etl_filter;
 
 /* What a file's lanes could not read. */
 typedef struct {
-    uint64_t buffers; /* Given up, whole or from some record on. */
+    uint64_t buffers; /* Buffers given up, whole or from some record on. */
     uint64_t bytes;
-    uint64_t records; /* Whose header contradicts itself. */
+    uint64_t records; /* Records whose header contradicts itself. */
     uint64_t first_offset;
 } etl_damage;
 
-enum { ETL_MOST_BUFFERS_AHEAD = 4 };
+enum { ETL_MAX_BUFFERS_AHEAD = 4 };
 
 /* Shared by the lanes of a reader. */
 typedef struct {
@@ -37,8 +37,8 @@ typedef struct {
 } etl_lane_pool;
 
 typedef struct {
-    etl_record record; /* First, so that it leads to its lane. */
-    size_t at;         /* In `window`. Padding can take it past `size`. */
+    etl_record record; /* It is first, so a pointer to it is one to its lane. */
+    size_t at;         /* The offset in `window`. Padding can take it past `size`. */
     size_t size;
     etl_window window;
     const etl_filter *filter;
@@ -48,8 +48,8 @@ typedef struct {
     const etl_buffer_list *buffers;
     size_t next_buffer;
     size_t next_ahead;
-    etl_unpack_task *ahead[ETL_MOST_BUFFERS_AHEAD]; /* Of the next buffers, by their number. */
-    uint32_t unread;                                /* Of a plain buffer, beyond the window. */
+    etl_unpack_task *ahead[ETL_MAX_BUFFERS_AHEAD]; /* The tasks that expand the next buffers. */
+    uint32_t unread;                               /* A plain buffer's bytes beyond the window. */
     etl_damage *damage;
     etl_lane_pool *pool;
 } etl_lane;

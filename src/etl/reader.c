@@ -48,7 +48,7 @@ const etl_record *etl_reader_next(etl_reader *reader) {
     return reader->lent_key == ETL_LANE_ENDED ? NULL : etl_merge_record(reader, reader->lent_key);
 }
 
-/* By CPU and then by file. With `lanes` NULL it only counts them. */
+/* Orders the lanes by CPU and then by file, and returns their count. With `lanes` NULL it only counts them. */
 static size_t lay_out_lanes(etl_reader *reader, const etl_filter *filter, etl_lane *lanes) {
     const etl_trace *trace = reader->trace;
     size_t cpus = 0;
@@ -102,11 +102,11 @@ static unsigned count_threads(const etl_trace *trace) {
     return packed_bytes >= WORTH_THREADS ? MIN_OF(os_core_count(), USUAL_THREADS) : 1;
 }
 
-/* Few enough that the lanes of quiet CPUs cannot take all the memory for work ahead. */
+/* The count is low enough that the lanes of quiet CPUs cannot take all the memory for work ahead. */
 static size_t count_buffers_ahead(const etl_reader *reader) {
     size_t fair =
         (size_t)(ETL_BYTES_AHEAD / ((uint64_t)reader->leaf_count * MAX_OF(reader->trace->header->buffer_size, 1)));
-    return MAX_OF(1, MIN_OF(fair, ETL_MOST_BUFFERS_AHEAD));
+    return MAX_OF(1, MIN_OF(fair, ETL_MAX_BUFFERS_AHEAD));
 }
 
 static bool set_up(etl_reader *reader, const etl_filter *filter) {

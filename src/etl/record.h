@@ -25,7 +25,7 @@ typedef struct {
 
 /* Who logged a record that has no hook id, and what it is. */
 typedef struct {
-    guid provider; /* Of a classic record, its class; of a WPP message, its message GUID or zeros. */
+    guid provider; /* A classic record has its class here, and a WPP message its GUID or zeros. */
     uint16_t id;   /* Event id or WPP message number; 0 for a classic record. */
     uint16_t task;
     uint16_t flags; /* ETL_EVENT_...; ETL_EVENT_CLASSIC is set for classic and instance headers too. */
@@ -47,11 +47,11 @@ static inline uint64_t etl_record_counter(const etl_record *record, size_t slot)
     return load_le64(record->bytes + record->payload_at - 8 * (record->counter_count - slot));
 }
 
-/* Who was running, not whom the record is about. ETL_NO_ID if the header does not say. */
+/* These tell who was running, not whom the record is about. They return ETL_NO_ID if the header does not say. */
 uint32_t etl_record_pid(const etl_record *record);
 uint32_t etl_record_tid(const etl_record *record);
 
-/* All zeros under the kernel's own three headers. */
+/* The descriptor is all zeros for the kernel's own three kinds of header. */
 etl_descriptor etl_record_descriptor(const etl_record *record);
 
 /* Whether a classic, instance or EVENT_HEADER record is of this provider or class. */
@@ -60,12 +60,12 @@ static inline bool etl_record_is_from(const etl_record *record, const guid *prov
            guid_equal(record->bytes + 24, provider);
 }
 
-/* For a first cheap test. Of a record from some provider: the first field of its GUID. */
+/* Returns the first field of the provider's GUID, as a cheap first test. It is 0 if the header has no GUID. */
 static inline uint32_t etl_record_provider_start(const etl_record *record) {
     return record->kind >= ETL_HEADER_CLASSIC && record->kind <= ETL_HEADER_EVENT ? load_le32(record->bytes + 24) : 0;
 }
 
-/* Both are for a record from some provider, and as in its descriptor. */
+/* These two read one field of the descriptor, for a record that has a provider. */
 static inline uint16_t etl_record_event_id(const etl_record *record) {
     return record->kind == ETL_HEADER_EVENT ? load_le16(record->bytes + 40) : 0;
 }

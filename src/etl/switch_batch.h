@@ -1,4 +1,4 @@
-/* Compact context switches, expanded so that they can be merged like ordinary ones.
+/* Compact context switches, expanded so that they can be interleaved like ordinary ones.
  *
  * A batch is written long after its entries, and no entry names its new thread. So each CPU gets a second lane that
  * reads only batches, as far ahead as it takes. */
@@ -31,7 +31,7 @@ typedef struct {
 /* Moves `record` to the next switch. False at the end. */
 bool etl_batch_lane_advance(etl_batch_lane *lane);
 
-/* The entries of a HOOK_SWITCH_BATCH record. Reading is false at their end; `failed` tells whether that was clean. */
+/* The entries of a HOOK_SWITCH_BATCH record. Reading returns false at their end, and sets `failed` if one was cut. */
 cursor etl_batch_entries(const etl_record *record);
 bool etl_batch_read_entry(cursor *c, uint32_t *step, uint32_t *old_tid);
 

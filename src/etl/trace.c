@@ -88,7 +88,7 @@ static etwperf_error *check_one_recording(const etl_trace *trace, const etl_sess
     return NULL;
 }
 
-/* The largest of the kernel's sessions, or else of all. */
+/* The leader is the largest kernel session, or the largest of all if there is none. */
 static const etl_session *find_leader(const etl_trace *trace) {
     const etl_session *leader = trace->sessions.items;
     for (size_t i = 1; i < trace->sessions.count; i++) {

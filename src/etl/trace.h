@@ -17,15 +17,15 @@ typedef struct {
     ARRAY(const char *) paths;
     ARRAY(etl_container *) containers; /* One for each path. */
     const char *name;                  /* For messages. */
-    const etl_logfile *header;         /* Of the kernel's session if there is one, else the first. */
+    const etl_logfile *header;         /* That of the largest kernel session, or else of the largest. */
     int64_t ticks_per_s;
     int64_t start_ticks;
     int64_t start_time; /* FILETIME */
-    double duration_s;  /* By the header; if that was never closed, to the last record. */
+    double duration_s;  /* From the header, or up to the last record if it was never closed. */
     uint64_t events_lost;
     uint64_t buffers_lost;
-    unsigned threads;        /* For reading; 0 to let it choose. */
-    bool has_switch_batches; /* Learned by reading. */
+    unsigned threads;        /* How many threads read it. 0 lets the reader choose. */
+    bool has_switch_batches; /* This is known only once a pass has met one. */
     warnings warnings;       /* All that is known before any record is read. */
     progress on_progress;
     arena memory;
@@ -43,7 +43,7 @@ etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies,
 /* Accepts NULL. */
 void etl_trace_close(etl_trace *trace);
 
-/* From the start of the trace. */
+/* Returns the seconds since the start of the trace. */
 static inline double etl_trace_seconds(const etl_trace *trace, int64_t ticks) {
     return (double)(ticks - trace->start_ticks) / (double)trace->ticks_per_s;
 }

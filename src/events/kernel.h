@@ -92,7 +92,7 @@ typedef struct {
     int64_t event_ticks;
     uint32_t pid;
     uint32_t tid;
-    byte_span frames; /* Whole pointers. Of a keyed stack, the key. */
+    byte_span frames; /* These are whole pointers. A keyed stack has its key here. */
 } stack_payload;
 
 static inline byte_span pointers_after(const etl_record *record, size_t offset) {

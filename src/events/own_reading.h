@@ -13,7 +13,7 @@ typedef struct {
     uint64_t count;
 } own_reading;
 
-/* Whether it is of our provider, and has this name. */
+/* Whether the record is from etwperf's provider and has this name. */
 bool is_own_event(const etl_record *record, const char *event_name);
 
 bool is_own_reading(const etl_record *record);

@@ -7,12 +7,12 @@
 typedef struct {
     const os_file *from;
     os_file *to;
-    etwperf_error *error; /* Of the first read or write that failed. */
-} cabinet_job;
+    etwperf_error *error; /* The first failure to read or write. */
+} cabinet_files;
 
 /* The libraries open the cabinet several times, each with its own position. */
 typedef struct {
-    cabinet_job *job;
+    cabinet_files *files;
     uint64_t position;
 } cabinet_stream;
 
@@ -21,7 +21,7 @@ int64_t cabinet_stream_read(cabinet_stream *s, void *to, size_t size);
 int64_t cabinet_stream_write(cabinet_stream *s, const void *bytes, size_t size);
 int64_t cabinet_stream_seek(cabinet_stream *s, int64_t offset, int origin);
 
-/* What os_cabinet_unpack() returns. */
-etwperf_error *cabinet_job_result(cabinet_job *job, bool is_unpacked);
+/* Returns the result for os_cabinet_unpack(). */
+etwperf_error *cabinet_files_result(cabinet_files *files, bool is_unpacked);
 
 #endif

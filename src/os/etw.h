@@ -152,7 +152,8 @@ typedef struct {
 enum { ETW_PROVIDERS_AT = 8 };
 
 _Static_assert(sizeof(etw_event_id) == 24 && sizeof(etw_interval) == 8, "as Windows lays them out");
-_Static_assert(sizeof(etw_counter_owner) == 12 && offsetof(etw_counter_owners, owners) == 8, "as Windows does");
+_Static_assert(sizeof(etw_counter_owner) == 12 && offsetof(etw_counter_owners, owners) == 8,
+               "as Windows lays them out");
 _Static_assert(offsetof(etw_properties, session_name) == 120, "EVENT_TRACE_PROPERTIES has 120 bytes");
 
 #endif

@@ -29,7 +29,7 @@ typedef void os_volume_visitor(void *context, const char *nt_prefix, const char 
 typedef struct {
     /* Without ETW, only `perf`, `describe_machine` and the calls from `now_s` on are set. */
     bool has_etw;
-    const os_perf *perf; /* NULL but on Linux. */
+    const os_perf *perf; /* NULL except on Linux. */
 
     /* Windows' calls of nearly the same names. Each returns a Win32 code, ETW_NOT_IMPLEMENTED if it is missing. */
     uint32_t (*start_trace)(uint64_t *session, const uint16_t *name, etw_properties *properties);
@@ -93,7 +93,7 @@ typedef struct {
     .process_birth = os_process_birth, .process_id = os_process_id, .interruption = os_interruption_state, \
     .set_exit_guard = os_exit_guard_set
 
-/* Never NULL. Its file defines nothing else. */
+/* Never NULL. Its source file defines nothing else, so that tests can link their own. */
 const os_host *os_host_get(void);
 
 #endif

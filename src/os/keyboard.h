@@ -15,7 +15,7 @@ enum {
     OS_KEY_PAGE_DOWN,
     OS_KEY_HOME,
     OS_KEY_END,
-    OS_KEY_OTHER, /* Or the window has changed its size. */
+    OS_KEY_OTHER, /* Any other key, or a change of the window's size. */
 };
 
 /* Fails unless standard input is a terminal. Follow it with os_keyboard_close(). */

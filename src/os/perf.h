@@ -1,4 +1,4 @@
-/* Linux's perf_event_open, as a table of calls. It is reached through os_host, so tests can stand in for it. */
+/* Linux's perf_event_open, as a table of calls. It is reached through os_host, so tests can replace it. */
 #ifndef OS_PERF_H
 #define OS_PERF_H
 
@@ -18,7 +18,7 @@ typedef struct {
     uint64_t config;
     int tid;    /* Or OS_PERF_ANY, with a CPU. */
     int cpu;    /* Or OS_PERF_ANY. */
-    int leader; /* Of the group to join, or OS_PERF_NO_EVENT. Only a leader needs to be started. */
+    int leader; /* The leader of the group to join, or OS_PERF_NO_EVENT. Only a leader needs to be started. */
     bool is_read_as_group;
     bool is_user_only;
     bool follows_children;

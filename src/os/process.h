@@ -61,12 +61,13 @@ typedef enum {
     OS_CLOSING,     /* The terminal is going, and the process has seconds to live. */
 } os_interruption;
 
-/* From now on these set what os_interruption_state() gives, and no longer end the process. For programs only. */
+/* From now on, interruptions set what os_interruption_state() gives, and no longer end the process. The library must
+ * not call this. */
 void os_interruptions_catch(void);
 os_interruption os_interruption_state(void);
 
 /* Has `clean_up` called, perhaps on another thread, if the process exits or an interruption that nobody catches is
- * about to end it. There is one at a time. NULL removes it, and waits if it is running. */
+ * about to end it. Only one can be set at a time. NULL removes it, and waits if it is running. */
 void os_exit_guard_set(void (*clean_up)(void *context), void *context);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Comes before the others. The call is made on a thread that exits while its pointer is not NULL, and is the same every
- * time. False if the system has no slot left. */
+/* Call this before the other functions, always with the same `on_thread_exit`. That runs on each thread that exits
+ * while its pointer is not NULL. False if the system has no slot left. */
 bool os_thread_slot_prepare(void (*on_thread_exit)(void *value));
 
 /* NULL in a new thread, and in the child of a fork. */

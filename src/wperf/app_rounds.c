@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* No burst has a pause this long in it, and no round is shorter. */
+/* The app never pauses this long while it logs a round, and no round is shorter. */
 static const double shortest_round_s = 0.09;
 
 /* `next_end_s` is NAN for the last. */

@@ -9,8 +9,8 @@
 typedef struct {
     wperf_round_sink sink;
     dict *strings;
-    driver_rounds *driver; /* Of the same trace: it knows when rounds began. */
-    double length_s;       /* Of a round, if the user said; else 0. */
+    driver_rounds *driver; /* The same trace's driver events tell when rounds began. */
+    double length_s;       /* A round's length if the user gave it, and otherwise 0. */
 
     wperf_round round;
     double end_s;
@@ -22,10 +22,10 @@ typedef struct {
     buffer text;
 } app_rounds;
 
-/* In time order. */
+/* Add the readings in time order. */
 void app_rounds_add(app_rounds *a, double time_s, const app_reading *reading);
 
-/* Before the driver's. */
+/* Call this before driver_rounds_finish(). */
 void app_rounds_finish(app_rounds *a, warnings *w);
 void app_rounds_free(app_rounds *a);
 

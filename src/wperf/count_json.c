@@ -35,7 +35,7 @@ static etwperf_error *read_multiplexing(json_object *row, wperf_count *count) {
     memcpy(ticks_on, share, MIN_OF(slash, sizeof ticks_on - 1));
     if (!share[slash] || !parse_u32(ticks_on, &count->ticks_on) || !parse_u32(share + slash + 1, &count->ticks))
         return error_new(ETWPERF_ERROR_INPUT, "\"multiplexed\" is '%.40s', not of the form 5/10", share);
-    /* Of an event that never had its turn, wperf prints the result of dividing by zero. */
+    /* For an event that never had its turn, wperf prints the result of dividing by zero. */
     return count->ticks_on && count->ticks ? field_count(row, "scaled_value", &count->scaled) : NULL;
 }
 

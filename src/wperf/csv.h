@@ -15,7 +15,7 @@ typedef struct {
     const char *name;
 } csv_column;
 
-/* Zero it, and set the first four. */
+/* To start, zero it and set the first four fields. */
 typedef struct {
     text_reader *text;
     dict *strings;
@@ -31,7 +31,7 @@ typedef struct {
     size_t needed_cells; /* Up to the last column that is wperf's. */
 } wperf_csv;
 
-/* If this line is the first of the CSV, its delimiter. Otherwise 0. */
+/* Returns the delimiter if this line is the first of the CSV, and otherwise 0. */
 char wperf_csv_delimiter(const char *line);
 
 /* Reads from the second line to the column names. */

@@ -128,7 +128,7 @@ static void add_counts(driver_rounds *d, core_readings part, bool is_baseline) {
     core->ticks++;
 }
 
-/* Then the first totals hold an unknown stretch of time from before the trace. */
+/* If wperf began before the trace, the first totals hold an unknown stretch of time from before the trace. */
 static bool began_before_trace(const driver_rounds *d, double period_s) {
     bool several = false;
     for (size_t at = 0; at < d->held.readings.count; at += core_at(&d->held, at).count)

@@ -19,17 +19,17 @@ typedef struct {
 typedef struct {
     uint64_t totals[WINDOWSPERF_CYCLE_SLOT + 1];
     uint32_t events[WINDOWSPERF_CYCLE_SLOT + 1];
-    uint32_t known_slots;   /* A bit for each that has a total in this round. */
+    uint32_t known_slots;   /* A bit for each slot that has a total in this round. */
     uint32_t arrived_slots; /* The same for the tick that is arriving. */
-    uint64_t last_rise;     /* Of its first counter. */
-    uint64_t ticks;         /* In this round. */
+    uint64_t last_rise;     /* How much its first counter rose in the last tick. */
+    uint64_t ticks;         /* The ticks so far in this round. */
 } driver_core;
 
 /* To start, zero it and set the first three fields. */
 typedef struct {
     wperf_round_sink sink;
     dict *strings;
-    bool trace_lacks_events; /* Some were lost or overwritten. */
+    bool trace_lacks_events; /* Some events were lost or overwritten. */
 
     ARRAY(driver_core *) cores;
     driver_tick held;
@@ -37,8 +37,8 @@ typedef struct {
     wperf_round round;
     double app_round_end_s;
     double last_tick_s;
-    double round_start_s;    /* Of wperf's round, not the tick. */
-    double reported_start_s; /* These two are of the round before the app's last report. */
+    double round_start_s;    /* The start of wperf's round, not of the tick. */
+    double reported_start_s; /* These two describe the round before the app's last report. */
     double reported_last_tick_s;
     double period_s; /* 0 until two ticks of one round were seen. */
     uint64_t ticks;
@@ -47,7 +47,7 @@ typedef struct {
     bool began_before_trace;
 } driver_rounds;
 
-/* In time order. */
+/* Call both in time order. */
 void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *reading);
 void driver_rounds_end_app_round(driver_rounds *d, double end_s);
 

@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A whole number, perhaps grouped in thousands. One that was rounded or has two readings is an error. */
+/* Reads a whole number, perhaps grouped in thousands. One that was rounded or has two readings is an error. */
 etwperf_error *figure_parse_count(const char *text, char decimal_mark, uint64_t *out);
 
-/* Perhaps signed, and perhaps followed by "%" or "MB". Where the mark is unknown, the last point or comma is it. */
+/* The number may have a sign, and "%" or "MB" after it. An unknown decimal mark is the last point or comma. */
 bool figure_parse_real(const char *text, char decimal_mark, double *out);
 
 #endif

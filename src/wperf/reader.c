@@ -13,12 +13,12 @@
 typedef enum { AT_END, AT_SINGLE_COUNT, IN_TIMELINE, IN_CSV } reader_state;
 
 struct wperf_reader {
-    text_reader unread; /* To start again from. */
+    text_reader unread; /* A copy from which to read the text again. */
     text_reader text;
     json_splitter json;
     wperf_csv csv;
     reader_state state;
-    json_object *members; /* Of the document, but for "timeline". */
+    json_object *members; /* The document's members, except "timeline". */
     json_object *single_count;
     double pause_s;
     uint64_t rounds;

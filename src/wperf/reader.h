@@ -10,8 +10,8 @@
 
 typedef struct wperf_reader wperf_reader;
 
-/* `text` is unread. Text that is not WindowsPerf's is
- * ETWPERF_ERROR_INPUT; what it writes without measurements, ETWPERF_ERROR_NO_DATA. `w` outlives the reader. */
+/* `text` must be unread. Text that is not WindowsPerf's gives ETWPERF_ERROR_INPUT, and its output without
+ * measurements gives ETWPERF_ERROR_NO_DATA. `w` outlives the reader. */
 etwperf_error *wperf_reader_open(text_reader text, warnings *w, wperf_reader **out);
 
 /* Borrowed until the next call. NULL at the end. */

@@ -32,7 +32,7 @@ typedef struct {
     wperf_owner owner;
     const char *name;
     const char *unit;    /* "" if the source keeps none. */
-    const char *product; /* The same. */
+    const char *product; /* "" if the source keeps none. */
     double value;        /* NAN if it is not a number. */
     double precision;    /* Half of the last digit that WindowsPerf prints. */
 } wperf_metric;
@@ -42,7 +42,7 @@ typedef struct {
     ARRAY(wperf_count) counts;
     ARRAY(wperf_metric) metrics;
     double length_s; /* NAN if the source does not say. */
-    double pause_s;  /* After it, when nothing was counted. */
+    double pause_s;  /* The time after the round in which nothing was counted. */
 } wperf_round;
 
 typedef struct {

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t start;       /* An offset in a zip, a sector in a compound file. */
     uint64_t size;
     uint64_t packed_size;
-    uint32_t crc; /* Known if the size is. */
+    uint32_t crc; /* This is known only if the size is. */
     bool is_deflated;
 } archive_member;
 
@@ -58,7 +58,7 @@ etwperf_error *archive_open_zip(archive *a);
 etwperf_error *archive_open_compound(archive *a);
 void archive_free(archive *a);
 
-/* For the formats. Cleans the name, and leaves folders out. */
+/* Each format calls this to list a member. It cleans the name, and leaves folders out. */
 etwperf_error *archive_add_member(archive *a, byte_span name, archive_member member);
 
 etwperf_error *archive_sink_put(archive_sink *sink, const uint8_t *bytes, size_t size);

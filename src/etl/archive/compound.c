@@ -1,7 +1,5 @@
 /* OLE compound files (MS-CFB), which older .diagsession files are: a small FAT file system inside one file. */
 #include "base/utf.h"
-
-#include "base/memory.h"
 #include "etl/archive/archive.h"
 
 enum {
@@ -51,7 +49,7 @@ typedef struct {
 
 typedef struct {
     const archive *source;
-    etwperf_error *error; /* Sticks: reads after it give nothing. */
+    etwperf_error *error; /* Once this is set, reads give nothing. */
     unsigned sector_shift;
     uint32_t sector_count;
     chain_table table;
@@ -79,7 +77,7 @@ static etwperf_error *take_error(compound *c) {
     return error;
 }
 
-/* A bit for each of `count` things. Chains and trees in a damaged file can loop. */
+/* Returns a "visited" bit for each of `count` things, because chains and trees in a damaged file can loop. */
 static uint8_t *new_marks(compound *c, uint64_t count) {
     uint8_t *marks = memory_zeroed((size_t)(count / 8) + 1, 1);
     if (!marks && !c->error)

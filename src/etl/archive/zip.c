@@ -30,7 +30,7 @@ enum { METHOD_STORED = 0, METHOD_DEFLATE = 8, METHOD_DEFLATE64 = 9 };
 
 typedef struct {
     archive *archive;
-    etwperf_error *error; /* Sticks: reads after it give nothing. */
+    etwperf_error *error; /* Once this is set, reads give nothing. */
     uint8_t scratch[SCRATCH_SIZE];
 } zip_reader;
 
@@ -42,7 +42,7 @@ typedef struct {
     size_t extra_size;
 } header;
 
-/* Over fewer bytes at the end of the file. Valid until the next read. */
+/* The cursor covers fewer bytes at the end of the file, and is valid until the next read. */
 static cursor read_at(zip_reader *r, uint64_t offset, size_t size) {
     size_t got = 0;
     if (!r->error && offset < r->archive->size)

@@ -12,16 +12,16 @@ enum {
 
 /* An entry is a symbol times 16 plus its code's length, or 0 for none. */
 typedef struct {
-    uint16_t quick[1 << QUICK_BITS]; /* By the next bits of the stream. */
+    uint16_t quick[1 << QUICK_BITS]; /* The index is the next bits of the stream. */
     uint16_t in_code_order[SYMBOL_COUNT];
-    /* By length: where its entries start, and its first code, padded to LONGEST_CODE bits. */
+    /* For each code length, these give where its entries start, and its first code, padded to LONGEST_CODE bits. */
     uint32_t first_entry[LONGEST_CODE + 2];
     uint32_t first_code[LONGEST_CODE + 2];
 } code_table;
 
 typedef struct {
     cursor bytes;
-    uint32_t bits; /* The next one is the highest. */
+    uint32_t bits; /* The next bit to read is the highest. */
     int count;     /* Negative once more were taken than the stream had. */
 } bit_reader;
 

@@ -17,7 +17,7 @@ struct etl_unpack_task {
 };
 
 struct etl_unpacker {
-    etl_window packed; /* These four are the caller's thread's alone. */
+    etl_window packed; /* Only the caller's thread uses these four. */
     ARRAY(etl_unpack_task *) tasks;
     etl_unpack_task *spare;
     size_t bytes_ahead;
@@ -70,7 +70,7 @@ static void unpack(etl_unpack_task *task, etl_window *packed) {
     task->size = expand((byte_span){packed->bytes, entry->stored_size}, task->window.bytes, entry->records_size);
 }
 
-/* Called, and returns, with the mutex held. */
+/* The caller holds the mutex, which this releases while it works. */
 static void do_first_queued(etl_unpacker *u, etl_window *packed) {
     etl_unpack_task *task = u->first_queued;
     u->first_queued = task->next;
@@ -157,7 +157,7 @@ etwperf_error *etl_unpacker_get(etl_unpacker *u, etl_unpack_task *task, const et
         *size = now.size;
         return now.error;
     }
-    /* Rather than wait, it does what is queued. */
+    /* Instead of waiting, this thread works on the queue too. */
     os_mutex_lock(u->mutex);
     while (!task->is_done) {
         if (u->first_queued)

@@ -32,7 +32,7 @@ etl_unpack_task *etl_unpacker_start(etl_unpacker *u, const etl_session *session,
 etwperf_error *etl_unpacker_get(etl_unpacker *u, etl_unpack_task *task, const etl_session *session,
                                 const etl_buffer_entry *entry, etl_window *window, size_t *size);
 
-/* With the tasks that were never collected. Accepts NULL. */
+/* Also frees the tasks that were never collected. Accepts NULL. */
 void etl_unpacker_destroy(etl_unpacker *u);
 
 #endif

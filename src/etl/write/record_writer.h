@@ -58,11 +58,11 @@ typedef struct {
     etl_item_list items;
 } etl_record_spec;
 
-/* Appends the record without padding. `spec->pointer_size` is not 0, and `raw_ticks` stands in for `spec->ticks`.
+/* Appends the record without padding. `spec->pointer_size` is not 0, and `raw_ticks` is used instead of `spec->ticks`.
  * False if the record has too many bytes or counters. */
 bool etl_record_append(buffer *out, const etl_record_spec *spec, int64_t raw_ticks);
 
-/* With their terminators. NULL is empty. */
+/* These append the terminator too. NULL counts as empty. */
 void etl_append_str(buffer *out, const char *text);
 void etl_append_wstr(buffer *out, const char *text);
 

@@ -52,16 +52,16 @@ typedef struct {
 /* Writes the header, with the end time of a session still open. `file` is empty, seekable and borrowed. */
 etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *options, etl_writer **out);
 
-/* The options with their defaults filled in, less the names. */
+/* Returns the options with their defaults filled in. The two names are NULL. */
 const etl_writer_options *etl_writer_settings(const etl_writer *writer);
 int64_t etl_writer_ticks_per_second(const etl_writer *writer);
 
 void etl_writer_add(etl_writer *writer, const etl_record_spec *record);
 
-/* A record of another trace, byte for byte, so with its raw time. */
+/* Copies a record of another trace byte for byte, so it keeps its raw time. */
 void etl_writer_copy(etl_writer *writer, const etl_record *record);
 
-/* An emptied buffer to build one payload in, and etl_writer_add() with that as the payload. */
+/* The first returns an empty buffer to build a payload in. The second adds a record with that payload. */
 buffer *etl_writer_begin_payload(etl_writer *writer);
 void etl_writer_add_payload(etl_writer *writer, etl_record_spec record);
 

@@ -26,10 +26,10 @@ typedef struct {
     guid id;
     const char *name;
     bool is_classic;
-    const builtin_event *events; /* Up to one without a name. */
+    const builtin_event *events; /* The list ends with an entry that has no name. */
 } builtin_provider;
 
-/* Up to one without a name. */
+/* Both lists end with an entry that has no name. */
 extern const builtin_provider builtin_providers[];
 
 extern const builtin_event builtin_kernel_events[];

@@ -9,14 +9,14 @@ enum { CATALOG_CACHE_BITS = 9 };
 typedef struct {
     schema_key key;
     const event_schema *schema; /* Learning replaces a schema in place, so this never goes stale. */
-    byte_span items;            /* Of a TraceLogging event: its header's extended items. */
+    byte_span items;            /* The extended items of a TraceLogging event's header. */
 } catalog_slot;
 
 struct event_catalog {
     catalog_slot cache[1 << CATALOG_CACHE_BITS];
     schema_store store;
     dict self_described;   /* TraceLogging schemas, by their bytes. */
-    dict manifest_chunks;  /* Of manifests not yet whole. */
+    dict manifest_chunks;  /* The chunks of manifests that are not yet whole. */
     dict manifests_parsed; /* Every process that uses a provider logs the same one. */
     int64_t start_ticks;
     int64_t ticks_per_s;

@@ -14,7 +14,7 @@ typedef struct {
     const etl_record *record;
     const field_visitor *visitor;
     cursor payload;
-    size_t decoded; /* The bytes behind what has been visited. */
+    size_t decoded; /* How many bytes the visited fields took. */
     size_t budget;  /* Values left. Arrays of empty structs could otherwise go on for ever. */
 } decoder;
 
@@ -38,7 +38,7 @@ static event_field time_value(const decoder *d, uint64_t ticks) {
 static size_t read_extent(decoder *d, extent e) {
     if (e.kind == EXTENT_PREFIXED)
         return cursor_u16(&d->payload);
-    /* No payload holds more, so a larger claim fails just the same. */
+    /* No payload holds more than the cap, so a capped claim still fails. */
     return e.kind == EXTENT_OF_FIELD ? (size_t)MIN_OF(d->catalog->values[e.value], UINT16_MAX) : e.value;
 }
 
@@ -114,7 +114,7 @@ static event_field read_real(cursor *c, bool is_double) {
     return (event_field){.type = FIELD_REAL, .real_value = is_double ? wide : (double)narrow};
 }
 
-/* For the types that come as text, and those that cannot be read. */
+/* This handles the types that come as text, and those that cannot be read. */
 static void read_formatted(decoder *d, uint8_t type, buffer *text) {
     cursor *c = &d->payload;
     if (type == IN_GUID) {

@@ -89,7 +89,7 @@ const char *schema_event_name(schema_store *store, const char *task, const char 
                         has_opcode ? opcode : "");
 }
 
-/* `name`, or if a field from `first` up to `end` has it, `name` with `number` after it. */
+/* Returns `name`, with `number` added if a field from `first` up to `end` already has that name. */
 static const char *free_name(arena *memory, const schema_field *first, const schema_field *end, const char *name,
                              size_t number) {
     while (name && find_field(first, end, name))

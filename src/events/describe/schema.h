@@ -60,13 +60,13 @@ typedef enum { ORIGIN_NONE, ORIGIN_BUILT_IN, ORIGIN_MERGE, ORIGIN_PROVIDER } sch
 enum { EXTRA_COUNTERS, EXTRA_STACK, EXTRA_UNDECODED, EXTRA_COUNT };
 
 typedef struct {
-    const char *const *provider; /* Indirect, because a provider may be named later. */
+    const char *const *provider; /* This is indirect, because a provider may be named later. */
     const char *name;
     schema_origin origin;
-    fields_status status; /* The best that decoding can end in. */
+    fields_status status; /* Decoding can end in no better status than this. */
     schema_field *fields;
     size_t field_count;
-    const char *extra_names[EXTRA_COUNT]; /* Changed if a field has the same. */
+    const char *extra_names[EXTRA_COUNT]; /* Each is changed if a field has the same name. */
 } event_schema;
 
 typedef enum { KEY_EVENT, KEY_CLASSIC, KEY_KERNEL, KEY_WPP, KEY_TRACELOGGING } key_kind;
@@ -92,7 +92,7 @@ void schema_store_free(schema_store *store);
 /* Where the provider's name is kept. It is the GUID until a `name` that is not NULL or empty is offered. */
 const char *const *schema_provider(schema_store *store, const guid *provider, const char *name);
 
-/* A reset schema to fill, or NULL if there is one of this origin or a better one. */
+/* Returns an empty schema to fill, or NULL if the key already has one of this origin or a better one. */
 event_schema *schema_claim(schema_store *store, const schema_key *key, schema_origin origin);
 
 /* NULL when out of memory. */

@@ -12,7 +12,7 @@ typedef struct {
     in_type type;
     uint8_t out; /* An out_type; for a struct, how many of the next fields are its members. */
     field_shape shape;
-    uint16_t count; /* Of an array. */
+    uint16_t count; /* The number of items in an array. */
     bool no_value;  /* For the members of an array of structs, whose `bytes` hold them all. */
     uint64_t number;
     double real;

@@ -1,27 +1,25 @@
 #include "os/cabinet.h"
 
 #include "base/memory.h"
-
 #include "os/cabinet_stream.h"
 
 #include <mspack.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 _Static_assert(MSPACK_SYS_SEEK_START == SEEK_SET && MSPACK_SYS_SEEK_CUR == SEEK_CUR && MSPACK_SYS_SEEK_END == SEEK_END,
                "origins pass unchanged");
 
 typedef struct {
     struct mspack_system calls;
-    cabinet_job job;
-} system_with_job;
+    cabinet_files files;
+} system_with_files;
 
 static struct mspack_file *open_stream(struct mspack_system *system, const char *name, int mode) {
     (void)name;
     (void)mode;
     cabinet_stream *s = memory_zeroed(1, sizeof *s);
     if (s)
-        s->job = &((system_with_job *)system)->job;
+        s->files = &((system_with_files *)system)->files;
     return (struct mspack_file *)s;
 }
 
@@ -60,17 +58,17 @@ static void copy_bytes(void *from, void *to, size_t size) {
 }
 
 etwperf_error *os_cabinet_unpack(const os_file *cabinet, os_file *to) {
-    system_with_job system = {.calls = {.open = open_stream,
-                                        .close = close_stream,
-                                        .read = read_stream,
-                                        .write = write_stream,
-                                        .seek = seek_stream,
-                                        .tell = tell_stream,
-                                        .message = ignore_message,
-                                        .alloc = allocate,
-                                        .free = free,
-                                        .copy = copy_bytes},
-                              .job = {.from = cabinet, .to = to}};
+    system_with_files system = {.calls = {.open = open_stream,
+                                          .close = close_stream,
+                                          .read = read_stream,
+                                          .write = write_stream,
+                                          .seek = seek_stream,
+                                          .tell = tell_stream,
+                                          .message = ignore_message,
+                                          .alloc = allocate,
+                                          .free = free,
+                                          .copy = copy_bytes},
+                                .files = {.from = cabinet, .to = to}};
     struct mscab_decompressor *unpacker = mspack_create_cab_decompressor(&system.calls);
     if (!unpacker)
         return error_no_memory();
@@ -80,5 +78,5 @@ etwperf_error *os_cabinet_unpack(const os_file *cabinet, os_file *to) {
     if (listing)
         unpacker->close(unpacker, listing);
     mspack_destroy_cab_decompressor(unpacker);
-    return cabinet_job_result(&system.job, is_unpacked);
+    return cabinet_files_result(&system.files, is_unpacked);
 }

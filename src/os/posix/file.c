@@ -1,8 +1,8 @@
 #include "os/file.h"
 
 #include "base/buffer.h"
-#include "os/posix/doomed_files.h"
 #include "os/posix/errno_error.h"
+#include "os/posix/signal_cleanup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +14,8 @@
 struct os_file {
     int descriptor;
     bool is_standard;
-    buffer target;  /* Of a replacement: the path that it will take. */
-    buffer partial; /* Of a replacement: its name until then, if it has one. */
+    buffer target;  /* The path that a replacement will take. */
+    buffer partial; /* A replacement's name until then, if it has one. */
 };
 
 static os_file standard_files[] = {{.descriptor = 0, .is_standard = true},
@@ -89,7 +89,7 @@ static int open_nameless_beside(const char *target) {
 }
 
 static void forget_partial(os_file *file) {
-    doomed_files_spare(buffer_text(&file->partial));
+    signal_cleanup_forget(buffer_text(&file->partial));
     buffer_truncate(&file->partial, 0);
 }
 
@@ -105,7 +105,7 @@ static etwperf_error *name_partial(os_file *file) {
         if (file->partial.failed)
             return error_no_memory();
         const char *name = buffer_text(&file->partial);
-        doomed_files_add(name);
+        signal_cleanup_add(name);
         int status = file->descriptor >= 0
                          ? linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
                          : (file->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));

@@ -66,7 +66,7 @@ const char *os_cache_folder(arena *memory) {
 #endif
 }
 
-/* Programs linked on this system for Windows record such paths. */
+/* Programs linked on this system for Windows record POSIX paths. */
 const char *os_local_path(arena *memory, const char *recorded) {
     /* Under the first few, an automounter connects to whatever host the next part names. */
     static const char *const not_disks[] = {"/net/", "/smb/",  "/cifs/", "/nfs/", "/afs/",    "/network/",

@@ -17,7 +17,7 @@ struct os_http {
     void (*destroy)(CURL *);
     CURL *handle; /* Keeps connections open between requests. */
     const os_http_sink *sink;
-    size_t ignored; /* Bytes of the body of a refusal. */
+    size_t ignored; /* The size of an error response's body. */
 };
 
 enum { MAX_IGNORED = 1 << 20 };

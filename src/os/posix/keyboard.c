@@ -16,7 +16,7 @@ static struct termios saved_modes;
 static struct sigaction saved_resize;
 
 static void on_resize(int number) {
-    (void)number; /* Its only job is to interrupt poll(). */
+    (void)number; /* The signal only has to interrupt poll(). */
 }
 
 etwperf_error *os_keyboard_open(void) {

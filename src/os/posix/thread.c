@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* musl and macOS give a thread far less unasked. */
+/* musl and macOS give a thread a far smaller stack by default. */
 enum { STACK_SIZE = 8 << 20 };
 
 struct os_thread {

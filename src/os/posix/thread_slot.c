@@ -6,7 +6,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t key;
 static bool has_key;
 
-/* What the pointer leads to is about the parent's thread. */
+/* After a fork, the pointer would still describe the parent's thread. */
 static void forget_in_child(void) {
     pthread_setspecific(key, NULL);
 }

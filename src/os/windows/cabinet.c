@@ -1,18 +1,16 @@
 #include "os/cabinet.h"
 
 #include "base/memory.h"
-
 #include "os/cabinet_stream.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <windows.h>
 
 #include <fdi.h>
 
 typedef struct {
-    cabinet_job job;
+    cabinet_files files;
     cabinet_stream output;
     bool is_started;
     bool is_unpacked;
@@ -26,15 +24,15 @@ static FNFREE(release) {
     free(pv);
 }
 
-/* This callback gets no context, so the "file name" is the job's address. A cabinet that names a next one never gets
- * that far: notify() refuses it. */
+/* This callback gets no context, so the "file name" is the address of `files`. A cabinet that names a next one never
+ * gets that far: notify() refuses it. */
 static FNOPEN(open_stream) {
     (void)oflag;
     (void)pmode;
     cabinet_stream *s = memory_zeroed(1, sizeof *s);
     if (!s)
         return -1;
-    s->job = (cabinet_job *)(uintptr_t)strtoull(pszFile, NULL, 16);
+    s->files = (cabinet_files *)(uintptr_t)strtoull(pszFile, NULL, 16);
     return (INT_PTR)s;
 }
 
@@ -48,7 +46,7 @@ static FNWRITE(write_stream) {
 
 static FNCLOSE(close_stream) {
     cabinet_stream *s = (cabinet_stream *)hf;
-    if (s != &((unpacking *)s->job)->output)
+    if (s != &((unpacking *)s->files)->output)
         free(s);
     return 0;
 }
@@ -79,8 +77,8 @@ static FNFDINOTIFY(notify) {
 }
 
 etwperf_error *os_cabinet_unpack(const os_file *cabinet, os_file *to) {
-    unpacking u = {.job = {.from = cabinet, .to = to}};
-    u.output.job = &u.job;
+    unpacking u = {.files = {.from = cabinet, .to = to}};
+    u.output.files = &u.files;
     ERF failure = {0};
     HFDI unpacker = FDICreate(allocate, release, open_stream, read_stream, write_stream, close_stream, seek_stream,
                               cpuUNKNOWN, &failure);
@@ -88,8 +86,8 @@ etwperf_error *os_cabinet_unpack(const os_file *cabinet, os_file *to) {
         return error_no_memory();
     char name[24];
     char folder[] = "";
-    snprintf(name, sizeof name, "%" PRIxPTR, (uintptr_t)&u.job);
+    snprintf(name, sizeof name, "%" PRIxPTR, (uintptr_t)&u.files);
     bool is_read = FDICopy(unpacker, name, folder, 0, notify, NULL, &u);
     FDIDestroy(unpacker);
-    return cabinet_job_result(&u.job, is_read && u.is_unpacked);
+    return cabinet_files_result(&u.files, is_read && u.is_unpacked);
 }

@@ -9,8 +9,7 @@ typedef void (*any_function)(void);
 /* Looks a function up in one of Windows' own DLLs. NULL if it is not there. */
 any_function windows_function(const char *library, const char *name);
 
-/* Sets where ETW's functions come from, before the first call. Tests pass their own; it is otherwise windows_function.
- */
+/* Tests call this first, to replace windows_function() as the source of ETW's functions. */
 void windows_host_bind(any_function (*find)(const char *library, const char *name));
 
 extern const os_host windows_host;

@@ -9,7 +9,7 @@
 
 enum {
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-    /* Pipes and network drives refuse much larger ones. */
+    /* Pipes and network drives refuse much larger transfers. */
     LARGEST_TRANSFER = 16 << 20,
 };
 
@@ -22,8 +22,8 @@ struct os_file {
     uint64_t position;
     console_rest rest;
     arena memory;
-    const wchar_t *target;  /* Of a replacement: the path that it will take. */
-    const wchar_t *partial; /* Of a replacement: its name until then. */
+    const wchar_t *target;  /* The path that a replacement will take. */
+    const wchar_t *partial; /* A replacement's name until then. */
 };
 
 static void attach(os_file *file, HANDLE handle) {

@@ -55,7 +55,7 @@ etwperf_error *os_http_open(unsigned silence_s, os_http **out) {
     buffer storage = {0};
     const wchar_t *agent = widen(&storage, OS_HTTP_USER_AGENT);
     os_http *h = agent ? memory_zeroed(1, sizeof *h) : NULL;
-    /* The first kind of access needs Windows 8.1. */
+    /* Automatic proxy detection needs Windows 8.1. */
     if (h)
         h->session = WinHttpOpen(agent, WINHTTP_ACCESS_TYPE_AUTOMATIC_PROXY, NULL, NULL, 0);
     if (h && !h->session)

@@ -22,7 +22,8 @@ BOOL WINAPI interruption_on_console_event(DWORD kind) {
     else
         InterlockedCompareExchange(&state, OS_INTERRUPTED, OS_NOT_INTERRUPTED);
     SetEvent(event);
-    /* Windows ends the process as soon as this returns. Until its patience runs out, the main thread can finish. */
+    /* Windows ends the process as soon as this returns. Waiting here lets the main thread finish, until Windows times
+     * out. */
     if (is_closing)
         Sleep(INFINITE);
     return TRUE;

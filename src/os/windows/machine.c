@@ -65,7 +65,7 @@ static void describe_processor(os_machine *out) {
     enum { FEATURES_LEAF = 1, HYPERVISOR_LEAF = 0x40000000, VENDOR_SIZE = 12 };
     int registers[4];
     __cpuid(registers, FEATURES_LEAF);
-    if (registers[2] >= 0) /* The top bit of ECX says that there is one. */
+    if (registers[2] >= 0) /* The top bit of ECX says that a hypervisor is present. */
         return;
     __cpuid(registers, HYPERVISOR_LEAF);
     memcpy(out->hypervisor, registers + 1, VENDOR_SIZE);
@@ -123,7 +123,7 @@ void machine_describe(os_machine *out) {
     describe_cores(out);
 }
 
-/* Not from the environment, which the unelevated user sets. */
+/* This does not ask the environment, which the unelevated user controls. */
 static const char *windows_folder(arena *memory) {
     wchar_t folder[MAX_PATH];
     UINT length = GetSystemWindowsDirectoryW(folder, MAX_PATH);
@@ -199,7 +199,7 @@ static DWORD WINAPI tour_cpus(void *unused) {
     (void)unused;
     SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);
     for (WORD group = 0; group < GetActiveProcessorGroupCount(); group++) {
-        /* It returns only once the thread runs where it may. */
+        /* Setting the affinity returns only once the thread runs on that CPU. */
         for (DWORD index = 0; index < GetActiveProcessorCount(group) && index < 8 * sizeof(KAFFINITY); index++)
             SetThreadGroupAffinity(GetCurrentThread(), &(GROUP_AFFINITY){.Mask = (KAFFINITY)1 << index, .Group = group},
                                    NULL);
@@ -216,12 +216,12 @@ static DWORD run_thread(LPTHREAD_START_ROUTINE routine, void *argument, DWORD *t
     return ERROR_SUCCESS;
 }
 
-/* On a thread of its own, so that the caller's priority and affinity stay as they are. */
+/* This uses a thread of its own, so that the caller's priority and affinity stay as they are. */
 void machine_switch_every_cpu(void) {
     run_thread(tour_cpus, NULL, NULL);
 }
 
-/* A thread routine that counts its argument down to 0. As machine code, since no compiler promises a length. */
+/* A thread routine that counts its argument down to 0. It is machine code, since no compiler promises a length. */
 #if defined(_M_ARM64) || defined(__aarch64__)
 static const uint32_t known_loop[] = {0x71000400, 0x54FFFFE1, 0xD65F03C0}; /* subs w0, w0, #1; b.ne; ret */
 #elif defined(_WIN64)

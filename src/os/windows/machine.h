@@ -13,7 +13,7 @@ void machine_list_volumes(os_volume_visitor *visit, void *context);
 void machine_switch_every_cpu(void);
 etwperf_error *machine_run_known_loop(uint32_t iterations, uint32_t *tid);
 
-/* CPUs are numbered through the processor groups in turn. This is the number of a group's first. */
+/* CPUs are numbered through the processor groups in turn. This returns the number of a group's first CPU. */
 uint32_t machine_first_cpu_of_group(unsigned group);
 
 #endif

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <tlhelp32.h>
 
-/* An os_child's handles. The job holds its children too, to pin or end them. */
+/* An os_child's handles. The Windows job object holds its children too, to pin or end them. */
 enum { PROCESS_HANDLE, THREAD_HANDLE, JOB_HANDLE };
 
 enum { JOB_GROUP_AFFINITIES = 14, MAX_GROUPS = OS_MAX_CPUS / 32, END_WAIT_MS = 5000 };
@@ -91,7 +91,7 @@ static bool pin(const os_child *child, const os_cpu_set *cpus) {
                                    count * (DWORD)sizeof *groups);
 }
 
-/* NULL where our own job allows no other. */
+/* Returns NULL if we run in a job object that forbids nested ones. */
 static HANDLE put_in_job(HANDLE process) {
     HANDLE job = CreateJobObjectW(NULL, NULL);
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK};
@@ -197,7 +197,7 @@ uint64_t os_process_birth(uint32_t pid) {
     FILETIME others[3];
     uint64_t birth = OS_PROCESS_HIDDEN;
     if (has_ended(process))
-        birth = OS_PROCESS_GONE; /* Somebody's handle keeps its pid alive. */
+        birth = OS_PROCESS_GONE; /* It has exited, but an open handle keeps its pid. */
     else if (GetProcessTimes(process, &created, &others[0], &others[1], &others[2]))
         birth = (uint64_t)created.dwHighDateTime << 32 | created.dwLowDateTime;
     CloseHandle(process);

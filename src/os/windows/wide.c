@@ -35,7 +35,7 @@ wchar_t *wide_from_path(arena *memory, const char *path) {
     wchar_t *given = wide_from_text(memory, path);
     DWORD room = given ? GetFullPathNameW(given, 0, NULL, NULL) : 0;
     if (!room)
-        return given; /* The call that is given it will say what is wrong. */
+        return given; /* The call that uses the path will report the fault. */
     wchar_t *full = arena_alloc_array(memory, (size_t)PREFIX_ROOM + room, sizeof *full);
     if (!full)
         return NULL;

@@ -1,4 +1,4 @@
-#include "os/posix/doomed_files.h"
+#include "os/posix/signal_cleanup.h"
 
 #include "base/compiler.h"
 
@@ -9,7 +9,8 @@
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ};
 
-/* The handler can take no lock and follow no list. There are far more slots than files written at once. */
+/* A signal handler cannot take a lock or safely follow a list, so this is a fixed array. There are far more slots than
+ * files written at once. */
 static _Atomic(const char *) paths[64];
 static size_t path_count;
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
@@ -49,10 +50,10 @@ static void swap_path(const char *from, const char *to) {
     pthread_mutex_unlock(&changing);
 }
 
-void doomed_files_add(const char *path) {
+void signal_cleanup_add(const char *path) {
     swap_path(NULL, path);
 }
 
-void doomed_files_spare(const char *path) {
+void signal_cleanup_forget(const char *path) {
     swap_path(path, NULL);
 }
