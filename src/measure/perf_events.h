@@ -7,7 +7,7 @@
 #include "result/result.h"
 
 typedef struct {
-    const char *name; /* Windows' where there is one, so that results look the same. */
+    const char *name; /* This is Windows' name where there is one, so that results look the same. */
     const char *perf_name;
     uint64_t config;
     os_perf_type type;
@@ -21,10 +21,10 @@ extern const perf_event perf_switches;
 /* Its `perf_name` is NULL if Linux cannot count it. */
 perf_event perf_event_of(const pmu_counter *counter);
 
-/* By any tool's name, or as r1a8 for a raw event, which borrows `name`. */
+/* Finds an event by any name in the catalogue, or by a raw code such as r1a8. A raw event borrows `name`. */
 bool perf_event_find(const char *name, perf_event *out);
 
-/* The same, adding a problem that says what comes nearest. */
+/* Like perf_event_find(), but a failure adds a problem that says which name comes nearest. */
 bool perf_event_resolve(const char *name, perf_event *out, warnings *problems);
 
 bool perf_event_is_always_measured(const perf_event *event);
@@ -37,10 +37,10 @@ typedef struct {
 /* Finds out whether kernel mode can be counted. The error says why nothing can. */
 etwperf_error *perf_access_probe(const os_perf *calls, perf_access *out);
 
-/* For this thread. Callers change it for other targets. */
+/* The request counts the calling thread. Callers change it for other targets. */
 os_perf_request perf_request_for(const perf_access *access, const perf_event *event);
 
-/* Whether it is kept from this user only because kernel mode is. */
+/* Whether this user cannot count the event only because they may not count kernel mode. */
 bool perf_event_is_hidden(const perf_access *access, const perf_event *event);
 
 bool perf_event_is_supported(const perf_access *access, const perf_event *event);
@@ -55,7 +55,7 @@ void perf_warn_not_supported(const perf_access *access, const char *names, warni
 /* Adds nothing if kernel mode is counted. */
 void perf_warn_user_only(const perf_access *access, warnings *w);
 
-/* What it would have counted had it run all the time. `running_ns` is above 0. */
+/* Estimates what a multiplexed event would have counted had it run all the time. `running_ns` must be above 0. */
 uint64_t perf_scale(uint64_t value, uint64_t enabled_ns, uint64_t running_ns);
 
 #endif

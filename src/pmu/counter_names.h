@@ -1,1 +1,2 @@
+/* Include pmu/counters.h instead. */
 #include "pmu/counters.h"

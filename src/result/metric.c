@@ -16,20 +16,18 @@ etwperf_error *metric_parse(arena *memory, const char *definition, const char **
     return *name ? error_wrap(expression_parse(memory, formula, out), "--metric %s", *name) : error_no_memory();
 }
 
-static size_t find_joined(const table *t, const char *stem, const char *ending) {
-    for (size_t i = 0; i < t->columns.count; i++) {
-        const char *name = t->columns.items[i].name;
-        if (strlen(name) == strlen(stem) + strlen(ending) && text_starts_with_nocase(name, stem) &&
-            text_ends_with_nocase(name, ending))
-            return i;
+/* A counter without an ending also stands for its column of estimated events, as `profile` names that. */
+static size_t find_counter(const table *t, const char *stem, const char *ending) {
+    static const char *const implied[] = {"", ".events", ".total_events"};
+    for (size_t k = 0; k < (*ending ? 1 : COUNT_OF(implied)); k++) {
+        for (size_t i = 0; i < t->columns.count; i++) {
+            const char *name = t->columns.items[i].name;
+            if (strlen(name) >= strlen(stem) && text_starts_with_nocase(name, stem) &&
+                text_equal_nocase(name + strlen(stem), *ending ? ending : implied[k]))
+                return i;
+        }
     }
     return NO_COLUMN;
-}
-
-static size_t find_counter(const table *t, const char *stem, const char *ending) {
-    size_t found = find_joined(t, stem, ending);
-    found = found == NO_COLUMN && !*ending ? find_joined(t, stem, ".events") : found;
-    return found == NO_COLUMN && !*ending ? find_joined(t, stem, ".total_events") : found;
 }
 
 static size_t find_column(const table *t, const char *name, bool with_substitute) {

@@ -9,7 +9,7 @@
 
 typedef struct expression expression;
 
-/* It lives in `memory`. The error says where the text goes wrong. */
+/* The expression lives in `memory`. An error says where the text goes wrong. */
 etwperf_error *expression_parse(arena *memory, const char *text, const expression **out);
 
 /* The distinct names that it uses. */
@@ -32,7 +32,7 @@ typedef struct {
 /* The steps of a stack machine that works it out. */
 const expression_step *expression_steps(const expression *e, size_t *count);
 
-/* `values` has one for each name, NAN where unknown. NAN if one is unknown or a divisor is 0. */
+/* `values` holds a number for each name, or NAN if it is unknown. The result is NAN then, and when a divisor is 0. */
 double expression_evaluate(const expression *e, const double *values);
 
 /* Cuts NAME=EXPR in two, and parses the second part. */
@@ -50,6 +50,7 @@ size_t metric_find_operand(const table *t, const char *name);
  * columns that have no formula themselves, so formulas can be worked out anew in any order. */
 etwperf_error *metric_add_column(table *t, const char *definition);
 
+/* The timeline's and the page's names for the catalogue. They skip a metric whose `above` has no column. */
 #define standard_metric pmu_metric
 #define standard_metrics pmu_metrics
 

@@ -42,7 +42,7 @@ static unsigned count_chosen(const checklist *list) {
     return count_of_use(list, USE_SAMPLE) + count_of_use(list, USE_COUNT);
 }
 
-/* False, with a message, if the row may not have that use. */
+/* Returns false, and leaves a message, if the row may not have that use. */
 static bool set_use(checklist *list, checklist_row *row, source_use use) {
     const checklist_row *twin = NULL;
     for (const checklist_row *other = list->rows; other < list->rows + list->sources->list.count; other++)
@@ -73,7 +73,7 @@ static void finish_typing(checklist *list, checklist_row *row) {
                  number_grouped(row->source->min_interval).text, number_grouped(row->source->max_interval).text);
 }
 
-/* True if the key was for the interval alone. */
+/* Returns true if typing the interval has used up the key. */
 static bool type_interval(checklist *list, checklist_row *row, int key) {
     if (key >= '0' && key <= '9') {
         if (!list->is_typing)

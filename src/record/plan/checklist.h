@@ -19,7 +19,7 @@ typedef struct {
     size_t first_shown;
     bool stacks;
     bool is_typing;
-    uint64_t typed;    /* The interval so far. */
+    uint64_t typed;    /* The digits of the interval that have been typed so far. */
     char message[160]; /* Why the last key did nothing. */
 } checklist;
 
@@ -32,10 +32,10 @@ typedef enum { CHECKLIST_OPEN, CHECKLIST_DONE, CHECKLIST_CANCELLED } checklist_s
 /* `key` is from os_keyboard_read(). */
 checklist_state checklist_press(checklist *list, int key);
 
-/* At most `rows` lines of at most `columns` characters, with the escapes that draw them over the last screen. */
+/* Appends a screen of at most `rows` by `columns`, with the escapes that draw it over the last one. */
 void checklist_draw(checklist *list, unsigned rows, unsigned columns, buffer *out);
 
-/* The value of --count or of --sample. Nothing if no source has this use. */
+/* Appends the value of --count or of --sample, which is empty if no source has this use. */
 void checklist_append_choice(const checklist *list, source_use use, buffer *out);
 
 #endif

@@ -20,44 +20,31 @@ const profile_source *source_find(const source_list *sources, const char *name) 
     return source;
 }
 
-typedef struct {
-    const char *typed;
-    const char *names[NEAREST_SHOWN];
-    size_t distances[NEAREST_SHOWN];
-} nearest_names;
-
-static bool holds_nocase(const char *text, const char *part) {
-    for (; *text; text++)
-        if (text_starts_with_nocase(text, part))
-            return true;
-    return false;
-}
-
-static void offer(nearest_names *nearest, const char *name) {
-    size_t distance = text_edit_distance(nearest->typed, name);
-    if (holds_nocase(name, nearest->typed))
-        distance = MIN_OF(distance, 2);
-    for (size_t i = 0; name && i < NEAREST_SHOWN; i++) {
-        if (nearest->names[i] && nearest->distances[i] <= distance)
-            continue;
-        const char *pushed_name = nearest->names[i];
-        size_t pushed_distance = nearest->distances[i];
-        nearest->names[i] = name;
-        nearest->distances[i] = distance;
-        name = pushed_name;
-        distance = pushed_distance;
-    }
+/* A name that holds what was typed is near, however much longer it is. */
+static size_t distance_between(const char *typed, const char *name) {
+    size_t distance = text_edit_distance(typed, name);
+    for (; *name; name++)
+        distance = text_starts_with_nocase(name, typed) ? MIN_OF(distance, 2) : distance;
+    return distance;
 }
 
 static void append_nearest(buffer *out, const source_list *sources, const char *typed) {
-    nearest_names nearest = {.typed = typed};
+    ARRAY(const char *) names = {0};
     for (size_t i = 0; i < sources->list.count; i++)
-        offer(&nearest, sources->list.items[i].name);
+        (void)array_push(&names, sources->list.items[i].name);
     for (const pmu_counter *c = pmu_counters; c->measures; c++)
         if (c->names[PERF_NAMES][0] && source_find(sources, counter_name(c)))
-            offer(&nearest, c->names[PERF_NAMES][0]);
-    for (size_t i = 0; i < NEAREST_SHOWN && nearest.names[i]; i++)
-        text_join(out, ", ", nearest.names[i]);
+            (void)array_push(&names, c->names[PERF_NAMES][0]);
+    size_t wanted = MIN_OF(names.count, NEAREST_SHOWN);
+    for (size_t distance = 0; wanted; distance++) {
+        for (size_t i = 0; wanted && i < names.count; i++) {
+            if (distance_between(typed, names.items[i]) == distance) {
+                text_join(out, ", ", names.items[i]);
+                wanted--;
+            }
+        }
+    }
+    array_free(&names);
 }
 
 const profile_source *source_resolve(const source_list *sources, const char *name, warnings *problems) {

@@ -9,7 +9,7 @@
 /* The source of that name or id; or else the first that measures the same, or a substitute. NULL if there is none. */
 const profile_source *source_find(const source_list *sources, const char *name);
 
-/* The same, adding a problem that says why not and what comes nearest. */
+/* Like source_find(), but a failure adds a problem that says why, and which names come nearest. */
 const profile_source *source_resolve(const source_list *sources, const char *name, warnings *problems);
 
 /* Whether two sources program the same event, so that one of them is a counter wasted. */

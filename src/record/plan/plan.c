@@ -16,7 +16,7 @@ typedef struct {
     record_plan *plan;
     ARRAY(const profile_source *) counted;
     bool stacks;
-    bool has_subject; /* Something has said what to measure. */
+    bool has_subject; /* An option or a preset has said what to measure, so the default is not needed. */
     arena memory;
 } planner;
 
@@ -74,7 +74,7 @@ static void read_counts(planner *p) {
     text_list names = split(p, p->request->count);
     for (size_t i = 0; i < names.count; i++) {
         const profile_source *source = source_resolve(p->context->sources, names.items[i], p->context->problems);
-        if (source && !source_is_timer(source)) /* Switches give the time anyway. */
+        if (source && !source_is_timer(source)) /* Context switches give the time anyway. */
             add_count(p, source);
     }
     p->plan->counted_essential = p->counted.count;
@@ -130,8 +130,14 @@ static void read_samples(planner *p) {
     }
 }
 
-static void add_providers(planner *p, const char *text) {
-    provider_set_parse(&p->plan->providers, p->context->host, text, p->context->notes, p->context->problems);
+/* Turns on what these lists name. Each may be NULL. */
+static void add_events(planner *p, const char *providers, const char *kernel, const char *stackwalk) {
+    if (providers)
+        provider_set_parse(&p->plan->providers, p->context->host, providers, p->context->notes, p->context->problems);
+    if (kernel)
+        kernel_mask_parse(&p->plan->flags, kernel, p->context->problems);
+    if (stackwalk)
+        stack_events_parse(&p->plan->stack_events, stackwalk, p->context->problems);
 }
 
 static void preset_ipc(planner *p) {
@@ -173,33 +179,21 @@ static void preset_cache(planner *p) {
     }
 }
 
-static void preset_wakeups(planner *p) {
-    kernel_mask_parse(&p->plan->flags, "CSWITCH+DISPATCHER+DPC", p->context->problems);
-    stack_events_parse(&p->plan->stack_events, "CSwitch+ReadyThread", p->context->problems);
-}
-
-static void preset_dotnet(planner *p) {
-    add_providers(p, "Microsoft-Windows-DotNETRuntime:5:0x38"); /* Loader, Jit and NGen. */
-    p->plan->wants_dotnet_rundown = true;
-}
-
-static void preset_windowsperf(planner *p) {
-    add_providers(p, "WindowsPerf Driver,WindowsPerf App");
-}
-
 static const struct {
     const char *name;
-    void (*apply)(planner *p);
-    bool has_stacks;
-    bool is_subject; /* .NET's events only name what something else measures. */
+    void (*choose_samples)(planner *p); /* Its samples get stacks. */
+    const char *providers;
+    const char *kernel;
+    const char *stackwalk;
+    bool is_dotnet; /* .NET's events only give names to what something else measures. */
 } presets[] = {
-    {"ipc", preset_ipc, true, true},
-    {"cpu", preset_cpu, true, true},
-    {"branches", preset_branches, true, true},
-    {"cache", preset_cache, true, true},
-    {"wakeups", preset_wakeups, false, true},
-    {"dotnet", preset_dotnet, false, false},
-    {"windowsperf", preset_windowsperf, false, true},
+    {"ipc", .choose_samples = preset_ipc},
+    {"cpu", .choose_samples = preset_cpu},
+    {"branches", .choose_samples = preset_branches},
+    {"cache", .choose_samples = preset_cache},
+    {"wakeups", .kernel = "CSWITCH+DISPATCHER+DPC", .stackwalk = "CSwitch+ReadyThread"},
+    {"dotnet", .providers = "Microsoft-Windows-DotNETRuntime:5:0x38", .is_dotnet = true}, /* Loader, Jit and NGen. */
+    {"windowsperf", .providers = "WindowsPerf Driver,WindowsPerf App"},
 };
 
 static void apply_preset(planner *p, const char *name) {
@@ -208,9 +202,12 @@ static void apply_preset(planner *p, const char *name) {
     for (; i < COUNT_OF(presets) && !text_equal_nocase(name, presets[i].name); i++)
         text_join(&names, ", ", presets[i].name);
     if (i < COUNT_OF(presets)) {
-        presets[i].apply(p);
-        p->stacks |= presets[i].has_stacks;
-        p->has_subject |= presets[i].is_subject;
+        if (presets[i].choose_samples)
+            presets[i].choose_samples(p);
+        add_events(p, presets[i].providers, presets[i].kernel, presets[i].stackwalk);
+        p->stacks |= presets[i].choose_samples != NULL;
+        p->has_subject |= !presets[i].is_dotnet;
+        p->plan->wants_dotnet_rundown |= presets[i].is_dotnet;
     } else {
         warnings_add(p->context->problems, "unknown_name", "unknown preset '%s'; there are %s", name,
                      buffer_text(&names));
@@ -313,12 +310,7 @@ void record_plan_make(const record_request *request, const plan_context *context
         apply_preset(&p, names.items[i]);
     if (!p.has_subject)
         apply_preset(&p, "ipc");
-    if (request->providers)
-        add_providers(&p, request->providers);
-    if (request->kernel)
-        kernel_mask_parse(&plan->flags, request->kernel, context->problems);
-    if (request->stackwalk)
-        stack_events_parse(&plan->stack_events, request->stackwalk, context->problems);
+    add_events(&p, request->providers, request->kernel, request->stackwalk);
     for (size_t i = 0; i < plan->stack_events.count; i++)
         kernel_mask_add(&plan->flags, plan->stack_events.items[i]->flag);
     settle_sampling(&p);

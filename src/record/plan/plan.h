@@ -11,7 +11,7 @@
 
 /* Zero means the default. Lists are joined by commas. */
 typedef struct {
-    const char *output; /* NULL for a temporary file, which goes with the recorder. */
+    const char *output; /* NULL asks for a temporary file, which the recorder removes. */
     const char *presets;
     const char *count;
     const char *sample;
@@ -37,15 +37,15 @@ typedef struct {
 
 enum { PLAN_DEFAULT_MAX_MB = 2048 };
 
-/* What .NET lists as a session ends: its modules alone, or its methods too. */
+/* These keywords make .NET list its modules alone, or its methods too, as a session ends. */
 enum { DOTNET_MODULE_RUNDOWN_KEYWORDS = 0x108, DOTNET_RUNDOWN_KEYWORDS = 0x138 };
 
-/* It points into its source_list, and to the request's `output`. */
+/* A plan points into its source_list and to the request's `output`, so both must outlive it. */
 typedef struct {
     const char *output;
     const profile_source *counted[ETL_MAX_COUNTERS];
     size_t counted_count;
-    size_t counted_essential; /* The rest are let go if Windows has no counters free for them. */
+    size_t counted_essential; /* This many must be counted. The rest are dropped if no counter is free. */
     bool counts_syscalls;
     ARRAY(planned_sample) sampled;
     kernel_mask flags;
@@ -64,8 +64,8 @@ typedef struct {
     const source_list *sources;
     const os_host *host; /* NULL when planning for another machine. */
     uint32_t cpu_count;  /* 0 if unknown. */
-    warnings *notes;     /* What was decided for the user. */
-    warnings *problems;  /* All that stands in the way. With any, the plan is not to be used. */
+    warnings *notes;     /* These tell the user how the request was adjusted. */
+    warnings *problems;  /* If there is any problem, the plan must not be used. */
 } plan_context;
 
 /* Zero `plan` first, and free it in any case. */
