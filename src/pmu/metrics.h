@@ -10,13 +10,13 @@ typedef struct {
     const char *formula; /* In the syntax of --metric. */
     const char *unit;
     int better;          /* It is 1 if higher is better, -1 if lower is, and otherwise 0. */
+    unsigned drop_rank;  /* Of its column. */
     const char *pmu;     /* Where WindowsPerf computes it: "core", "dsu" or "dmc". NULL if it does not. */
     const char *product; /* NULL if the formula does not depend on the processor. */
     /* A standard metric is added to every table that has its inputs, and is `scale` × `above` / `below`. */
     const char *above; /* NULL for any other metric. */
     const char *below;
     double scale;
-    unsigned drop_rank;
 } pmu_metric;
 
 /* It ends with a zeroed entry. Of several formulas for one name, the first that fits is used. */
