@@ -7,10 +7,10 @@
 enum { MIN_TO_FOLD = 1 << 15 };
 
 typedef struct {
-    uint32_t open[2]; /* The placeholders of its uses as a user and as a kernel half, or 0. */
-    uint32_t half;    /* The rest is its last definition. */
+    uint32_t open[2]; /* The placeholders for its uses as a user half and as a kernel half, or 0. */
+    uint32_t half;    /* This and the fields below describe the last definition of the key. */
     bool is_kernel;
-    bool is_creation; /* So that definition holds for later uses too, unless another comes. */
+    bool is_creation; /* Such a definition holds for later uses too, unless another comes. */
     int64_t ticks;
 } stack_key;
 
@@ -27,10 +27,8 @@ uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer
         return 0;
     if (pointer_size == 4) {
         size_t count = frames.size / 4;
-        if (!array_reserve(&store->widened, count)) {
-            store->memory.failed = true;
+        if (!array_reserve(&store->widened, count))
             return 0;
-        }
         for (size_t i = 0; i < count; i++)
             store->widened.items[i] = load_le32(frames.data + 4 * i);
         frames = (byte_span){(const uint8_t *)store->widened.items, 8 * count};
@@ -41,10 +39,8 @@ uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer
 
 static NEVER_INLINE stack_key *add_key(stack_store *store, uint64_t key) {
     stack_key *added = arena_alloc(&store->memory, sizeof *added);
-    if (!added || !id_map_set(&store->keys, key, added)) {
-        store->memory.failed = true;
+    if (!added || !id_map_set(&store->keys, key, added))
         return NULL;
-    }
     added->ticks = NO_TICKS;
     return added;
 }
@@ -57,17 +53,14 @@ static inline stack_key *key_of(stack_store *store, uint64_t key) {
 static uint32_t add_placeholder(stack_store *store) {
     if (store->free_placeholders.count)
         return PLACEHOLDER | store->free_placeholders.items[--store->free_placeholders.count];
-    if (array_add(&store->placeholders))
-        return PLACEHOLDER | (uint32_t)(store->placeholders.count - 1);
-    store->memory.failed = true;
-    return 0;
+    return array_add(&store->placeholders) ? PLACEHOLDER | (uint32_t)(store->placeholders.count - 1) : 0;
 }
 
 uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks) {
     stack_key *k = key_of(store, key);
     if (!k)
         return 0;
-    /* A definition at the same time on a lower CPU has been merged first. */
+    /* A definition at the same time on a lower CPU has been read first. */
     if (k->ticks == ticks && k->is_kernel == is_kernel)
         return k->half;
     if (!k->open[is_kernel])
@@ -168,7 +161,6 @@ static void fold_tally(const stack_store *store, stack_tally *tally) {
         for (size_t stack = 0; key && stack < tally->stack_count; stack++)
             stack_store_settle(store, &key[stack]);
     }
-    entries->failed |= taken.failed;
     if (!taken.failed) {
         while (dict_count(entries) > tally->settled_count)
             dict_remove_last(entries);
@@ -188,7 +180,7 @@ void stack_store_fold(stack_store *store) {
         if (!store->placeholders.items[i].is_defined)
             continue;
         store->placeholders.items[i].is_defined = false;
-        store->memory.failed |= !array_push(&store->free_placeholders, (uint32_t)i);
+        (void)array_push(&store->free_placeholders, (uint32_t)i);
     }
     store->defined_count = 0;
 }
@@ -200,9 +192,6 @@ void stack_store_finish(stack_store *store) {
             close_uses(store, k, k->is_creation);
     }
     stack_store_fold(store);
-    store->memory.failed |= store->halves.failed;
-    for (size_t i = 0; i < store->tallies.count; i++)
-        store->memory.failed |= store->tallies.items[i]->entries.failed;
 }
 
 frame_list stack_store_frames(const stack_store *store, uint32_t half) {

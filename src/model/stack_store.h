@@ -13,39 +13,39 @@
 typedef struct {
     dict entries;
     size_t stack_count;
-    void (*merge)(void *into, const void *from); /* For two values whose keys turned out equal. */
+    void (*merge)(void *into, const void *from); /* It joins two values whose keys turned out equal. */
     size_t settled_count;                        /* The first so many entries have no placeholder. */
 } stack_tally;
 
-/* Whose value is one uint64_t. */
+/* Returns a tally whose values are each one uint64_t. */
 stack_tally stack_tally_of_counts(size_t stack_count);
 
 typedef struct {
-    uint32_t half; /* Once defined: the real id, or 0 if the frames are not of this half. */
+    uint32_t half; /* Once defined, it is the real id, or 0 if the frames are of the other half. */
     bool is_defined;
 } key_placeholder;
 
 /* Zero it to start. */
 typedef struct {
-    dict halves; /* Their frames as uint64_t. An id is the index plus 1. */
+    dict halves; /* A key is a half's frames as uint64_t. Its id is its index plus 1. */
     ARRAY(key_placeholder) placeholders;
     ARRAY(uint32_t) free_placeholders;
     id_map keys;
-    size_t defined_count;     /* Since the last fold. */
-    uint64_t unresolved_keys; /* Never defined, or as frames of the other half. */
+    size_t defined_count;     /* So many placeholders were defined since the last fold. */
+    uint64_t unresolved_keys; /* These were never defined, or only as frames of the other half. */
     ARRAY(stack_tally *) tallies;
     ARRAY(uint64_t) widened;
-    arena memory; /* Running out of any sticks here. */
+    arena memory;
 } stack_store;
 
 static inline bool is_kernel_address(uint64_t address, size_t pointer_size) {
     return address >> (8 * pointer_size - 1) != 0;
 }
 
-/* The id of these frames; 0 if there are none. */
+/* Returns the id of these frames, or 0 if there are none. */
 uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size);
 
-/* An id for the first definition of the key at or after `ticks`. */
+/* Returns an id for the first definition of the key at or after `ticks`. */
 uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks);
 
 /* Takes a key's frames. False if the payload is too short. */
@@ -53,7 +53,7 @@ bool stack_store_define_key(stack_store *store, const etl_record *record);
 
 bool stack_store_wants_fold(const stack_store *store);
 
-/* A fold: settle every stack that is kept outside a tally, then call stack_store_fold(). */
+/* To fold, settle every stack that is kept outside a tally, then call stack_store_fold(). */
 void stack_store_settle(const stack_store *store, model_stack *stack);
 void stack_store_fold(stack_store *store);
 
@@ -65,7 +65,7 @@ typedef struct {
     size_t count;
 } frame_list;
 
-/* After stack_store_finish(). Empty for id 0. */
+/* Call it after stack_store_finish(). The list for id 0 is empty. */
 frame_list stack_store_frames(const stack_store *store, uint32_t half);
 
 void stack_store_free(stack_store *store);

@@ -108,7 +108,7 @@ static void append_types(buffer *out, const stack_profile *p) {
     buffer_append_u8(out, ']');
 }
 
-/* The standard metrics that the sample types allow, by the same rules as a table's columns. */
+/* Appends the standard metrics that the sample types allow, by the same rules as a table's columns. */
 static void append_metrics(buffer *out, const stack_profile *p) {
     table types = {0};
     for (size_t i = 0; i < p->types.count; i++)

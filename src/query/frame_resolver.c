@@ -15,198 +15,177 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    uint64_t context; /* The process's index plus 1, above the epoch. */
+    uint64_t context; /* The upper half is the process's index plus 1, and the lower half is the epoch. */
     uint32_t location;
 } cached_address;
 
-struct namer {
+struct frame_resolver {
     analysis_job *job;
     stack_profile *profile;
     code_map *code;
-    ARRAY(named_module *) modules; /* By the index of what is shown, less `first_module`. */
-    size_t first_module;
+    ARRAY(named_module *) modules; /* They have the same indexes as in the profile. */
     id_map module_by_code;
     named_module *jit;
     named_module *unknown;
     dict location_by_place;
-    dict roots_by_thread;
+    ARRAY(profile_stack) thread_stacks; /* By thread. */
     buffer text;
     arena memory;
     cached_address cache[CACHE_SIZE];
 };
 
-static const char *build_id_of(namer *n, const module_identity *identity) {
+static const char *build_id_of(frame_resolver *r, const module_identity *identity) {
     if (!*identity->pdb_path)
         return "";
     char text[GUID_TEXT_SIZE];
     guid_format(&identity->pdb_guid, text);
-    buffer_truncate(&n->text, 0);
+    buffer_truncate(&r->text, 0);
     for (const char *digit = text; *digit; digit++)
-        buffer_append(&n->text, digit, *digit != '-');
-    buffer_printf(&n->text, "%x", (unsigned)identity->pdb_age);
-    return stack_profile_intern(n->profile, buffer_text(&n->text));
+        buffer_append(&r->text, digit, *digit != '-');
+    buffer_printf(&r->text, "%x", (unsigned)identity->pdb_age);
+    return stack_profile_intern(r->profile, buffer_text(&r->text));
 }
 
-static named_module *add_module(namer *n, const code_module *code, const char *name) {
-    stack_profile *p = n->profile;
-    named_module *module = arena_alloc(&n->memory, sizeof *module);
-    profile_module *shown = arena_alloc(&p->memory, sizeof *shown);
-    if (!module || !shown || !array_push(&n->modules, module) || !array_push(&p->modules, shown)) {
-        p->memory.failed = true;
+static named_module *add_module(frame_resolver *r, const code_module *code, const char *name) {
+    stack_profile *p = r->profile;
+    named_module *module = arena_alloc(&r->memory, sizeof *module);
+    profile_module *shown = module ? stack_profile_add_module(p, name, code != NULL) : NULL;
+    if (!shown || !array_push(&r->modules, module))
         return NULL;
+    if (code) {
+        shown->path = stack_profile_intern(p, code->identity.path);
+        shown->build_id = build_id_of(r, &code->identity);
+        shown->size = code->identity.size;
     }
-    *shown = (profile_module){.name = stack_profile_intern(p, name),
-                              .path = stack_profile_intern(p, code ? code->identity.path : name),
-                              .build_id = code ? build_id_of(n, &code->identity) : "",
-                              .size = code ? code->identity.size : 0,
-                              .index = (uint32_t)p->modules.count - 1,
-                              .is_file = code != NULL};
-    buffer_truncate(&n->text, 0);
-    buffer_printf(&n->text, code ? "[%s]" : "%s", name);
-    *module = (named_module){shown, code, .unnamed = {.function = stack_profile_intern(p, buffer_text(&n->text))}};
+    buffer_truncate(&r->text, 0);
+    buffer_printf(&r->text, code ? "[%s]" : "%s", name);
+    *module = (named_module){shown, code, .unnamed = {.function = stack_profile_intern(p, buffer_text(&r->text))}};
     return module;
 }
 
-/* `place` tells it from the module's other locations. */
-static uint32_t location_in(namer *n, named_module *module, uint64_t place, const code_method *method) {
-    stack_profile *p = n->profile;
+/* `place` tells the location from the module's others. */
+static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method) {
     uint64_t key[] = {module->shown->index, place};
-    uint32_t *index_plus_one = dict_put_value(&n->location_by_place, key, sizeof key);
-    if (index_plus_one && *index_plus_one)
-        return *index_plus_one - 1;
-    profile_line *line = arena_copy(&p->memory, &module->unnamed, sizeof module->unnamed);
-    profile_location location = {.module = module->shown, .lines = line, .line_count = 1, .is_named = method != NULL};
-    location.rva = module->code ? (uint32_t)place : 0;
-    if (!index_plus_one || !line || !array_push(&module->locations, (uint32_t)p->locations.count) ||
-        !array_push(&p->locations, location)) {
-        p->memory.failed = true;
-        return 0;
-    }
+    uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
+    if (!index_plus_one || *index_plus_one)
+        return index_plus_one ? *index_plus_one - 1 : 0;
+    profile_line line = module->unnamed;
     if (method) {
-        buffer_truncate(&n->text, 0);
-        code_method_append_name(&n->text, method);
-        line->function = stack_profile_intern(p, buffer_text(&n->text));
+        buffer_truncate(&r->text, 0);
+        code_method_append_name(&r->text, method);
+        line.function = stack_profile_intern(r->profile, buffer_text(&r->text));
     }
-    *index_plus_one = (uint32_t)p->locations.count;
-    return *index_plus_one - 1;
+    profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};
+    uint32_t index = stack_profile_add_location(r->profile, location, line);
+    (void)array_push(&module->locations, index);
+    *index_plus_one = index + 1;
+    return index;
 }
 
-static NEVER_INLINE uint32_t look_up(namer *n, const process *owner, uint32_t epoch, uint64_t address) {
-    code_image *image = code_map_image_at(n->code, owner, address, epoch);
+static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address) {
+    code_image *image = code_map_image_at(r->code, owner, address, epoch);
     if (!image) {
         const code_method *method = code_map_method_at(owner, address, epoch);
-        return location_in(n, method ? n->jit : n->unknown, (uintptr_t)method, method);
+        return location_in(r, method ? r->jit : r->unknown, (uintptr_t)method, method);
     }
-    const code_module *code = code_map_module(n->code, image);
-    named_module *module = code ? id_map_get(&n->module_by_code, code->index) : NULL;
+    const code_module *code = code_map_module(r->code, image);
+    named_module *module = code ? id_map_get(&r->module_by_code, code->index) : NULL;
     if (code && !module)
-        module = add_module(n, code, code->identity.name);
-    if (!module || !id_map_set(&n->module_by_code, code->index, module)) {
-        n->profile->memory.failed = true;
+        module = add_module(r, code, code->identity.name);
+    if (!module || !id_map_set(&r->module_by_code, code->index, module))
         return 0;
-    }
-    return location_in(n, module, address - image->range.base, NULL);
+    return location_in(r, module, address - image->range.base, NULL);
 }
 
-static inline uint32_t locate(namer *n, const process *owner, uint32_t epoch, uint64_t address) {
+static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address) {
     /* Kernel code is the same in every process, and all epochs since the kernel last unmapped any are alike. */
     if (address >> 63) {
-        owner = n->code->ids->idle_process;
-        epoch = MIN_OF(epoch, n->code->kernel_epoch);
+        owner = r->code->ids->idle_process;
+        epoch = MIN_OF(epoch, r->code->kernel_epoch);
     }
     uint64_t context = (uint64_t)(owner->index + 1) << 32 | epoch;
-    cached_address *cached = &n->cache[((address + owner->index) * 0x9E3779B97F4A7C15u) >> 40 & (CACHE_SIZE - 1)];
+    cached_address *cached = &r->cache[((address + owner->index) * 0x9E3779B97F4A7C15u) >> 40 & (CACHE_SIZE - 1)];
     if (cached->address != address || cached->context != context)
-        *cached = (cached_address){address, context, look_up(n, owner, epoch, address)};
+        *cached = (cached_address){address, context, look_up(r, owner, epoch, address)};
     return cached->location;
 }
 
-etwperf_error *namer_create(analysis_job *job, stack_profile *profile, namer **out) {
-    namer *n = *out = memory_zeroed(1, sizeof *n);
-    if (!n)
+etwperf_error *frame_resolver_create(analysis_job *job, stack_profile *profile, frame_resolver **out) {
+    frame_resolver *r = *out = memory_zeroed(1, sizeof *r);
+    if (!r)
         return error_no_memory();
-    n->job = job;
-    n->profile = profile;
-    n->code = model_code(job->model);
-    n->first_module = profile->modules.count;
-    n->location_by_place.value_size = sizeof(uint32_t);
-    n->roots_by_thread.value_size = 2 * sizeof(uint32_t);
-    n->unknown = add_module(n, NULL, unknown_name);
-    n->jit = add_module(n, NULL, "[jit]");
+    r->job = job;
+    r->profile = profile;
+    r->code = model_code(job->model);
+    r->location_by_place.value_size = sizeof(uint32_t);
+    r->unknown = add_module(r, NULL, unknown_name);
+    r->jit = add_module(r, NULL, "[jit]");
     /* Location 0 is what any lookup gives when memory has run out, so it must exist. */
-    if (n->unknown && n->jit)
-        location_in(n, n->unknown, 0, NULL);
+    if (r->unknown && r->jit)
+        location_in(r, r->unknown, 0, NULL);
     if (!memory_failed())
         return NULL;
-    namer_destroy(n);
+    frame_resolver_destroy(r);
     *out = NULL;
     return error_no_memory();
 }
 
-uint32_t namer_address(namer *n, const model_stack *stack, uint64_t address) {
-    return locate(n, model_thread(n->job->model, stack->thread)->process, stack->epoch, address);
+uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address) {
+    return locate(r, model_thread(r->job->model, stack->thread)->process, stack->epoch, address);
 }
 
-void namer_append_stack(namer *n, const model_stack *stack, const uint64_t *ip, location_list *out) {
-    const stack_store *store = model_stacks(n->job->model);
-    const process *owner = model_thread(n->job->model, stack->thread)->process;
+void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out) {
+    const stack_store *store = model_stacks(r->job->model);
+    const process *owner = model_thread(r->job->model, stack->thread)->process;
     frame_list halves[] = {stack_store_frames(store, stack->kernel), stack_store_frames(store, stack->user)};
-    if (!array_reserve(out, out->count + 1 + halves[0].count + halves[1].count)) {
-        n->profile->memory.failed = true;
+    if (!array_reserve(out, out->count + 1 + halves[0].count + halves[1].count))
         return;
-    }
     frame_list *inner = &halves[!halves[0].count];
     uint32_t *next = out->items + out->count;
     if (ip || inner->count) {
         uint64_t leaf = ip ? *ip : inner->items[0];
-        *next++ = locate(n, owner, stack->epoch, leaf);
+        *next++ = locate(r, owner, stack->epoch, leaf);
         if (inner->count && inner->items[0] == leaf)
             *inner = (frame_list){inner->items + 1, inner->count - 1};
     }
     /* A return address can be the first byte of the next line, function or module. */
     for (size_t half = 0; half < COUNT_OF(halves); half++)
         for (size_t i = 0; i < halves[half].count; i++)
-            *next++ = locate(n, owner, stack->epoch, halves[half].items[i] - 1);
+            *next++ = locate(r, owner, stack->epoch, halves[half].items[i] - 1);
     out->count = (size_t)(next - out->items);
 }
 
-static void append_label(namer *n, location_kind kind, const process *owner, uint32_t id, location_list *out) {
+static uint32_t owner_label(frame_resolver *r, location_kind kind, const process *owner, const char *name,
+                            const char *role, uint32_t id) {
+    buffer_truncate(&r->text, 0);
+    buffer_append_text(&r->text, name);
+    if (role)
+        buffer_printf(&r->text, " (%s)", role);
     if (id != ETL_NO_ID)
-        buffer_printf(&n->text, " (%u)", (unsigned)id);
-    uint32_t label = stack_profile_label(n->profile, kind, owner->name, buffer_text(&n->text));
-    n->profile->memory.failed |= !array_push(out, label);
+        buffer_printf(&r->text, " (%u)", (unsigned)id);
+    return stack_profile_label(r->profile, kind, owner->name, buffer_text(&r->text));
 }
 
-void namer_append_roots(namer *n, const thread *t, location_list *out) {
-    uint64_t key = t->index;
-    uint32_t *roots = dict_put_value(&n->roots_by_thread, &key, sizeof key);
-    if (!roots) {
-        n->profile->memory.failed = true;
-        return;
+profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t) {
+    if (!array_extend_to(&r->thread_stacks, t->index + (size_t)1))
+        return (profile_stack){0};
+    profile_stack *stack = &r->thread_stacks.items[t->index];
+    const process *p = t->process;
+    if (!stack->thread) {
+        stack->thread = owner_label(r, LOCATION_THREAD, p, *t->name ? t->name : "thread", NULL, t->tid);
+        stack->process = owner_label(r, LOCATION_PROCESS, p, p->name, p->role, p->pid);
     }
-    if (roots[0]) {
-        n->profile->memory.failed |= !array_push(out, roots[0]) || !array_push(out, roots[1]);
-        return;
-    }
-    buffer_truncate(&n->text, 0);
-    buffer_append_text(&n->text, *t->name ? t->name : "thread");
-    append_label(n, LOCATION_THREAD, t->process, t->tid, out);
-    buffer_truncate(&n->text, 0);
-    buffer_append_text(&n->text, t->process->name);
-    if (t->process->role)
-        buffer_printf(&n->text, " (%s)", t->process->role);
-    append_label(n, LOCATION_PROCESS, t->process, t->process->pid, out);
-    if (!n->profile->memory.failed)
-        memcpy(roots, out->items + out->count - 2, 2 * sizeof *roots);
+    return *stack;
 }
 
-void namer_weigh(namer *n, uint32_t location, uint64_t weight) {
-    const profile_module *shown = n->profile->locations.items[location].module;
-    if (shown && shown->index >= n->first_module && shown->index - n->first_module < n->modules.count)
-        n->modules.items[shown->index - n->first_module]->weight += weight;
+void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight) {
+    const profile_module *shown = r->profile->locations.items[location].module;
+    if (shown && shown->index < r->modules.count)
+        r->modules.items[shown->index]->weight += weight;
 }
 
-etwperf_error *namer_create_symbolizer(analysis_job *job, const symbolizer_options *settings, symbolizer **out) {
+etwperf_error *frame_resolver_create_symbolizer(analysis_job *job, const symbolizer_options *settings,
+                                                symbolizer **out) {
     symbolizer_options chosen =
         settings ? *settings : (symbolizer_options){.symbol_path = options_text(job->options, "symbols", NULL)};
     chosen.trace_paths = job->trace->paths.items;
@@ -238,14 +217,14 @@ static int compare_words(const void *left, const void *right) {
     return ORDER_OF(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static etwperf_error *resolve_module(namer *n, symbolizer *s, named_module *module, symbol_detail detail) {
+static etwperf_error *resolve_module(frame_resolver *r, symbolizer *s, named_module *module, symbol_detail detail) {
     size_t count = module->locations.count;
     uint64_t *order = memory_zeroed(count + 1, sizeof *order);
     symbol_query *queries = memory_zeroed(count + 1, sizeof *queries);
     etwperf_error *error = order && queries ? NULL : error_no_memory();
     if (order && queries) {
         for (size_t i = 0; i < count; i++)
-            order[i] = (uint64_t)n->profile->locations.items[module->locations.items[i]].rva << 32 |
+            order[i] = (uint64_t)r->profile->locations.items[module->locations.items[i]].rva << 32 |
                        module->locations.items[i];
         qsort(order, count, sizeof *order, compare_words);
         for (size_t i = 0; i < count; i++)
@@ -254,7 +233,7 @@ static etwperf_error *resolve_module(namer *n, symbolizer *s, named_module *modu
         error = symbolizer_resolve(s, &module->code->identity, detail, queries, count, &status);
         module->is_missing = status.state < SYMBOLS_BREAKPAD;
         for (size_t i = 0; !error && i < count; i++)
-            take_answer(n->profile, module, (uint32_t)order[i], &queries[i]);
+            take_answer(r->profile, module, (uint32_t)order[i], &queries[i]);
     }
     free(order);
     free(queries);
@@ -267,15 +246,16 @@ static int compare_by_weight(const void *left, const void *right) {
     return a->weight != b->weight ? ORDER_OF(b->weight, a->weight) : ORDER_OF(a->shown->index, b->shown->index);
 }
 
-static void warn_of_missing(namer *n, const char *what) {
+static void warn_of_missing(frame_resolver *r, const char *what) {
     ARRAY(named_module *) missing = {0};
     double all_weight = 0;
     double missing_weight = 0;
-    for (size_t i = 0; i < n->modules.count; i++) {
-        named_module *module = n->modules.items[i];
+    for (size_t i = 0; i < r->modules.count; i++) {
+        named_module *module = r->modules.items[i];
         all_weight += (double)module->weight;
         missing_weight += module->is_missing ? (double)module->weight : 0;
-        n->memory.failed |= module->is_missing && !array_push(&missing, module);
+        if (module->is_missing)
+            (void)array_push(&missing, module);
     }
     array_sort(&missing, compare_by_weight);
     buffer names = {0};
@@ -284,7 +264,7 @@ static void warn_of_missing(namer *n, const char *what) {
                       number_share((double)missing.items[i]->weight, all_weight).text);
     if (missing.count)
         warnings_add(
-            &n->job->result->warnings, "symbols_missing",
+            &r->job->result->warnings, "symbols_missing",
             "no symbols for %s with %s of the %s: %s%s. `etwperf symbols` says why; --symbols says where to look",
             number_of(missing.count, "module", NULL).text, number_share(missing_weight, all_weight).text, what,
             buffer_text(&names), missing.count > MISSING_NAMED ? " and more" : "");
@@ -292,38 +272,38 @@ static void warn_of_missing(namer *n, const char *what) {
     array_free(&missing);
 }
 
-etwperf_error *namer_resolve(namer *n, symbol_detail detail, const char *what, const symbolizer_options *settings) {
-    if (options_have(n->job->options, "no-symbols") || memory_failed())
+etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, const char *what,
+                                      const symbolizer_options *settings) {
+    if (options_have(r->job->options, "no-symbols") || memory_failed())
         return NULL;
     symbolizer *s = NULL;
-    etwperf_error *error = namer_create_symbolizer(n->job, settings, &s);
-    for (size_t i = 0; !error && i < n->modules.count; i++)
-        if (n->modules.items[i]->code)
-            error = resolve_module(n, s, n->modules.items[i], detail);
+    etwperf_error *error = frame_resolver_create_symbolizer(r->job, settings, &s);
+    for (size_t i = 0; !error && i < r->modules.count; i++)
+        if (r->modules.items[i]->code)
+            error = resolve_module(r, s, r->modules.items[i], detail);
     symbolizer_destroy(s);
     if (!error)
-        warn_of_missing(n, what);
+        warn_of_missing(r, what);
     return error;
 }
 
-bool namer_lacks_symbols(const namer *n, const char *module_name) {
-    for (size_t i = 0; i < n->modules.count; i++)
-        if (n->modules.items[i]->is_missing && text_equal_nocase(n->modules.items[i]->shown->name, module_name))
+bool frame_resolver_lacks_symbols(const frame_resolver *r, const char *module_name) {
+    for (size_t i = 0; i < r->modules.count; i++)
+        if (r->modules.items[i]->is_missing && text_equal_nocase(r->modules.items[i]->shown->name, module_name))
             return true;
     return false;
 }
 
-void namer_destroy(namer *n) {
-    if (!n)
+void frame_resolver_destroy(frame_resolver *r) {
+    if (!r)
         return;
-    n->profile->memory.failed |= n->memory.failed || n->text.failed || code_map_failed(n->code);
-    for (size_t i = 0; i < n->modules.count; i++)
-        array_free(&n->modules.items[i]->locations);
-    array_free(&n->modules);
-    id_map_free(&n->module_by_code);
-    dict_free(&n->location_by_place);
-    dict_free(&n->roots_by_thread);
-    buffer_free(&n->text);
-    arena_free(&n->memory);
-    free(n);
+    for (size_t i = 0; i < r->modules.count; i++)
+        array_free(&r->modules.items[i]->locations);
+    array_free(&r->modules);
+    id_map_free(&r->module_by_code);
+    dict_free(&r->location_by_place);
+    array_free(&r->thread_stacks);
+    buffer_free(&r->text);
+    arena_free(&r->memory);
+    free(r);
 }

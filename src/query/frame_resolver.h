@@ -5,37 +5,42 @@
 
 #include "query/analysis.h"
 
-typedef struct namer namer;
+typedef struct frame_resolver frame_resolver;
 
 typedef ARRAY(uint32_t) location_list;
 
-/* Locations go into `profile`, whose modules and strings they share. */
-etwperf_error *namer_create(analysis_job *job, stack_profile *profile, namer **out);
+/* Locations go into `profile`, which must have no modules yet. */
+etwperf_error *frame_resolver_create(analysis_job *job, stack_profile *profile, frame_resolver **out);
 
-/* The location of an address in the stack's process at its epoch. */
-uint32_t namer_address(namer *n, const model_stack *stack, uint64_t address);
+/* Returns the location of an address in the stack's process at its epoch. */
+uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address);
 
-/* Appends the stack's locations, leaf first. `ip` is a sample's instruction pointer, which becomes the leaf; NULL for
- * other events, where nothing is appended if the stack is missing. */
-void namer_append_stack(namer *n, const model_stack *stack, const uint64_t *ip, location_list *out);
+/* Appends the stack's locations, leaf first. `ip` is a sample's instruction pointer, which becomes the leaf. It is NULL
+ * for other events, and then nothing is appended if the stack is missing. */
+void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out);
 
-/* Appends the thread's and then the process's frame, as "Name (tid)" and "chrome.exe (role) (pid)". */
-void namer_append_roots(namer *n, const thread *t, location_list *out);
+/* Returns a stack without calls, labelled with the thread as "Name (tid)" and its process as "app.exe (role) (pid)". */
+profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t);
 
 /* Counts `weight` samples or wakeups against the location's module, for the warning symbols_missing. */
-void namer_weigh(namer *n, uint32_t location, uint64_t weight);
+void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight);
 
 /* Until this is called, every function is "[MODULE]". It honours --symbols and --no-symbols, and warns of the modules
  * without symbols by their share of the `what` ("samples"). `settings` may be NULL; it overrides where to look. */
-etwperf_error *namer_resolve(namer *n, symbol_detail detail, const char *what, const symbolizer_options *settings);
+etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, const char *what,
+                                      const symbolizer_options *settings);
 
-/* After namer_resolve(): whether a module of this name was looked up, and has no symbols or only exports. */
-bool namer_lacks_symbols(const namer *n, const char *module_name);
+/* After frame_resolver_resolve(), this tells whether a module of this name was looked up, and has no symbols or only
+ * exports. */
+bool frame_resolver_lacks_symbols(const frame_resolver *r, const char *module_name);
 
-/* A symbolizer for the job's trace and options. `settings` as above. */
-etwperf_error *namer_create_symbolizer(analysis_job *job, const symbolizer_options *settings, symbolizer **out);
+/* Creates a symbolizer for the job's trace and options. `settings` is as above. */
+etwperf_error *frame_resolver_create_symbolizer(analysis_job *job, const symbolizer_options *settings,
+                                                symbolizer **out);
 
-/* Accepts NULL. Running out of memory has stuck in the profile. */
-void namer_destroy(namer *n);
+#define namer_create_symbolizer frame_resolver_create_symbolizer
+
+/* Accepts NULL. */
+void frame_resolver_destroy(frame_resolver *r);
 
 #endif

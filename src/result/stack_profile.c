@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 
+const char no_stack_name[] = "[no stack]";
+
 size_t stack_profile_add_type(stack_profile *p, const char *name, const char *unit) {
     sample_type type = {stack_profile_intern(p, name), stack_profile_intern(p, unit)};
     (void)array_push(&p->types, type);

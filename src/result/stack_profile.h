@@ -46,6 +46,9 @@ typedef struct {
 
 #define NO_LOCATION UINT32_MAX
 
+/* What is shown in place of a stack that was not recorded. */
+extern const char no_stack_name[];
+
 /* What tells a stack from the others. Its process and thread stay out of the tree, so that all share their calls. */
 typedef struct {
     uint32_t node;    /* The innermost call, in `calls`. It is the root if there is none. */

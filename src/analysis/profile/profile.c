@@ -1,12 +1,12 @@
-/* Where samples fall. This file adds them up during the pass and selects them; table.c and stacks.c
- * show them. */
+/* Where samples fall. This file adds up those of a trace during the pass, and then selects them and names their code.
+ */
 #include "analysis/profile/samples.h"
 #include "analysis/profile/wperf.h"
 #include "base/number.h"
-#include "pmu/counter_names.h"
-#include "query/grouping.h"
+#include "query/frame_resolver.h"
 #include "query/selection.h"
 #include "query/source_table.h"
+#include "result/metric.h"
 
 static const option_spec profile_options[] = {
     {"source", 0, OPTION_TEXT, "NAME", "The source that orders the rows and weighs folded stacks"},
@@ -26,14 +26,16 @@ typedef struct {
     uint32_t cpu;
 } sample_key;
 
-/* Samples without a stack, which an idle CPU repeats at one place. No fold can change their key. */
+/* An idle CPU repeats samples without a stack at one place. They are counted here first, which spares the hashing and
+ * is safe because their key holds no placeholder of a stack. */
 typedef struct {
     sample_key key;
     uint64_t count;
 } sample_run;
 
 typedef struct {
-    stack_tally tally; /* Of counts. */
+    profile_settings settings;
+    stack_tally tally; /* From a sample_key to a count. */
     time_window window;
     bool keeps_code;
     uint16_t cpu_mask;
@@ -76,26 +78,26 @@ static void on_sample_without_code(void *context, const model_sample *event) {
     on_sample(context, &(model_sample){event->ticks, 0, {.thread = event->stack.thread}, event->period, event->cpu});
 }
 
-/* A view of calls is by function. Unless keys were named, a list of neighbours is not split by process. */
-static etwperf_error *choose_view(analysis_job *job) {
-    const options *o = job->options;
-    int views = options_have(o, "callers") + options_have(o, "callees") + options_have(o, "tree");
-    if (views > 1)
+etwperf_error *profile_read_options(const options *o, unsigned wants, profile_settings *out) {
+    const char *callers = options_text(o, "callers", NULL);
+    const char *callees = options_text(o, "callees", NULL);
+    bool is_tree = options_have(o, "tree");
+    view_kind kind = is_tree ? VIEW_TREE : callers ? VIEW_CALLERS : callees ? VIEW_CALLEES : VIEW_FLAT;
+    *out = (profile_settings){{kind, callers ? callers : callees, options_have(o, "inline")},
+                              options_text(o, "source", NULL)};
+    if ((callers != NULL) + (callees != NULL) + is_tree > 1)
         return error_new(ETWPERF_ERROR_USAGE, "choose one of --callers, --callees and --tree");
-    if (views && !(job->wants & WANT_TABLES))
+    if (kind != VIEW_FLAT && !(wants & WANT_TABLES))
         return error_new(ETWPERF_ERROR_USAGE, "--callers, --callees and --tree give tables, and this format has none");
-    if (job->keys.is_default && (views || options_have(o, "inline")) && !options_have(o, "tree"))
-        job->keys = (key_list){0};
-    if ((views || options_have(o, "inline")) && !(job->keys.bits & KEYS_OF_CODE))
-        keys_add(&job->keys, KEY_FUNCTION);
     return NULL;
 }
 
 static etwperf_error *start(analysis_job *job) {
-    etwperf_error *error = choose_view(job);
+    profile_state *s = job->state;
+    etwperf_error *error = profile_read_options(job->options, job->wants, &s->settings);
     if (error)
         return error;
-    profile_state *s = job->state;
+    view_choice_adjust_keys(&s->settings.view, &job->keys);
     s->tally = stack_tally_of_counts(1);
     s->window = job->window;
     s->keeps_code = job->keys.bits & KEYS_OF_CODE || job->wants & WANT_STACKS;
@@ -108,30 +110,42 @@ static etwperf_error *start(analysis_job *job) {
     return error ? error : model_add_tally(job->model, &s->tally);
 }
 
+typedef struct {
+    analysis_job *job;
+    sample_set set;
+    ARRAY(const sample_source *) sources; /* They have the same order as the set's. */
+    frame_resolver *resolver;             /* NULL if nothing that is shown needs addresses. */
+    uint64_t selected;
+    uint64_t without_stack;
+} trace_samples;
+
 static int compare_sources(const void *left, const void *right) {
-    return ORDER_OF(((const shown_source *)left)->source->id, ((const shown_source *)right)->source->id);
+    return ORDER_OF((*(const sample_source *const *)left)->id, (*(const sample_source *const *)right)->id);
 }
 
-static etwperf_error *list_sources(sample_set *set) {
-    const analysis_job *job = set->job;
+static etwperf_error *list_sources(trace_samples *t) {
+    const analysis_job *job = t->job;
     const sample_sources *sources = model_sources(job->model);
     buffer silent = {0};
-    bool has_room = true;
     for (size_t i = 0; i < sources->list.count; i++) {
         const sample_source *source = sources->list.items[i];
         if (source->samples)
-            has_room = has_room && array_push(&set->sources, ((shown_source){.source = source}));
+            (void)array_push(&t->sources, source);
         else if (source->was_started)
             text_join(&silent, ", ", source->name);
     }
-    array_sort(&set->sources, compare_sources);
-    etwperf_error *error = has_room ? NULL : error_no_memory();
-    if (!error && !set->sources.count && silent.size)
+    array_sort(&t->sources, compare_sources);
+    for (size_t i = 0; i < t->sources.count; i++) {
+        shown_source shown = {t->sources.items[i]->name, .is_timer = t->sources.items[i]->id == TIMER_SOURCE_ID};
+        (void)array_push(&t->set.sources, shown);
+    }
+    etwperf_error *error = memory_check();
+    if (!error && !t->sources.count && silent.size)
         error = error_new(ETWPERF_ERROR_NO_DATA,
                           "%s: sampling of %s was switched on, but the trace has no samples. `etwperf doctor` tells "
                           "why a machine gives none; record again with: etwperf record --preset cpu",
                           job->trace->name, buffer_text(&silent));
-    else if (!error && !set->sources.count)
+    else if (!error && !t->sources.count)
         error =
             error_new(ETWPERF_ERROR_NO_DATA,
                       "%s: the trace has no samples. Record them with: etwperf record --preset ipc", job->trace->name);
@@ -139,127 +153,116 @@ static etwperf_error *list_sources(sample_set *set) {
         warnings_add(&job->result->warnings, "no_samples", "sampling of %s was switched on, but gave no samples",
                      buffer_text(&silent));
     buffer_free(&silent);
-    return error;
+    return error ? error : error_wrap(samples_choose_source(&t->set, "the trace has"), "%s", job->trace->name);
 }
 
-etwperf_error *profile_choose_source(const options *o, text_list names, const char *holder_has, size_t *out) {
-    const char *wanted = options_text(o, "source", NULL);
-    *out = wanted ? counter_find_name(names, wanted) : 0;
-    if (*out < names.count)
-        return NULL;
-    buffer known = {0};
-    for (size_t i = 0; i < names.count; i++)
-        text_join(&known, ", ", names.items[i]);
-    etwperf_error *error =
-        error_new(ETWPERF_ERROR_NO_DATA, "%s no samples of '%s', only of %s", holder_has, wanted, buffer_text(&known));
-    buffer_free(&known);
-    return error;
+static void add_group(trace_samples *t, const sample_key *key, uint64_t count, location_list *locations) {
+    const model *m = t->job->model;
+    sample_period period = model_period(m, key->period);
+    sample_group group = {
+        .thread = model_thread(m, key->stack.thread), .count = count, .interval = period.interval, .cpu = key->cpu};
+    while (t->sources.items[group.source] != period.source)
+        group.source++;
+    t->set.sources.items[group.source].samples += count;
+    t->set.sources.items[group.source].lacks_interval |= !period.interval;
+    t->selected += count;
+    t->without_stack += key->stack.kernel || key->stack.user ? 0 : count;
+    if (t->job->wants & WANT_STACKS)
+        group.stack = frame_resolver_thread_stack(t->resolver, group.thread);
+    locations->count = 0;
+    if (t->resolver)
+        frame_resolver_append_stack(t->resolver, &key->stack, &key->ip, locations);
+    if (locations->count)
+        frame_resolver_weigh(t->resolver, locations->items[0], count);
+    group.stack.node = stack_profile_node(t->set.profile, 0, locations->items, locations->count);
+    (void)array_push(&t->set.groups, group);
 }
 
-static etwperf_error *choose_main_source(sample_set *set) {
-    const analysis_job *job = set->job;
-    text_list *names = &set->source_names;
-    names->items = (const char **)arena_alloc_array(&job->result->memory, set->sources.count, sizeof *names->items);
-    if (!names->items)
-        return error_no_memory();
-    for (; names->count < set->sources.count; names->count++)
-        names->items[names->count] = set->sources.items[names->count].source->name;
-    return error_wrap(profile_choose_source(job->options, *names, "the trace has", &set->main_source), "%s",
-                      job->trace->name);
-}
-
-static etwperf_error *select_groups(sample_set *set, const dict *counts) {
-    const analysis_job *job = set->job;
+static etwperf_error *select_groups(trace_samples *t, const dict *counts) {
+    const analysis_job *job = t->job;
     selection selected;
+    location_list locations = {0};
     etwperf_error *error = selection_init(&selected, model_identities(job->model), job->options);
-    if (!error && !array_reserve(&set->groups, dict_count(counts) + 1))
-        error = error_no_memory();
+    (void)array_reserve(&t->set.groups, dict_count(counts));
     for (size_t i = 0; !error && i < dict_count(counts); i++) {
         const sample_key *key = dict_key(dict_at(counts, i));
         uint64_t count = *(const uint64_t *)dict_value(dict_at(counts, i));
-        if (!selection_admits(&selected, model_thread(job->model, key->stack.thread)->process, (double)count))
-            continue;
-        sample_period period = model_period(job->model, key->period);
-        shown_source *source = bsearch(&(shown_source){.source = period.source}, set->sources.items, set->sources.count,
-                                       sizeof *source, compare_sources);
-        source->samples += count;
-        source->lacks_interval |= !period.interval;
-        set->groups.items[set->groups.count++] = (sample_group){
-            key->stack, key->ip, count, period.interval, (uint16_t)key->cpu, (uint16_t)(source - set->sources.items)};
+        if (selection_admits(&selected, model_thread(job->model, key->stack.thread)->process, (double)count))
+            add_group(t, key, count, &locations);
     }
     selection_finish(&selected, &job->result->warnings);
+    array_free(&locations);
     return error;
 }
 
-static void warn_of_gaps(const sample_set *set, bool keeps_code) {
-    warnings *w = &set->job->result->warnings;
-    for (size_t i = 0; i < set->sources.count; i++)
-        if (set->sources.items[i].lacks_interval)
+static void warn_of_gaps(const trace_samples *t) {
+    warnings *w = &t->job->result->warnings;
+    for (size_t i = 0; i < t->set.sources.count; i++)
+        if (t->set.sources.items[i].lacks_interval)
             warnings_add(w, "unknown_interval",
                          "the trace does not say how much a sample of %s stands for, so its events are unknown",
-                         set->sources.items[i].source->name);
-    uint64_t all = 0;
-    uint64_t bare = 0;
-    for (size_t i = 0; i < set->groups.count; i++) {
-        const sample_group *group = &set->groups.items[i];
-        all += group->count;
-        bare += group->stack.kernel || group->stack.user ? 0 : group->count;
-    }
-    if (keeps_code && bare && bare >= all / 20)
+                         t->set.sources.items[i].name);
+    if (t->resolver && t->without_stack && t->without_stack >= t->selected / 20)
         warnings_add(w, "no_stacks",
                      "%s of %s have no stack, so they count only where they fell, and callers' totals are low%s",
-                     number_share((double)bare, (double)all).text, number_of(all, "sample", NULL).text,
-                     bare == all ? ". Record with --stacks" : "");
-    if (!all && !warnings_have(w, "no_match"))
+                     number_share((double)t->without_stack, (double)t->selected).text,
+                     number_of(t->selected, "sample", NULL).text,
+                     t->without_stack == t->selected ? ". Record with --stacks" : "");
+    if (!t->selected && !warnings_have(w, "no_match"))
         warnings_add(w, "no_match", "no samples are selected%s",
-                     selection_wants_idle(set->job->options) ? "" : "; --idle includes those of the Idle process");
+                     selection_wants_idle(t->job->options) ? "" : "; --idle includes those of the Idle process");
 }
 
-static etwperf_error *name_code(sample_set *set) {
-    analysis_job *job = set->job;
-    etwperf_error *error = namer_create(job, set->profile, &set->names);
-    bool needs_functions = job->wants & WANT_STACKS || job->keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE);
-    if (error || !needs_functions || options_have(job->options, "no-symbols"))
-        return error;
-    for (size_t i = 0; i < set->groups.count; i++) {
-        samples_locate(set, &set->groups.items[i]);
-        if (set->locations.count)
-            namer_weigh(set->names, set->locations.items[0], set->groups.items[i].count);
-    }
-    symbol_detail detail = job->wants & WANT_STACKS || options_have(job->options, "inline") ? SYMBOL_INLINES
-                           : job->keys.bits & KEY_BIT(KEY_LINE)                             ? SYMBOL_LINES
-                                                                                            : SYMBOL_FUNCTIONS;
-    return namer_resolve(set->names, detail, "samples", NULL);
+static etwperf_error *name_functions(const trace_samples *t) {
+    const analysis_job *job = t->job;
+    if (!(job->wants & WANT_STACKS || job->keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE)))
+        return NULL;
+    symbol_detail detail = job->wants & WANT_STACKS || t->set.settings->view.shows_inlines ? SYMBOL_INLINES
+                           : job->keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES
+                                                                                           : SYMBOL_FUNCTIONS;
+    return frame_resolver_resolve(t->resolver, detail, "samples", NULL);
+}
+
+static void add_tables(analysis_job *job, sample_set *set) {
+    set->keys = grouping_keys(job, metric_allows_ipc(samples_source_names(set, &job->result->memory)));
+    stack_view *view = samples_view(set);
+    table *t = stack_view_add_table(view, job->result, "profile");
+    samples_fill_table(set, view, t);
+    if (set->keys.bits == KEY_BIT(KEY_CPU))
+        table_sort(t, 0, false);
+    metric_add_standard_columns(t);
+    sources_add_table(job, TABLE_NOT_IN_TEXT);
+}
+
+static void add_stacks(const analysis_job *job, sample_set *set) {
+    samples_add_stacks(set, text_file_name(job->trace->name));
+    for (size_t i = 0; i < job->result->warnings.list.count; i++)
+        stack_profile_comment(set->profile, "Warning: %s", job->result->warnings.list.items[i].message);
 }
 
 static etwperf_error *finish(analysis_job *job) {
     profile_state *s = job->state;
-    stack_profile own_profile = {0};
-    sample_set set = {.job = job};
-    set.profile = job->wants & WANT_STACKS ? result_add_profile(job->result, "samples") : &own_profile;
+    trace_samples t = {.job = job, .set = {.settings = &s->settings, .model = job->model}};
+    samples_init(&t.set, job->result, job->wants);
     for (size_t i = 0; i < RUN_COUNT; i++)
         add_samples(s, &s->runs[i].key, s->runs[i].count);
-    etwperf_error *error = s->tally.entries.failed ? error_no_memory() : list_sources(&set);
-    if (!error)
-        error = choose_main_source(&set);
-    if (!error)
-        error = select_groups(&set, &s->tally.entries);
-    dict_free(&s->tally.entries);
-    if (!error)
-        warn_of_gaps(&set, s->keeps_code);
+    etwperf_error *error = list_sources(&t);
     if (!error && s->keeps_code)
-        error = name_code(&set);
-    if (!error && job->wants & WANT_TABLES) {
-        error = profile_add_table(&set);
-        sources_add_table(job, TABLE_NOT_IN_TEXT);
+        error = frame_resolver_create(job, t.set.profile, &t.resolver);
+    if (!error)
+        error = select_groups(&t, &s->tally.entries);
+    dict_free(&s->tally.entries);
+    if (!error) {
+        warn_of_gaps(&t);
+        error = name_functions(&t);
     }
+    frame_resolver_destroy(t.resolver);
+    if (!error && job->wants & WANT_TABLES)
+        add_tables(job, &t.set);
     if (!error && job->wants & WANT_STACKS)
-        profile_add_stacks(&set);
-    namer_destroy(set.names);
-    stack_profile_free(&own_profile);
-    array_free(&set.sources);
-    array_free(&set.groups);
-    array_free(&set.locations);
+        add_stacks(job, &t.set);
+    samples_free(&t.set);
+    array_free(&t.sources);
     return error;
 }
 

@@ -1,50 +1,66 @@
-/* A profile's samples after the pass, as its views see them. */
+/* A profile's samples once they are read, from a trace or from WindowsPerf's files, and the ways to show them. */
 #ifndef ANALYSIS_PROFILE_SAMPLES_H
 #define ANALYSIS_PROFILE_SAMPLES_H
 
-#include "query/frame_resolver.h"
+#include "query/stack_views.h"
 
-/* A source that has samples somewhere in the trace. */
+/* The options that are `profile`'s own. */
 typedef struct {
-    const sample_source *source;
-    uint64_t samples; /* Selected ones. */
+    view_choice view;
+    const char *source; /* NULL stands for the first one. */
+} profile_settings;
+
+etwperf_error *profile_read_options(const options *o, unsigned wants, profile_settings *out);
+
+/* A source that has samples somewhere in the input. */
+typedef struct {
+    const char *name;
+    uint64_t samples; /* Only the selected ones are counted. */
+    bool is_timer;
     bool lacks_interval;
+    bool is_unmeasured; /* Another of several files has it, and the current one does not. */
+    size_t first_type;  /* In the stack profile. */
 } shown_source;
 
 /* Selected samples that are alike in all that the result can show. */
 typedef struct {
-    model_stack stack;
-    uint64_t ip;
+    profile_stack stack;
+    const thread *thread;
     uint64_t count;
-    uint32_t interval; /* 0 if unknown. */
-    uint16_t cpu;
-    uint16_t source; /* In `sources`. */
+    uint64_t interval; /* How many events a sample stands for, or 0 if that is unknown. */
+    uint32_t cpu;
+    uint32_t source; /* An index into `sources`. */
 } sample_group;
 
 typedef struct {
-    analysis_job *job;
+    const profile_settings *settings;
+    const model *model; /* NULL for WindowsPerf's samples, which have no callers. */
+    key_list keys;
     ARRAY(shown_source) sources;
-    text_list source_names;
-    size_t main_source; /* Sets the order of rows, and the weight of folded stacks. */
+    size_t main_source; /* It sets the order of rows, and the weight of folded stacks. */
     ARRAY(sample_group) groups;
-    stack_profile *profile;
-    namer *names;            /* NULL if no view looks at addresses. */
-    location_list locations; /* Of the group last given to samples_locate(). */
+    stack_profile *profile; /* It is the result's if stacks are wanted, and otherwise `own_profile`. */
+    stack_profile own_profile;
 } sample_set;
 
-/* Fills `locations`, leaf first. */
-static inline void samples_locate(sample_set *set, const sample_group *group) {
-    set->locations.count = 0;
-    if (set->names)
-        namer_append_stack(set->names, &group->stack, &group->ip, &set->locations);
-}
+/* The caller has set `settings` and `model`, and sets `keys` before it asks for a view. */
+void samples_init(sample_set *set, result *r, unsigned wants);
 
-/* The place in `names`, which is not empty, of what --source asks for; the first by default. The error starts with
- * `holder_has`. */
-etwperf_error *profile_choose_source(const options *o, text_list names, const char *holder_has, size_t *out);
+/* The names of the sources, in `memory`. */
+text_list samples_source_names(const sample_set *set, arena *memory);
 
-/* The views. Each adds to the job's result. */
-etwperf_error *profile_add_table(sample_set *set);
-void profile_add_stacks(sample_set *set);
+/* Sets `main_source`. There must be a source. The error starts with `holder_has`. */
+etwperf_error *samples_choose_source(sample_set *set, const char *holder_has);
+
+/* A view to which all the groups have been added. */
+stack_view *samples_view(const sample_set *set);
+
+/* Finishes the view into the empty table. Returns the column that ranks the rows. */
+size_t samples_fill_table(const sample_set *set, stack_view *view, table *t);
+
+/* Adds the groups to the profile's stacks. The first call also gives the profile its types. */
+void samples_add_stacks(sample_set *set, const char *input_name);
+
+void samples_free(sample_set *set);
 
 #endif

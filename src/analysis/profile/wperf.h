@@ -4,7 +4,7 @@
 
 #include "query/analysis.h"
 
-/* The analysis's `run`. It tells them from traces, which get the usual job. */
+/* This is the analysis's `run`. It tells those files from traces, which get the usual pass. */
 etwperf_error *profile_run(const analysis_request *request, result **out);
 
 #endif

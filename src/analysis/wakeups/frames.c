@@ -5,22 +5,19 @@
 
 #define CHROMIUM_SYMBOL_SERVER "https://chromium-browser-symsrv.commondatastorage.googleapis.com"
 
+/* This also asks for the locations' names, if those have not been looked up yet. */
+static void list_locations(wakeup_frames *f, const model_stack *stack) {
+    f->scratch.count = 0;
+    frame_resolver_append_stack(f->resolver, stack, NULL, &f->scratch);
+}
+
 /* A thread of a program waits in the program's code, whatever the kernel then does for it. */
-static bool find_waiting(wakeup_frames *f, const model_stack *woken, uint32_t *out) {
+uint32_t wakeup_frames_waiting(wakeup_frames *f, const model_stack *woken) {
     model_stack half = *woken;
     if (half.user)
         half.kernel = 0;
-    f->scratch.count = 0;
-    namer_append_stack(f->namer, &half, NULL, &f->scratch);
-    if (!f->scratch.count || memory_failed())
-        return false;
-    *out = waiting_frame(f->profile, f->scratch.items, f->scratch.count);
-    return true;
-}
-
-const profile_location *wakeup_frames_waiting(wakeup_frames *f, const model_stack *woken) {
-    uint32_t location;
-    return find_waiting(f, woken, &location) ? &f->profile->locations.items[location] : NULL;
+    list_locations(f, &half);
+    return f->scratch.count ? waiting_frame(f->profile, f->scratch.items, f->scratch.count) : NO_LOCATION;
 }
 
 static bool runs_dpcs(const profile_location *l) {
@@ -30,8 +27,8 @@ static bool runs_dpcs(const profile_location *l) {
 
 void wakeup_frames_append_waker(wakeup_frames *f, const waker_key *key, location_list *out) {
     size_t first = out->count;
-    namer_append_stack(f->namer, &key->stack, NULL, out);
-    if (key->waker != WAKER_DPC || memory_failed())
+    frame_resolver_append_stack(f->resolver, &key->stack, NULL, out);
+    if (key->waker != WAKER_DPC)
         return;
     for (size_t i = first; i < out->count; i++)
         if (runs_dpcs(&f->profile->locations.items[out->items[i]]))
@@ -48,10 +45,10 @@ typedef struct {
 /* Every leaf is in the kernel, so the first frame outside the system tells better whose symbols matter. Returns
  * `count`, or 0 without a stack. */
 static uint64_t weigh_stack(wakeup_frames *f, const model_stack *stack, uint64_t count) {
-    uint32_t location;
-    if (!find_waiting(f, stack, &location))
+    uint32_t location = wakeup_frames_waiting(f, stack);
+    if (location == NO_LOCATION)
         return 0;
-    namer_weigh(f->namer, location, count);
+    frame_resolver_weigh(f->resolver, location, count);
     return count;
 }
 
@@ -60,46 +57,23 @@ static void ask_for_waiting(wakeup_frames *f, const model_stack *woken, uint64_t
     coverage->woken_stacks += weigh_stack(f, woken, wakeups);
 }
 
-static void ask_for_stack(wakeup_frames *f, const model_stack *stack) {
-    f->scratch.count = 0;
-    namer_append_stack(f->namer, stack, NULL, &f->scratch);
-}
-
 static void ask_for_stacks(wakeup_frames *f, stack_coverage *coverage) {
-    const dict *woken = &f->tally->woken_stacks.entries;
-    for (size_t i = 0; i < dict_count(woken); i++) {
-        const model_stack *stack = dict_key(dict_at(woken, i));
-        const stack_counts *counts = dict_value(dict_at(woken, i));
-        if (!wakeup_tally_selects(f->tally, stack->thread))
-            continue;
-        ask_for_stack(f, stack);
-        ask_for_waiting(f, stack, counts->all, coverage);
+    for (tally_cursor at = {0}; wakeup_tally_next(f->tally, &f->tally->woken_stacks.entries, &at);) {
+        list_locations(f, at.key);
+        ask_for_waiting(f, at.key, ((const stack_counts *)at.value)->all, coverage);
     }
-    const dict *wakers = &f->tally->waker_stacks.entries;
-    for (size_t i = 0; i < dict_count(wakers); i++) {
-        const waker_key *key = dict_key(dict_at(wakers, i));
-        const stack_counts *counts = dict_value(dict_at(wakers, i));
-        if (!wakeup_tally_selects(f->tally, key->woken.thread))
-            continue;
+    for (tally_cursor at = {0}; wakeup_tally_next(f->tally, &f->tally->waker_stacks.entries, &at);) {
+        const waker_key *key = at.key;
+        const stack_counts *counts = at.value;
         if (f->tally->parts & TALLY_JOINED) {
-            ask_for_stack(f, &key->woken);
+            list_locations(f, &key->woken);
             ask_for_waiting(f, &key->woken, counts->all, coverage);
         }
         coverage->wakers += key->waker == WAKER_NONE ? 0 : counts->all;
-        ask_for_stack(f, &key->stack);
+        list_locations(f, &key->stack);
         coverage->waker_stacks += weigh_stack(f, &key->stack, counts->all);
         if (key->dpc_routine)
-            namer_address(f->namer, &key->stack, key->dpc_routine);
-    }
-}
-
-static void ask_for_causes(wakeup_frames *f, stack_coverage *coverage) {
-    const dict *causes = &f->tally->causes.entries;
-    for (size_t i = 0; i < dict_count(causes); i++) {
-        const cause_key *key = dict_key(dict_at(causes, i));
-        const wakeup_totals *totals = dict_value(dict_at(causes, i));
-        if (wakeup_tally_selects(f->tally, key->woken.thread))
-            ask_for_waiting(f, &key->woken, totals->wakeups, coverage);
+            frame_resolver_address(f->resolver, &key->stack, key->dpc_routine);
     }
 }
 
@@ -112,8 +86,8 @@ static void warn_of_missing_stacks(warnings *w, const stack_coverage *c) {
         warnings_add(w, "no_stacks", "no waker has a stack. Record them with " HOW_TO_RECORD_WAKEUPS);
 }
 
-static void warn_of_chromium_symbols(const namer *n, warnings *w) {
-    if (namer_lacks_symbols(n, "chrome.dll") || namer_lacks_symbols(n, "chrome_child.dll"))
+static void warn_of_chromium_symbols(const frame_resolver *r, warnings *w) {
+    if (frame_resolver_lacks_symbols(r, "chrome.dll") || frame_resolver_lacks_symbols(r, "chrome_child.dll"))
         warnings_add(w, "symbols_missing",
                      "Chromium's symbols are missing. For Google's builds, set _NT_SYMBOL_PATH to "
                      "srv*" CHROMIUM_SYMBOL_SERVER ";srv*" MICROSOFT_SYMBOL_SERVER);
@@ -123,7 +97,7 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const 
                                      symbol_detail detail, const symbolizer_options *settings) {
     f->tally = tally;
     f->profile = job->wants & WANT_STACKS ? result_add_profile(job->result, "wakeups") : &f->own_profile;
-    etwperf_error *error = namer_create(job, f->profile, &f->namer);
+    etwperf_error *error = frame_resolver_create(job, f->profile, &f->resolver);
     if (error)
         return error;
 
@@ -132,19 +106,18 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const 
     if (tally->parts & TALLY_STACKS)
         ask_for_stacks(f, &coverage);
     else
-        ask_for_causes(f, &coverage);
+        for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->causes.entries, &at);)
+            ask_for_waiting(f, at.key, ((const wakeup_totals *)at.value)->wakeups, &coverage);
     warn_of_missing_stacks(&job->result->warnings, &coverage);
 
-    error = namer_resolve(f->namer, detail, "stacks", settings);
-    if (!error && memory_failed())
-        error = error_no_memory();
+    error = frame_resolver_resolve(f->resolver, detail, "stacks", settings);
     if (!error)
-        warn_of_chromium_symbols(f->namer, &job->result->warnings);
-    return error;
+        warn_of_chromium_symbols(f->resolver, &job->result->warnings);
+    return error ? error : memory_check();
 }
 
 void wakeup_frames_free(wakeup_frames *f) {
-    namer_destroy(f->namer);
+    frame_resolver_destroy(f->resolver);
     stack_profile_free(&f->own_profile);
     array_free(&f->scratch);
 }

@@ -5,25 +5,26 @@
 #include "analysis/wakeups/tally.h"
 #include "query/frame_resolver.h"
 
-/* Zero it to start. Running out of memory sticks in the profile. */
+/* Zero it to start. */
 typedef struct {
     const wakeup_tally *tally;
     stack_profile *profile; /* It is the result's if stacks are wanted, and otherwise `own_profile`. */
     stack_profile own_profile;
-    namer *namer;
+    frame_resolver *resolver;
     location_list scratch;
 } wakeup_frames;
 
 /* Names every frame that the tally's answers need, and warns of missing stacks and symbols. `settings` is as for
- * namer_resolve(). */
+ * frame_resolver_resolve(). */
 etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const wakeup_tally *tally,
                                      symbol_detail detail, const symbolizer_options *settings);
 
-/* Appends the waker's locations, leaf first. Of a DPC, it leaves out those of the code that it interrupted. */
+/* Appends the waker's locations, leaf first. For a DPC, it leaves out the code that the DPC interrupted. */
 void wakeup_frames_append_waker(wakeup_frames *f, const waker_key *key, location_list *out);
 
-/* Where the thread was waiting. NULL without a stack. Valid until the profile next gains a location. */
-const profile_location *wakeup_frames_waiting(wakeup_frames *f, const model_stack *woken);
+/* Finds where the thread was waiting, which is the first frame outside the system's wait calls. Returns its location,
+ * or NO_LOCATION without a stack. */
+uint32_t wakeup_frames_waiting(wakeup_frames *f, const model_stack *woken);
 
 void wakeup_frames_free(wakeup_frames *f);
 

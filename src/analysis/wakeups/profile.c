@@ -13,8 +13,7 @@ typedef struct {
 } profile_builder;
 
 static void push(profile_builder *b, uint32_t location) {
-    if (!array_push(&b->stack, location))
-        b->profile->memory.failed = true;
+    (void)array_push(&b->stack, location);
 }
 
 static void push_label(profile_builder *b, location_kind kind, const char *owner, const char *label) {
@@ -53,9 +52,9 @@ static const thread *woken_thread(const profile_builder *b, const model_stack *w
 static void push_woken(profile_builder *b, const model_stack *woken) {
     const thread *t = woken_thread(b, woken);
     size_t before = b->stack.count;
-    namer_append_stack(b->frames->namer, woken, NULL, &b->stack);
+    frame_resolver_append_stack(b->frames->resolver, woken, NULL, &b->stack);
     if (b->stack.count == before)
-        push_label(b, LOCATION_MARKER, t->process->name, "[no stack]");
+        push_label(b, LOCATION_MARKER, t->process->name, no_stack_name);
     push_thread(b, "", t, b->labels->has_tids);
     push_process(b, t->process);
 }
@@ -66,14 +65,14 @@ static void push_waker(profile_builder *b, const waker_key *key) {
     size_t before = b->stack.count;
     wakeup_frames_append_waker(b->frames, key, &b->stack);
     if (b->stack.count == before)
-        push_label(b, LOCATION_MARKER, owner, key->waker == WAKER_NONE ? "[no ReadyThread]" : "[no stack]");
+        push_label(b, LOCATION_MARKER, owner, key->waker == WAKER_NONE ? "[no ReadyThread]" : no_stack_name);
     if (t) {
         push_thread(b, "", t, b->labels->has_tids);
         push_process(b, t->process);
         return;
     }
     if (key->dpc_routine)
-        push(b, namer_address(b->frames->namer, &key->stack, key->dpc_routine));
+        push(b, frame_resolver_address(b->frames->resolver, &key->stack, key->dpc_routine));
     else
         push_label(b, LOCATION_THREAD, owner, key->waker == WAKER_DPC ? "[unknown routine]" : "[unknown thread]");
     push_label(b, LOCATION_PROCESS, owner, owner);
@@ -107,19 +106,12 @@ void wakeup_profile_fill(wakeup_frames *frames, const wakeup_labels *labels) {
         stack_profile_add_type(b.profile, wakeup_sample_types[i], "count");
     b.profile->default_type = WOKEN_ALL;
 
-    for (size_t i = 0; i < dict_count(&tally->woken_stacks.entries); i++) {
-        dict_entry *entry = dict_at(&tally->woken_stacks.entries, i);
-        const model_stack *woken = dict_key(entry);
-        if (!wakeup_tally_selects(tally, woken->thread))
-            continue;
-        push_woken(&b, woken);
-        add_stack(&b, WOKEN_ALL, dict_value(entry));
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->woken_stacks.entries, &at);) {
+        push_woken(&b, at.key);
+        add_stack(&b, WOKEN_ALL, at.value);
     }
-    for (size_t i = 0; i < dict_count(&tally->waker_stacks.entries); i++) {
-        dict_entry *entry = dict_at(&tally->waker_stacks.entries, i);
-        const waker_key *key = dict_key(entry);
-        if (!wakeup_tally_selects(tally, key->woken.thread))
-            continue;
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->waker_stacks.entries, &at);) {
+        const waker_key *key = at.key;
         const thread *woken = woken_thread(&b, &key->woken);
         push_waker(&b, key);
         if (is_joined) {
@@ -128,9 +120,8 @@ void wakeup_profile_fill(wakeup_frames *frames, const wakeup_labels *labels) {
         } else if (labels->has_woken_thread) {
             push_thread(&b, "[!] ", woken, true);
         }
-        add_stack(&b, is_joined ? WOKEN_ALL : WAKER_ALL, dict_value(entry));
+        add_stack(&b, is_joined ? WOKEN_ALL : WAKER_ALL, at.value);
     }
-    b.profile->memory.failed |= b.label.failed;
     array_free(&b.stack);
     buffer_free(&b.label);
 }

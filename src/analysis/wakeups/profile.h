@@ -14,8 +14,8 @@ typedef struct {
     bool has_pids;
     bool has_tids;
     bool has_roles;
-    bool has_empty_roles;  /* "chrome.exe ()" where the command line is unknown. */
-    bool has_woken_thread; /* As the root of a waker's stack. */
+    bool has_empty_roles;  /* Where its command line is unknown, Chrome is "chrome.exe ()". */
+    bool has_woken_thread; /* The root of a waker's stack is the thread that it woke. */
 } wakeup_labels;
 
 /* Adds the types and the stacks to the frames' profile. */

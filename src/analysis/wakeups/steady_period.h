@@ -17,13 +17,13 @@ enum { INTERVAL_CLUSTERS = 6 };
 typedef struct {
     double last_s;
     double beat_s;  /* The first moment of the latest burst. */
-    uint64_t beats; /* Bursts so far. */
+    uint64_t beats; /* It counts the bursts so far. */
     interval_cluster clusters[INTERVAL_CLUSTERS];
 } period_finder;
 
 typedef struct {
     double period_s;
-    uint64_t steady_intervals; /* Those that kept the period. 0 if there is no steady one. */
+    uint64_t steady_intervals; /* These kept the period. It is 0 if there is no steady period. */
     uint64_t intervals;
 } steady_period;
 

@@ -1,28 +1,29 @@
 #include "analysis/wakeups/tables.h"
 
 #include "base/number.h"
-#include "query/grouping.h"
+#include "query/stack_views.h"
 
-/* So that the default view fits one screen. */
-enum { VIEW_PROCESSES = 10, VIEW_WAKERS = 6, VIEW_TIMERS = 6 };
+#include <stddef.h>
+
+/* With so many rows the default view fits one screen. */
+enum { SHOWN_PROCESSES = 10, SHOWN_WAKERS = 6, SHOWN_TIMERS = 6 };
 
 /* A switch that is no wakeup has no C-state, and its stack is not kept. */
 #define KEYS_WITHOUT_SWITCHES (KEY_BIT(KEY_CSTATE) | KEYS_OF_CODE)
 
+/* The values of a stack view, so it holds nothing but uint64_t. */
 typedef struct {
     wakeup_totals totals;
     uint64_t switches;
 } row_sums;
 
+#define SUM(member) VIEW_VALUE(offsetof(row_sums, member) / sizeof(uint64_t))
+
 typedef struct {
     analysis_job *job;
     const wakeup_tally *tally;
     wakeup_frames *frames;
-    table *table;
-    unsigned key_bits;
-    grouping groups;
-    ARRAY(row_sums) rows;
-    row_sums spare; /* For a row that there was no memory for. */
+    bool rows_were_asked;
 } table_builder;
 
 unsigned wakeup_tables_needs(const key_list *keys) {
@@ -36,29 +37,11 @@ unsigned wakeup_tables_needs(const key_list *keys) {
     return parts;
 }
 
-static cell mean_time(const time_totals *times, const etl_trace *trace) {
-    return times->count ? cell_real((double)times->sum_ticks / (double)times->count / (double)trace->ticks_per_s)
-                        : cell_null();
-}
-
-static cell max_time(const time_totals *times, const etl_trace *trace) {
-    return times->count ? cell_real((double)times->max_ticks / (double)trace->ticks_per_s) : cell_null();
-}
-
-static cell percent(uint64_t part, uint64_t whole) {
-    return whole ? cell_real(100 * (double)part / (double)whole) : cell_null();
-}
-
-static cell rate(const table_builder *b, uint64_t count) {
-    double seconds = window_seconds(&b->job->window);
-    return seconds > 0 ? cell_real((double)count / seconds) : cell_null();
-}
-
-static void begin_table(table_builder *b, const char *name, const key_list *keys) {
-    b->table = result_add_table(b->job->result, name, 0);
-    b->key_bits = keys->bits;
-    b->rows.count = 0;
-    grouping_init(&b->groups, b->job->model, keys, b->table);
+static void merge_sums(void *into, const void *from) {
+    row_sums *sums = into;
+    const row_sums *more = from;
+    wakeup_totals_add(&sums->totals, &more->totals);
+    sums->switches += more->switches;
 }
 
 static row_facts facts_of(const table_builder *b, uint32_t thread_index, uint32_t waker, uint32_t cpu) {
@@ -71,127 +54,82 @@ static row_facts facts_of(const table_builder *b, uint32_t thread_index, uint32_
     };
 }
 
-static row_sums *sums_of(table_builder *b, const row_facts *facts) {
-    size_t row = grouping_row(&b->groups, facts);
-    if (row < b->table->row_count && array_extend_to(&b->rows, row + 1))
-        return &b->rows.items[row];
-    b->table->memory.failed = true;
-    return &b->spare;
-}
-
-static void find_code(table_builder *b, const model_stack *woken, row_facts *facts) {
-    const profile_location *waiting = wakeup_frames_waiting(b->frames, woken);
-    if (!waiting) {
-        facts->module = facts->function = stack_profile_intern(b->frames->profile, "[no stack]");
-        return;
-    }
-    const profile_line *line = &waiting->lines[waiting->line_count - 1];
-    facts->module = waiting->module->name;
-    facts->function = line->function;
-    facts->file = line->file;
-    facts->line = line->line;
-}
-
-static void add_wakeups(table_builder *b) {
-    const dict *causes = &b->tally->causes.entries;
-    for (size_t i = 0; i < dict_count(causes); i++) {
-        const cause_key *key = dict_key(dict_at(causes, i));
-        if (!wakeup_tally_selects(b->tally, key->woken.thread))
-            continue;
+/* A wakeup counts for one frame, the one in which its thread was waiting. */
+static void add_wakeups(const table_builder *b, stack_view *view, bool is_by_code) {
+    for (tally_cursor at = {0}; wakeup_tally_next(b->tally, &b->tally->causes.entries, &at);) {
+        const cause_key *key = at.key;
         row_facts facts = facts_of(b, key->woken.thread, key->waker, key->cpu);
         facts.cstate = key->cstate;
-        if (b->key_bits & KEYS_OF_CODE)
-            find_code(b, &key->woken, &facts);
-        wakeup_totals_add(&sums_of(b, &facts)->totals, dict_value(dict_at(causes, i)));
+        uint32_t waiting = is_by_code ? wakeup_frames_waiting(b->frames, &key->woken) : NO_LOCATION;
+        profile_stack stack = {.node =
+                                   waiting == NO_LOCATION ? 0 : stack_profile_node(b->frames->profile, 0, &waiting, 1)};
+        stack_view_add(view, &stack, &facts, &(row_sums){.totals = *(const wakeup_totals *)at.value});
     }
 }
 
-static void add_switch_count(table_builder *b, const switch_key *key, uint64_t count) {
-    if (!wakeup_tally_selects(b->tally, key->thread))
-        return;
-    row_facts facts = facts_of(b, key->thread, key->waker, key->cpu);
-    sums_of(b, &facts)->switches += count;
+static void add_switch_count(const table_builder *b, stack_view *view, const switch_key *key, uint64_t count) {
+    row_facts facts = facts_of(b, key->woken.thread, key->waker, key->cpu);
+    stack_view_add(view, &(profile_stack){0}, &facts, &(row_sums){.switches = count});
 }
 
-static void add_switches(table_builder *b) {
+static void add_switches(const table_builder *b, stack_view *view) {
     const wakeup_tally *t = b->tally;
     if (t->parts & (TALLY_CPUS | TALLY_SWITCH_WAKERS)) {
-        for (size_t i = 0; i < dict_count(&t->switches); i++) {
-            dict_entry *entry = dict_at(&t->switches, i);
-            add_switch_count(b, dict_key(entry), *(const uint64_t *)dict_value(entry));
-        }
+        for (tally_cursor at = {0}; wakeup_tally_next(t, &t->switches, &at);)
+            add_switch_count(b, view, at.key, *(const uint64_t *)at.value);
         return;
     }
     for (uint32_t i = 0; i < t->threads.count; i++)
-        add_switch_count(b, &(switch_key){.thread = i, .waker = WAKER_NONE}, t->threads.items[i].switches);
+        if (t->threads.items[i].is_selected)
+            add_switch_count(b, view, &(switch_key){.woken.thread = i, .waker = WAKER_NONE},
+                             t->threads.items[i].switches);
 }
 
-/* Every table has these two. Returns the first, which it is sorted by. */
-static size_t add_count_columns(table_builder *b) {
-    size_t first = table_add_column(b->table, "wakeups", COLUMN_SHARE, 0);
-    size_t rates = table_add_column(b->table, "wakeups_per_s", 0, 0);
-    for (size_t row = 0; row < b->rows.count; row++) {
-        uint64_t wakeups = b->rows.items[row].totals.wakeups;
-        table_set(b->table, row, first, cell_count(wakeups));
-        table_set(b->table, row, rates, rate(b, wakeups));
-    }
-    return first;
-}
+#define MEAN_TIME(kind) .value = SUM(totals.kind.sum_ticks), .over = SUM(totals.kind.count), .per = ticks_per_s
+#define MAXIMUM_TIME(kind) \
+    .value = SUM(totals.kind.max_ticks), .basis = SUM(totals.kind.count), .needs_basis = true, .per = ticks_per_s
+#define MAXIMUM_SECONDS .type = CELL_REAL, .unit = "s", .merge = MERGE_MAXIMUM
 
-static void add_detail_columns(table_builder *b, bool has_switches) {
-    table *t = b->table;
-    bool has_readies = b->tally->has_readies;
-    unsigned of_switches = has_switches ? 0 : COLUMN_NOT_IN_TEXT;
-    unsigned of_readies = COLUMN_METRIC | (has_readies ? 0 : COLUMN_NOT_IN_TEXT);
-    size_t first = table_add_column(t, "switches", of_switches, 4);
-    table_add_column(t, "wakeup_pct", COLUMN_METRIC | of_switches, 2);
-    table_add_column(t, "dpc_wakeups", COLUMN_NOT_IN_TEXT, 0);
-    table_add_column(t, "dpc_pct", of_readies, 1);
-    table_add_column(t, "mean_wait_s", of_readies, 3);
-    table_add_column(t, "max_wait_s", of_readies, 6);
-    table_add_column(t, "mean_ready_s", of_readies, 5);
-    table_add_column(t, "max_ready_s", of_readies, 7);
-    for (size_t row = 0; row < b->rows.count; row++) {
-        const wakeup_totals *totals = &b->rows.items[row].totals;
-        uint64_t switches = b->rows.items[row].switches;
-        const cell cells[] = {
-            has_switches ? cell_count(switches) : cell_null(),
-            percent(totals->wakeups, switches),
-            has_readies ? cell_count(totals->dpc_wakeups) : cell_null(),
-            has_readies ? percent(totals->dpc_wakeups, totals->wakeups) : cell_null(),
-            mean_time(&totals->wait, b->job->trace),
-            max_time(&totals->wait, b->job->trace),
-            mean_time(&totals->ready, b->job->trace),
-            max_time(&totals->ready, b->job->trace),
-        };
-        table_set_cells(t, row, first, cells, COUNT_OF(cells));
-    }
-}
-
-static table *add_main_table(table_builder *b) {
-    key_list keys = grouping_keys(b->job, false);
-    bool has_switches = !(keys.bits & KEYS_WITHOUT_SWITCHES);
-    begin_table(b, "wakeups", &keys);
-    add_wakeups(b);
+/* Without details, a table has only the count and the rate of wakeups. */
+static table *add_table(const table_builder *b, const char *name, const key_list *keys, bool has_details) {
+    bool has_switches = has_details && !(keys->bits & KEYS_WITHOUT_SWITCHES);
+    stack_view *view = stack_view_create(&(stack_view_spec){.keys = *keys,
+                                                            .model = b->job->model,
+                                                            .profile = b->frames->profile,
+                                                            .value_count = sizeof(row_sums) / sizeof(uint64_t),
+                                                            .merge = merge_sums});
+    add_wakeups(b, view, keys->bits & KEYS_OF_CODE);
     if (has_switches)
-        add_switches(b);
-    size_t wakeups = add_count_columns(b);
-    add_detail_columns(b, has_switches);
-    grouping_finish(&b->groups);
-    table_sort(b->table, wakeups, true);
-    return b->table;
-}
+        add_switches(b, view);
 
-static table *add_count_table(table_builder *b, const char *name, const row_key *keys, size_t key_count) {
-    key_list list = {0};
-    for (size_t i = 0; i < key_count; i++)
-        keys_add(&list, keys[i]);
-    begin_table(b, name, &list);
-    add_wakeups(b);
-    size_t wakeups = add_count_columns(b);
-    grouping_finish(&b->groups);
-    table_sort(b->table, wakeups, true);
-    return b->table;
+    unsigned of_switches = has_switches ? 0 : COLUMN_NOT_IN_TEXT;
+    unsigned of_readies = COLUMN_METRIC | (b->tally->has_readies ? 0 : COLUMN_NOT_IN_TEXT);
+    size_t wakeups = SUM(totals.wakeups);
+    size_t dpc_wakeups = b->tally->has_readies ? SUM(totals.dpc_wakeups) : 0;
+    double ticks_per_s = (double)b->job->trace->ticks_per_s;
+    const view_column columns[] = {
+        {{"wakeups", COLUMN_SHARE, COST_COUNT}, .value = wakeups},
+        {{"wakeups_per_s", COST_RATE}, .value = wakeups, .per = fmax(0, window_seconds(&b->job->window))},
+        {{"switches", of_switches, 4, COST_COUNT}, .value = has_switches ? SUM(switches) : 0},
+        {{"wakeup_pct", COLUMN_METRIC | of_switches, 2, WEIGHTED_MEAN("%", "switches")},
+         .value = wakeups,
+         .times = 100,
+         .over = SUM(switches),
+         .per = 1},
+        {{"dpc_wakeups", COLUMN_NOT_IN_TEXT, COST_COUNT}, .value = dpc_wakeups},
+        {{"dpc_pct", of_readies, 1, WEIGHTED_MEAN("%", "wakeups")},
+         .value = dpc_wakeups,
+         .times = 100,
+         .over = wakeups,
+         .per = 1},
+        {{"mean_wait_s", of_readies, 3, WEIGHTED_MEAN("s", "wakeups")}, MEAN_TIME(wait)},
+        {{"max_wait_s", of_readies, 6, MAXIMUM_SECONDS}, MAXIMUM_TIME(wait)},
+        {{"mean_ready_s", of_readies, 5, WEIGHTED_MEAN("s", "wakeups"), .better = BETTER_LOWER}, MEAN_TIME(ready)},
+        {{"max_ready_s", of_readies, 7, MAXIMUM_SECONDS, .better = BETTER_LOWER}, MAXIMUM_TIME(ready)},
+    };
+    table *t = stack_view_add_table(view, b->job->result, name);
+    stack_view_finish(view, t, columns, has_details ? COUNT_OF(columns) : 2, 0);
+    return t;
 }
 
 /* A thread whose DPCs are few may keep time with them and yet wake the CPU for other reasons. */
@@ -201,34 +139,35 @@ static steady_period period_of(const thread_totals *totals) {
     return of_dpcs.steady_intervals >= of_wakeups.steady_intervals ? of_dpcs : of_wakeups;
 }
 
-static table *add_timer_table(table_builder *b) {
-    key_list keys = {0};
-    keys_add(&keys, KEY_THREAD);
-    begin_table(b, "timers", &keys);
-    size_t first = table_add_column(b->table, "period_s", COLUMN_METRIC, 0);
-    table_add_column(b->table, "steady_pct", COLUMN_METRIC, 2);
-    size_t wakeups = table_add_column(b->table, "wakeups", 0, 1);
-    table_add_column(b->table, "wakeups_per_s", 0, 0);
+static table *add_timer_table(const table_builder *b) {
+    table *t = result_add_table(b->job->result, "timers", 0);
+    grouping groups;
+    grouping_init(&groups, b->job->model, &(key_list){{KEY_THREAD}, 1, .bits = KEY_BIT(KEY_THREAD)}, t);
+    size_t first = TABLE_COLUMN(t, "period_s", FACT_SECONDS, .merge = MERGE_FORMULA);
+    TABLE_COLUMN(t, "steady_pct", .drop_rank = 2, FACT_REAL, .unit = "%", .merge = MERGE_FORMULA);
+    size_t wakeups = TABLE_COLUMN(t, "wakeups", .drop_rank = 1, COST_COUNT);
+    TABLE_COLUMN(t, "wakeups_per_s", COST_RATE);
     for (uint32_t i = 0; i < b->tally->threads.count; i++) {
         const thread_totals *totals = &b->tally->threads.items[i];
         steady_period found = totals->is_selected && totals->rhythm ? period_of(totals) : (steady_period){0};
         if (!found.steady_intervals)
             continue;
         row_facts facts = facts_of(b, i, WAKER_NONE, 0);
-        const cell cells[] = {cell_real(found.period_s), percent(found.steady_intervals, found.intervals),
-                              cell_count(totals->wakeups), rate(b, totals->wakeups)};
-        table_set_cells(b->table, grouping_row(&b->groups, &facts), first, cells, COUNT_OF(cells));
+        const cell cells[] = {
+            cell_real(found.period_s), cell_real(100 * (double)found.steady_intervals / (double)found.intervals),
+            cell_count(totals->wakeups), cell_real((double)totals->wakeups / window_seconds(&b->job->window))};
+        table_set_cells(t, grouping_row(&groups, &facts), first, cells, COUNT_OF(cells));
     }
-    grouping_finish(&b->groups);
-    table_sort(b->table, wakeups, true);
-    return b->table;
+    grouping_finish(&groups);
+    table_sort(t, wakeups, true);
+    return t;
 }
 
-static void show_in_view(const analysis_job *job, table *t, const char *title, size_t rows, bool has_news) {
+static void show_in_text(const table_builder *b, table *t, const char *title, size_t rows, bool has_news) {
     t->title = title;
-    if (!job->keys.is_default || !has_news)
+    if (!b->job->keys.is_default || !has_news)
         t->flags |= TABLE_NOT_IN_TEXT;
-    else if (!options_have(job->options, "top") && !options_have(job->options, "table"))
+    else if (!b->rows_were_asked)
         t->text_rows = rows;
 }
 
@@ -245,26 +184,27 @@ static const char *headline(const analysis_job *job, const table *wakeups) {
         buffer_append_text(&text, " a second");
     }
     const char *line = arena_strdup(&job->result->memory, buffer_text(&text));
-    job->result->memory.failed |= text.failed;
     buffer_free(&text);
     return line;
 }
 
-void wakeup_tables_fill(analysis_job *job, const wakeup_tally *tally, wakeup_frames *frames) {
-    table_builder b = {.job = job, .tally = tally, .frames = frames};
-    table *wakeups = add_main_table(&b);
-    table *wakers = add_count_table(&b, "wakers", (const row_key[]){KEY_PROCESS, KEY_WAKER}, 2);
-    table *cstates = add_count_table(&b, "cstates", (const row_key[]){KEY_CSTATE}, 1);
+void wakeup_tables_fill(analysis_job *job, const wakeup_tally *tally, wakeup_frames *frames, bool rows_were_asked) {
+    static const key_list by_waker = {{KEY_PROCESS, KEY_WAKER}, 2, .bits = KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_WAKER)};
+    static const key_list by_cstate = {{KEY_CSTATE}, 1, .bits = KEY_BIT(KEY_CSTATE)};
+    table_builder b = {job, tally, frames, rows_were_asked};
+    key_list keys = grouping_keys(job, false);
+    table *wakeups = add_table(&b, "wakeups", &keys, true);
+    table *wakers = add_table(&b, "wakers", &by_waker, false);
+    table *cstates = add_table(&b, "cstates", &by_cstate, false);
     table_sort(cstates, table_find_column(cstates, "cstate"), false);
     table *timers = add_timer_table(&b);
-    array_free(&b.rows);
 
     wakeups->title = headline(job, wakeups);
     if (job->keys.is_default)
-        show_in_view(job, wakeups, wakeups->title, VIEW_PROCESSES, true);
-    show_in_view(job, wakers, "Who wakes them", VIEW_WAKERS, tally->has_readies && wakers->row_count);
-    show_in_view(job, cstates, "From which C-states (higher is deeper)", 0,
+        show_in_text(&b, wakeups, wakeups->title, SHOWN_PROCESSES, true);
+    show_in_text(&b, wakers, "Who wakes them", SHOWN_WAKERS, tally->has_readies && wakers->row_count);
+    show_in_text(&b, cstates, "From which C-states (higher is deeper)", 0,
                  table_get(cstates, 0, table_find_column(cstates, "cstate")).kind != CELL_NULL);
-    show_in_view(job, timers, "Timers: threads that wake at a steady period. Fix these first", VIEW_TIMERS,
+    show_in_text(&b, timers, "Timers: threads that wake at a steady period. Fix these first", SHOWN_TIMERS,
                  timers->row_count > 0);
 }

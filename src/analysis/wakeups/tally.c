@@ -51,7 +51,7 @@ static void follow_rhythm(wakeup_tally *t, thread_totals *totals, const model_sw
 
 static void count_switch_by_key(wakeup_tally *t, const model_switch *event) {
     switch_key key = {
-        .thread = event->new_thread->index,
+        .woken.thread = event->new_thread->index,
         .waker = t->parts & TALLY_SWITCH_WAKERS ? waker_of(event->ready) : WAKER_NONE,
         .cpu = t->parts & TALLY_CPUS ? event->cpu : 0,
     };
@@ -67,10 +67,8 @@ static void on_switch(void *context, const model_switch *event) {
     if (!event->new_thread || !window_holds(&t->job->window, event->ticks))
         return;
     size_t index = event->new_thread->index;
-    if (!array_extend_to(&t->threads, index + 1)) {
-        t->memory.failed = true;
+    if (!array_extend_to(&t->threads, index + 1))
         return;
-    }
     thread_totals *totals = &t->threads.items[index];
     if (!totals->switches++)
         totals->first_ticks = event->ticks;
@@ -115,7 +113,7 @@ static ALWAYS_INLINE void count_stack(dict *entries, uint32_t *hint, const void 
 
 static void count_stacks(wakeup_tally *t, const model_wakeup *event, uint32_t waker) {
     if (event->woken.thread >= t->threads.count)
-        return; /* Its switch found no memory. */
+        return; /* There was no memory to count its switch. */
     thread_totals *totals = &t->threads.items[event->woken.thread];
     bool is_joined = t->parts & TALLY_JOINED;
     bool is_dpc = waker == WAKER_DPC;
@@ -161,9 +159,6 @@ etwperf_error *wakeup_tally_listen(wakeup_tally *t, const analysis_job *job, uns
 
 etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
     const analysis_job *job = t->job;
-    if (t->memory.failed || t->switches.failed || t->causes.entries.failed || t->woken_stacks.entries.failed ||
-        t->waker_stacks.entries.failed)
-        return error_no_memory();
     if (!t->has_switches)
         return error_new(ETWPERF_ERROR_NO_DATA,
                          "%s has no context switches, so it shows no wakeups. Record them with " HOW_TO_RECORD_WAKEUPS,
@@ -173,11 +168,17 @@ etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
     etwperf_error *error = selection_init(&chosen, model_identities(job->model), job->options);
     if (error)
         return error;
+    t->selected = (thread_totals){.first_ticks = INT64_MAX, .last_ticks = INT64_MIN};
     for (uint32_t i = 0; i < t->threads.count; i++) {
         thread_totals *totals = &t->threads.items[i];
-        if (totals->switches)
-            totals->is_selected =
-                selection_admits(&chosen, model_thread(job->model, i)->process, (double)totals->wakeups);
+        if (!totals->switches ||
+            !selection_admits(&chosen, model_thread(job->model, i)->process, (double)totals->wakeups))
+            continue;
+        totals->is_selected = true;
+        t->selected.switches += totals->switches;
+        t->selected.wakeups += totals->wakeups;
+        t->selected.first_ticks = MIN_OF(t->selected.first_ticks, totals->first_ticks);
+        t->selected.last_ticks = MAX_OF(t->selected.last_ticks, totals->last_ticks);
     }
     selection_finish(&chosen, &job->result->warnings);
 
@@ -185,7 +186,18 @@ etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
         warnings_add(&job->result->warnings, "no_wakers",
                      "the trace has no ReadyThread events, so wakers, DPCs and wait and ready times are unknown. "
                      "Record them with " HOW_TO_RECORD_WAKEUPS);
-    return NULL;
+    return memory_check();
+}
+
+bool wakeup_tally_next(const wakeup_tally *t, const dict *entries, tally_cursor *at) {
+    while (at->next < dict_count(entries)) {
+        dict_entry *entry = dict_at(entries, at->next++);
+        const model_stack *woken = at->key = dict_key(entry);
+        at->value = dict_value(entry);
+        if (woken->thread < t->threads.count && t->threads.items[woken->thread].is_selected)
+            return true;
+    }
+    return false;
 }
 
 const thread *wakeup_tally_waker(const wakeup_tally *t, uint32_t waker) {

@@ -11,7 +11,7 @@
 #define WAKER_DPC (UINT32_MAX - 1)
 
 typedef struct {
-    uint64_t count; /* Of the times that are known. */
+    uint64_t count; /* Only times that are known are counted. */
     uint64_t sum_ticks;
     uint64_t max_ticks;
 } time_totals;
@@ -33,29 +33,31 @@ typedef struct {
 typedef struct {
     uint64_t switches;
     uint64_t wakeups;
-    int64_t first_ticks; /* Of its switches. */
+    int64_t first_ticks; /* These two are the times of its first and last switch. */
     int64_t last_ticks;
-    thread_rhythm *rhythm; /* May be NULL. */
-    uint32_t woken_hint;   /* The stacks' entries that it used last. */
+    thread_rhythm *rhythm; /* It is NULL until the thread has woken a CPU. */
+    uint32_t woken_hint;   /* The hints are the entries of the stack tallies that the thread used last. */
     uint32_t waker_hints[2];
-    bool is_selected; /* Set after the pass. */
+    bool is_selected; /* It is set after the pass. */
 } thread_totals;
 
+/* Every key starts with the stack of the thread that was switched to. */
+
 typedef struct {
-    uint32_t thread;
+    model_stack woken; /* It has only its thread. */
     uint32_t waker;
     uint32_t cpu;
 } switch_key;
 
 typedef struct {
-    model_stack woken; /* Only its thread, without TALLY_WAIT_STACKS. */
+    model_stack woken; /* Without TALLY_WAIT_STACKS it has only its thread. */
     uint32_t waker;
     uint16_t cpu;
     int16_t cstate;
 } cause_key;
 
 typedef struct {
-    model_stack woken; /* Only its thread, without TALLY_JOINED. */
+    model_stack woken; /* Without TALLY_JOINED it has only its thread. */
     model_stack stack; /* A DPC's has the woken thread in place of the one that it interrupted. */
     uint64_t dpc_routine;
     uint64_t waker;
@@ -68,8 +70,8 @@ typedef struct {
 
 enum {
     TALLY_CAUSES = 1,
-    TALLY_WAIT_STACKS = 2, /* In `causes`. */
-    TALLY_CPUS = 4,        /* In `causes` and `switches`. */
+    TALLY_WAIT_STACKS = 2, /* `causes` keeps stacks apart. */
+    TALLY_CPUS = 4,        /* `causes` and `switches` keep CPUs apart. */
     TALLY_SWITCH_WAKERS = 8,
     TALLY_RHYTHMS = 16,
     TALLY_STACKS = 32,
@@ -87,21 +89,28 @@ typedef struct {
     stack_tally woken_stacks;     /* model_stack to stack_counts. */
     stack_tally waker_stacks;     /* waker_key to stack_counts. */
 
-    /* Anywhere in the trace. */
+    /* These two are about the whole trace, and not only the window. */
     bool has_switches;
     bool has_readies;
 
+    thread_totals selected; /* After the pass, it has the counts and times of all selected threads together. */
     arena memory;
 } wakeup_tally;
 
 etwperf_error *wakeup_tally_listen(wakeup_tally *t, const analysis_job *job, unsigned parts);
 
-/* After the pass: marks the threads that -p selects. The error may be that the trace has no switches. */
+/* Marks the threads that -p selects, after the pass. It is an error if the trace has no switches. */
 etwperf_error *wakeup_tally_finish(wakeup_tally *t);
 
-static inline bool wakeup_tally_selects(const wakeup_tally *t, uint32_t thread_index) {
-    return thread_index < t->threads.count && t->threads.items[thread_index].is_selected;
-}
+/* Zero it to start. */
+typedef struct {
+    const void *key;
+    const void *value;
+    size_t next;
+} tally_cursor;
+
+/* Moves to the next entry of one of the tally's dicts whose thread is selected. It returns false at the end. */
+bool wakeup_tally_next(const wakeup_tally *t, const dict *entries, tally_cursor *at);
 
 /* NULL if no thread did it, or the trace does not tell which. */
 const thread *wakeup_tally_waker(const wakeup_tally *t, uint32_t waker);

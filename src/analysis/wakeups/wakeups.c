@@ -2,11 +2,17 @@
 #include "analysis/wakeups/profile.h"
 #include "analysis/wakeups/tables.h"
 
+/* The options that are the analysis's own. */
 typedef struct {
+    bool is_joined;
+    bool has_ids;
+    size_t sample_type;
+} wakeup_settings;
+
+typedef struct {
+    wakeup_settings settings;
     wakeup_tally tally;
     wakeup_frames frames;
-    wakeup_labels labels;
-    size_t sample_type;
 } wakeups_state;
 
 static const option_spec wakeup_options[] = {
@@ -18,9 +24,7 @@ static const option_spec wakeup_options[] = {
     {0},
 };
 
-static etwperf_error *choose_sample_type(const options *o, size_t *out) {
-    const char *name = options_text(o, "sample-type", wakeup_sample_types[WOKEN_ALL]);
-    bool is_joined = options_have(o, "joined");
+static etwperf_error *choose_sample_type(const char *name, bool is_joined, size_t *out) {
     size_t count = is_joined ? WAKER_ALL : WAKEUP_SAMPLE_TYPES;
     buffer known = {0};
     for (*out = 0; *out < count && !text_equal_nocase(name, wakeup_sample_types[*out]); ++*out)
@@ -33,28 +37,23 @@ static etwperf_error *choose_sample_type(const options *o, size_t *out) {
     return error;
 }
 
-static etwperf_error *check_stack_options(const analysis_job *job) {
+static etwperf_error *read_options(const options *o, unsigned wants, wakeup_settings *out) {
     for (const option_spec *spec = wakeup_options; spec->name; spec++)
-        if (!(job->wants & WANT_STACKS) && options_have(job->options, spec->name))
+        if (!(wants & WANT_STACKS) && options_have(o, spec->name))
             return error_new(ETWPERF_ERROR_USAGE, "--%s is about stacks: add -o FILE.pb.gz or --format folded",
                              spec->name);
-    return NULL;
+    *out = (wakeup_settings){.is_joined = options_have(o, "joined"), .has_ids = options_have(o, "ids")};
+    const char *type_name = options_text(o, "sample-type", wakeup_sample_types[WOKEN_ALL]);
+    return choose_sample_type(type_name, out->is_joined, &out->sample_type);
 }
 
 static etwperf_error *start(analysis_job *job) {
     wakeups_state *s = job->state;
-    etwperf_error *error = check_stack_options(job);
-    if (!error)
-        error = choose_sample_type(job->options, &s->sample_type);
-    if (error)
-        return error;
-    bool has_ids = options_have(job->options, "ids");
-    s->labels = (wakeup_labels){.has_pids = has_ids, .has_tids = has_ids, .has_roles = true};
-
+    etwperf_error *error = read_options(job->options, job->wants, &s->settings);
     unsigned parts = job->wants & WANT_TABLES ? wakeup_tables_needs(&job->keys) : 0;
     if (job->wants & WANT_STACKS)
-        parts |= TALLY_STACKS | (options_have(job->options, "joined") ? TALLY_JOINED : 0);
-    return wakeup_tally_listen(&s->tally, job, parts);
+        parts |= TALLY_STACKS | (s->settings.is_joined ? TALLY_JOINED : 0);
+    return error ? error : wakeup_tally_listen(&s->tally, job, parts);
 }
 
 static symbol_detail detail_of(const analysis_job *job) {
@@ -63,13 +62,14 @@ static symbol_detail detail_of(const analysis_job *job) {
     return job->keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
 }
 
-static void add_comments(const analysis_job *job, const wakeup_tally *tally, stack_profile *p) {
-    uint64_t wakeups = 0;
-    for (size_t i = 0; i < tally->threads.count; i++)
-        wakeups += tally->threads.items[i].is_selected ? tally->threads.items[i].wakeups : 0;
+static void add_stacks(const analysis_job *job, wakeups_state *s) {
+    bool has_ids = s->settings.has_ids;
+    wakeup_profile_fill(&s->frames, &(wakeup_labels){.has_pids = has_ids, .has_tids = has_ids, .has_roles = true});
+    stack_profile *p = s->frames.profile;
+    p->default_type = s->settings.sample_type;
     stack_profile_comment(p, "Exported by etwperf " ETWPERF_VERSION);
     stack_profile_comment(p, "ETL file: %s", job->trace->name);
-    stack_profile_comment(p, "Idle wakeups: %llu", (unsigned long long)wakeups);
+    stack_profile_comment(p, "Idle wakeups: %llu", (unsigned long long)s->tally.selected.wakeups);
 }
 
 static etwperf_error *finish(analysis_job *job) {
@@ -80,12 +80,10 @@ static etwperf_error *finish(analysis_job *job) {
     if (error)
         return error;
     if (job->wants & WANT_TABLES)
-        wakeup_tables_fill(job, &s->tally, &s->frames);
-    if (job->wants & WANT_STACKS) {
-        wakeup_profile_fill(&s->frames, &s->labels);
-        s->frames.profile->default_type = s->sample_type;
-        add_comments(job, &s->tally, s->frames.profile);
-    }
+        wakeup_tables_fill(job, &s->tally, &s->frames,
+                           options_have(job->options, "top") || options_have(job->options, "table"));
+    if (job->wants & WANT_STACKS)
+        add_stacks(job, s);
     return NULL;
 }
 

@@ -29,7 +29,7 @@ static etwperf_error *set_filter(options *o) {
     buffer shown = {0};
     for (size_t i = 0; i < names.count; i++)
         text_join(&shown, " ", names.items[i]);
-    etwperf_error *error = shown.failed ? error_no_memory() : set(o, "filter-as-shown", buffer_text(&shown));
+    etwperf_error *error = set(o, "filter-as-shown", buffer_text(&shown));
     /* The original's * takes in switches to the Idle process too. */
     if (!error)
         error = text_equal(buffer_text(&shown), "*") ? set(o, "idle", NULL) : set(o, "process", filter);
@@ -102,7 +102,6 @@ static void add_comments(stack_profile *p, const options *o, const summary *s) {
     stack_profile_comment(p, "Idle wakeups/sec: %llu", (unsigned long long)summary_rate(s, s->wakeups));
     if (*options_text(o, "pprofComment", ""))
         stack_profile_comment(p, "%s", options_text(o, "pprofComment", ""));
-    p->memory.failed |= duration.failed;
     buffer_free(&duration);
 }
 
@@ -119,10 +118,8 @@ static etwperf_error *fill_profile(const options *o, compatible_state *s) {
     return source_paths_strip(s->frames.profile, options_text(o, "stripSourceFileNamePrefix", ""));
 }
 
-static etwperf_error *add_summary(analysis_job *job, compatible_state *s) {
-    etwperf_error *error = summary_add_tables(&s->summary, &s->tally, &s->frames);
-    if (error)
-        return error;
+static void add_summary(analysis_job *job, compatible_state *s) {
+    summary_add_tables(&s->summary, &s->tally, &s->frames);
     bool is_tabbed = options_have(job->options, "tabbed");
     buffer text = {0};
     if (options_have(job->options, "writeSummary"))
@@ -130,9 +127,7 @@ static etwperf_error *add_summary(analysis_job *job, compatible_state *s) {
     if (options_have(job->options, "writeIdleWakers"))
         summary_append_idle_wakers(&text, &s->summary, is_tabbed);
     result_note(job->result, "%s", buffer_text(&text));
-    error = text.failed ? error_no_memory() : NULL;
     buffer_free(&text);
-    return error;
 }
 
 static etwperf_error *finish(analysis_job *job) {
@@ -147,7 +142,7 @@ static etwperf_error *finish(analysis_job *job) {
     if (!error && options_have(job->options, "exportToPprof"))
         error = fill_profile(job->options, s);
     if (!error && s->tally.parts & SUMMARY_NEEDS)
-        error = add_summary(job, s);
+        add_summary(job, s);
     return error;
 }
 

@@ -60,7 +60,7 @@ static etwperf_error *find_wakeups(options *o, const char *trace_path) {
     sink out = {0};
     result *r = NULL;
     /* Without memory, a path that is set could pass for one that is not. */
-    etwperf_error *error = o->memory.failed ? error_no_memory() : compatible_options_add(o, trace_path, &symbols);
+    etwperf_error *error = memory_failed() ? error_no_memory() : compatible_options_add(o, trace_path, &symbols);
     if (!error && exports)
         error = open_profile(path, trace_path, &out);
     if (!error) {

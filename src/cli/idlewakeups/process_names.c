@@ -1,4 +1,4 @@
-/* --listProcesses */
+/* The names of the processes in a trace, for --listProcesses. */
 #include "cli/idlewakeups/analyses.h"
 
 static int compare_names(const void *left, const void *right) {
@@ -18,9 +18,8 @@ static etwperf_error *finish(analysis_job *job) {
     buffer lines = {0};
     for (size_t i = 0; i < ids->processes.count; i++)
         if (ids->processes.items[i]->is_described)
-            lines.failed |= !array_push(&names, ids->processes.items[i]->name);
-    if (names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+            (void)array_push(&names, ids->processes.items[i]->name);
+    array_sort(&names, compare_names);
 
     size_t distinct = 0;
     for (size_t i = 0; i < names.count; i++) {
@@ -34,11 +33,10 @@ static etwperf_error *finish(analysis_job *job) {
     text_append_printable(&file_name, text_file_name(job->trace->paths.items[0]));
     result_note(job->result, "%zu unique process names found in %s:\n\n%s\n", distinct, buffer_text(&file_name),
                 buffer_text(&lines));
-    etwperf_error *error = lines.failed || file_name.failed ? error_no_memory() : NULL;
     array_free(&names);
     buffer_free(&lines);
     buffer_free(&file_name);
-    return error;
+    return NULL;
 }
 
 const analysis_kind process_names_analysis = {

@@ -1,101 +1,26 @@
 #include "cli/idlewakeups/summary.h"
 
 void summary_add_totals(summary *s, const wakeup_tally *tally) {
-    int64_t first_ticks = INT64_MAX;
-    int64_t last_ticks = INT64_MIN;
-    for (size_t i = 0; i < tally->threads.count; i++) {
-        const thread_totals *t = &tally->threads.items[i];
-        if (!t->is_selected)
-            continue;
-        s->switches += t->switches;
-        s->wakeups += t->wakeups;
-        first_ticks = MIN_OF(first_ticks, t->first_ticks);
-        last_ticks = MAX_OF(last_ticks, t->last_ticks);
-    }
+    const thread_totals *all = &tally->selected;
+    s->switches = all->switches;
+    s->wakeups = all->wakeups;
     s->trace = tally->job->trace;
-    if (first_ticks < last_ticks)
-        s->duration_s = (double)((uint64_t)last_ticks - (uint64_t)first_ticks) / (double)s->trace->ticks_per_s;
+    if (all->first_ticks < all->last_ticks)
+        s->duration_s =
+            (double)((uint64_t)all->last_ticks - (uint64_t)all->first_ticks) / (double)s->trace->ticks_per_s;
 }
 
 uint64_t summary_rate(const summary *s, uint64_t count) {
     return s->duration_s > 0 ? (uint64_t)fmin(round((double)count / s->duration_s), 1e18) : 0;
 }
 
-typedef struct {
-    summary *summary;
-    const wakeup_tally *tally;
-    wakeup_frames *frames;
-    dict wakers; /* Both from a name to a count. */
-    dict idle_wakers;
-    dict stack_texts;
-    location_list locations;
-    buffer key;
-} summary_builder;
-
-static void count_waker(const summary_builder *b, dict *counts, uint32_t waker, uint64_t count) {
-    const thread *t = wakeup_tally_waker(b->tally, waker);
+/* `counts` goes from a name to a named_count. */
+static void count_waker(const wakeup_tally *tally, dict *counts, uint32_t waker, uint64_t count) {
+    const thread *t = wakeup_tally_waker(tally, waker);
     const char *name = t && t->process->pid != ETL_NO_ID ? t->process->name : waker == WAKER_DPC ? "DPC" : "Unknown";
-    uint64_t *sum = dict_put_value(counts, name, strlen(name));
+    named_count *sum = dict_put_value(counts, name, strlen(name));
     if (sum)
-        *sum += count;
-}
-
-static void add_switches(summary_builder *b) {
-    for (size_t i = 0; i < dict_count(&b->tally->switches); i++) {
-        dict_entry *entry = dict_at(&b->tally->switches, i);
-        const switch_key *key = dict_key(entry);
-        if (wakeup_tally_selects(b->tally, key->thread))
-            count_waker(b, &b->wakers, key->waker, *(const uint64_t *)dict_value(entry));
-    }
-}
-
-static void add_wakeups(summary_builder *b) {
-    for (size_t i = 0; i < dict_count(&b->tally->causes.entries); i++) {
-        dict_entry *entry = dict_at(&b->tally->causes.entries, i);
-        const cause_key *key = dict_key(entry);
-        const wakeup_totals *totals = dict_value(entry);
-        if (!wakeup_tally_selects(b->tally, key->woken.thread))
-            continue;
-        count_waker(b, &b->idle_wakers, key->waker, totals->wakeups);
-        if (key->cstate >= 0 && key->cstate < CSTATE_COUNT)
-            b->summary->cstates[key->cstate] += totals->wakeups;
-        thread_summary *row = &b->summary->threads.items[key->woken.thread];
-        row->thread = model_thread(b->tally->job->model, key->woken.thread);
-        wakeup_totals_add(&row->totals, totals);
-    }
-}
-
-/* Counts the locations gathered so far, unless this counter has seen the same functions before. */
-static void count_distinct(summary_builder *b, uint64_t *counter) {
-    buffer_truncate(&b->key, 0);
-    buffer_append_le64(&b->key, (uintptr_t)counter);
-    for (size_t i = 0; i < b->locations.count; i++) {
-        const profile_location *l = &b->frames->profile->locations.items[b->locations.items[i]];
-        buffer_append_le64(&b->key, (uintptr_t)l->module->name);
-        buffer_append_le64(&b->key, (uintptr_t)l->lines[l->line_count - 1].function);
-    }
-    size_t known = dict_count(&b->stack_texts);
-    if (b->locations.count && dict_put(&b->stack_texts, b->key.data, b->key.size))
-        *counter += dict_count(&b->stack_texts) - known;
-    b->locations.count = 0;
-}
-
-static void add_stacks(summary_builder *b) {
-    thread_summary *rows = b->summary->threads.items;
-    for (size_t i = 0; i < dict_count(&b->tally->woken_stacks.entries); i++) {
-        const model_stack *woken = dict_key(dict_at(&b->tally->woken_stacks.entries, i));
-        if (!wakeup_tally_selects(b->tally, woken->thread))
-            continue;
-        namer_append_stack(b->frames->namer, woken, NULL, &b->locations);
-        count_distinct(b, &rows[woken->thread].woken_stacks);
-    }
-    for (size_t i = 0; i < dict_count(&b->tally->waker_stacks.entries); i++) {
-        const waker_key *key = dict_key(dict_at(&b->tally->waker_stacks.entries, i));
-        if (!wakeup_tally_selects(b->tally, key->woken.thread))
-            continue;
-        wakeup_frames_append_waker(b->frames, key, &b->locations);
-        count_distinct(b, &rows[key->woken.thread].waker_stacks);
-    }
+        *sum = (named_count){name, sum->count + count};
 }
 
 static int compare_counts(const void *left, const void *right) {
@@ -104,15 +29,63 @@ static int compare_counts(const void *left, const void *right) {
     return a->count != b->count ? ORDER_OF(b->count, a->count) : strcmp(a->name, b->name);
 }
 
-static bool list_counts(summary *s, const dict *counts, named_counts *out) {
-    for (size_t i = 0; i < dict_count(counts); i++) {
-        dict_entry *entry = dict_at(counts, i);
-        named_count item = {arena_strdup(&s->memory, dict_key(entry)), *(const uint64_t *)dict_value(entry)};
-        if (!item.name || !array_push(out, item))
-            return false;
-    }
+/* This leaves `counts` empty. */
+static void list_counts(dict *counts, named_counts *out) {
+    for (size_t i = 0; i < dict_count(counts); i++)
+        (void)array_push(out, *(const named_count *)dict_value(dict_at(counts, i)));
     array_sort(out, compare_counts);
-    return !counts->failed;
+    dict_free(counts);
+}
+
+static void add_counts(summary *s, const wakeup_tally *tally) {
+    dict counts = {.value_size = sizeof(named_count)};
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->switches, &at);)
+        count_waker(tally, &counts, ((const switch_key *)at.key)->waker, *(const uint64_t *)at.value);
+    list_counts(&counts, &s->wakers);
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->causes.entries, &at);) {
+        const cause_key *key = at.key;
+        const wakeup_totals *totals = at.value;
+        count_waker(tally, &counts, key->waker, totals->wakeups);
+        if (key->cstate >= 0 && key->cstate < CSTATE_COUNT)
+            s->cstates[key->cstate] += totals->wakeups;
+        thread_summary *row = &s->threads.items[key->woken.thread];
+        row->thread = model_thread(tally->job->model, key->woken.thread);
+        wakeup_totals_add(&row->totals, totals);
+    }
+    list_counts(&counts, &s->idle_wakers);
+}
+
+/* Counts a stack, unless this counter has seen one with the same functions before. It empties `locations`. */
+static void count_distinct(const stack_profile *p, location_list *locations, dict *seen, uint64_t *counter) {
+    buffer key = {0};
+    buffer_append_le64(&key, (uintptr_t)counter);
+    for (size_t i = 0; i < locations->count; i++) {
+        const profile_location *l = &p->locations.items[locations->items[i]];
+        buffer_append_le64(&key, (uintptr_t)l->module->name);
+        buffer_append_le64(&key, (uintptr_t)l->lines[l->line_count - 1].function);
+    }
+    size_t known = dict_count(seen);
+    if (locations->count && dict_put(seen, key.data, key.size))
+        *counter += dict_count(seen) - known;
+    locations->count = 0;
+    buffer_free(&key);
+}
+
+static void add_stacks(thread_summary *rows, const wakeup_tally *tally, wakeup_frames *frames) {
+    location_list locations = {0};
+    dict seen = {0};
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->woken_stacks.entries, &at);) {
+        const model_stack *woken = at.key;
+        frame_resolver_append_stack(frames->resolver, woken, NULL, &locations);
+        count_distinct(frames->profile, &locations, &seen, &rows[woken->thread].woken_stacks);
+    }
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->waker_stacks.entries, &at);) {
+        const waker_key *key = at.key;
+        wakeup_frames_append_waker(frames, key, &locations);
+        count_distinct(frames->profile, &locations, &seen, &rows[key->woken.thread].waker_stacks);
+    }
+    array_free(&locations);
+    dict_free(&seen);
 }
 
 static int compare_threads(const void *left, const void *right) {
@@ -137,28 +110,16 @@ static void keep_woken_threads(summary *s) {
     array_sort(&s->threads, compare_threads);
 }
 
-etwperf_error *summary_add_tables(summary *s, const wakeup_tally *tally, wakeup_frames *frames) {
+void summary_add_tables(summary *s, const wakeup_tally *tally, wakeup_frames *frames) {
     if (!array_extend_to(&s->threads, tally->threads.count))
-        return error_no_memory();
-    summary_builder b = {.summary = s, .tally = tally, .frames = frames};
-    b.wakers.value_size = b.idle_wakers.value_size = sizeof(uint64_t);
-    add_switches(&b);
-    add_wakeups(&b);
-    add_stacks(&b);
+        return;
+    add_counts(s, tally);
+    add_stacks(s->threads.items, tally, frames);
     keep_woken_threads(s);
-    bool is_whole = list_counts(s, &b.wakers, &s->wakers) && list_counts(s, &b.idle_wakers, &s->idle_wakers) &&
-                    !b.stack_texts.failed && !b.key.failed;
-    dict_free(&b.wakers);
-    dict_free(&b.idle_wakers);
-    dict_free(&b.stack_texts);
-    array_free(&b.locations);
-    buffer_free(&b.key);
-    return is_whole ? NULL : error_no_memory();
 }
 
 void summary_free(summary *s) {
     array_free(&s->wakers);
     array_free(&s->idle_wakers);
     array_free(&s->threads);
-    arena_free(&s->memory);
 }

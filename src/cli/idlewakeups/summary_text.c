@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *heading;
-    int width; /* At least. Negative to align left. */
+    int width; /* A cell is padded to this width. A negative one aligns it left. */
 } grid_column;
 
 /* Writes rows a cell at a time. */
@@ -25,7 +25,7 @@ static void use_columns(grid *g, const grid_column *columns, size_t count, const
     g->separator = g->is_tabbed ? "\t" : separator;
 }
 
-/* The bytes that the first `limit` characters take; `*count` is how many there are of those. */
+/* Returns the size in bytes of at most `limit` characters, and sets `*count` to their number. */
 static size_t measure(const buffer *text, size_t limit, size_t *count) {
     size_t size = 0;
     for (*count = 0; size < text->size; size++) {
@@ -47,7 +47,6 @@ static void end_cell(grid *g) {
     buffer_fill(g->out, ' ', width < 0 ? padding : 0);
     g->at = (g->at + 1) % g->column_count;
     buffer_append_text(g->out, g->at ? g->separator : "\n");
-    g->out->failed |= g->cell.failed;
     buffer_truncate(&g->cell, 0);
 }
 

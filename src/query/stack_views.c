@@ -1,0 +1,398 @@
+#include "query/stack_views.h"
+
+#include "base/bits.h"
+
+/* The keys fall into those about code, which differ from frame to frame, and the owner's, which hold for a whole stack.
+ * Each kind is grouped apart, into a small table of its own, and a row of the view refers to one row of each. */
+enum { OWNER, CODE, SIDES };
+
+/* A function on a stack, which is one line of a location. */
+typedef struct {
+    uint32_t code;
+    uint32_t module; /* The index plus 1, or 0. Modules share a `code` even if their names differ in letter case. */
+    bool is_focus;
+    bool is_innermost; /* It is the last frame of its location. */
+} frame;
+
+typedef struct {
+    uint32_t keys[SIDES];
+    uint32_t module;
+    uint32_t bucket;
+    uint32_t self; /* These two are indexes into the sums, of which the first is all zeros. */
+    uint32_t total;
+    union {
+        uint32_t last_stack; /* In a list, the stack that was last added to the total. */
+        uint32_t depth;      /* In a tree. */
+    };
+} view_row;
+
+struct stack_view {
+    stack_view_spec spec;
+    table key_tables[SIDES];
+    grouping groups[SIDES];
+    prefix_tree owners;          /* It numbers the pairs of an owner and a time bucket. */
+    prefix_tree tree;            /* Those pairs are at the top. Below them is one level of code, or the call tree. */
+    ARRAY(view_row) rows;        /* By node of `tree`. */
+    ARRAY(uint64_t) sums;        /* Each has `value_count` numbers. */
+    ARRAY(frame) frames;         /* Those of a location stand together, outermost first. */
+    ARRAY(uint32_t) first_frame; /* By location. It is 0 until a stack comes to the location. */
+    ARRAY(frame) path;           /* The frames of the stack being added, leaf first. */
+    uint32_t stack_count;
+    bool has_found_focus;
+};
+
+void view_choice_adjust_keys(const view_choice *choice, key_list *keys) {
+    if (choice->kind == VIEW_FLAT && !choice->shows_inlines)
+        return;
+    if (keys->is_default && choice->kind != VIEW_TREE)
+        *keys = (key_list){0};
+    if (!(keys->bits & KEYS_OF_CODE))
+        keys_add(keys, KEY_FUNCTION);
+}
+
+stack_view *stack_view_create(const stack_view_spec *spec) {
+    stack_view *v = memory_zeroed(1, sizeof *v);
+    if (!v)
+        return NULL;
+    v->spec = *spec;
+    key_list keys[SIDES] = {0};
+    for (size_t i = 0; i < spec->keys.count; i++)
+        keys_add(&keys[KEY_BIT(spec->keys.items[i]) & KEYS_OF_CODE ? CODE : OWNER], spec->keys.items[i]);
+    for (size_t side = 0; side < SIDES; side++)
+        grouping_init(&v->groups[side], spec->model, &keys[side], &v->key_tables[side]);
+    (void)array_extend_to(&v->sums, spec->value_count);
+    (void)array_add(&v->frames);
+    return v;
+}
+
+static frame label_frame(stack_view *v, const char *module, const char *label) {
+    return (frame){.code = (uint32_t)grouping_row(&v->groups[CODE], &(row_facts){.module = module, .function = label})};
+}
+
+static bool is_focus(stack_view *v, const row_facts *facts) {
+    const char *focus = v->spec.choice.focus;
+    buffer qualified = {0};
+    if (strchr(focus, '!') && facts->module)
+        buffer_printf(&qualified, "%s!%s", facts->module, facts->function);
+    bool matches = text_matches_glob(facts->function, focus) ||
+                   (qualified.size && text_matches_glob(buffer_text(&qualified), focus));
+    buffer_free(&qualified);
+    v->has_found_focus |= matches;
+    return matches;
+}
+
+/* A location is named once, however many stacks pass through it. Returns false when out of memory. */
+static NEVER_INLINE bool name_location(stack_view *v, uint32_t index) {
+    const profile_location *location = &v->spec.profile->locations.items[index];
+    const profile_module *module = location->module;
+    size_t count = v->spec.choice.shows_inlines ? location->line_count : 1;
+    if (!array_reserve(&v->frames, v->frames.count + count))
+        return false;
+    v->first_frame.items[index] = (uint32_t)v->frames.count;
+    for (size_t i = 0; i < count; i++) {
+        const profile_line *line = &location->lines[location->line_count - 1 - i];
+        row_facts facts = {
+            .module = module ? module->name : NULL, .function = line->function, .file = line->file, .line = line->line};
+        v->frames.items[v->frames.count++] =
+            (frame){(uint32_t)grouping_row(&v->groups[CODE], &facts), module ? module->index + 1 : 0,
+                    v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
+    }
+    return true;
+}
+
+/* Fills `path`, which then is not empty unless memory has run out. */
+static void list_frames(stack_view *v, uint32_t node) {
+    const stack_profile *p = v->spec.profile;
+    v->path.count = 0;
+    if (!node || !(v->spec.keys.bits & KEYS_OF_CODE)) {
+        (void)array_push(&v->path, label_frame(v, no_stack_name, no_stack_name));
+        return;
+    }
+    if (!array_extend_to(&v->first_frame, p->locations.count))
+        return;
+    for (; node; node = p->calls.nodes.items[node].parent) {
+        uint32_t location = p->calls.nodes.items[node].label;
+        if (!v->first_frame.items[location] && !name_location(v, location))
+            return;
+        const frame *first = &v->frames.items[v->first_frame.items[location]];
+        size_t count = 1;
+        while (!first[count - 1].is_innermost)
+            count++;
+        while (count--)
+            (void)array_push(&v->path, first[count]);
+    }
+}
+
+/* Finds or adds the node for a frame below `parent`, and its row. It returns the root when out of memory. */
+static inline uint32_t row_below(stack_view *v, uint32_t parent, frame f) {
+    uint32_t node = prefix_tree_child(&v->tree, parent, f.code);
+    if (node < v->rows.count)
+        return node;
+    const view_row *above = &v->rows.items[parent];
+    view_row row = {.keys = {above->keys[OWNER], f.code}, .module = f.module, .bucket = above->bucket};
+    row.depth = v->spec.choice.kind == VIEW_TREE ? above->depth + 1 : 0;
+    return array_push(&v->rows, row) ? node : 0;
+}
+
+static uint64_t *sum_at(const stack_view *v, uint32_t index) {
+    return v->sums.items + (size_t)index * v->spec.value_count;
+}
+
+/* Returns the index of a new sum that is all zeros, or 0 when out of memory. */
+static uint32_t add_sum(stack_view *v) {
+    size_t index = v->sums.count / v->spec.value_count;
+    return array_extend_to(&v->sums, v->sums.count + v->spec.value_count) ? (uint32_t)index : 0;
+}
+
+static inline void add_values(stack_view *v, uint32_t *sum, const uint64_t *values) {
+    *sum = *sum ? *sum : add_sum(v);
+    uint64_t *into = sum_at(v, *sum);
+    if (v->spec.merge)
+        v->spec.merge(into, values);
+    for (size_t i = 0, count = v->spec.merge ? 0 : v->spec.value_count; i < count; i++)
+        into[i] = saturating_add(into[i], values[i]);
+}
+
+/* The stack being added passes through this frame's row of a list, and ends in it if `is_self`. */
+static inline void credit(stack_view *v, uint32_t top, frame f, bool is_self, const uint64_t *values) {
+    uint32_t node = row_below(v, top, f);
+    view_row *row = &v->rows.items[node];
+    if (is_self)
+        add_values(v, &row->self, values);
+    if (row->last_stack != v->stack_count)
+        add_values(v, &row->total, values);
+    row->last_stack = v->stack_count;
+}
+
+static void add_to_list(stack_view *v, uint32_t top, const uint64_t *values) {
+    view_kind kind = v->spec.choice.kind;
+    const frame *path = v->path.items;
+    size_t count = v->path.count;
+    for (size_t i = 0; i < count; i++) {
+        if (kind == VIEW_FLAT && (!i || path[i].code != path[i - 1].code))
+            credit(v, top, path[i], i == 0, values);
+        /* A caller's self is what falls in the focus itself when that caller calls it. */
+        else if (kind == VIEW_CALLERS && path[i].is_focus)
+            credit(v, top, i + 1 < count ? path[i + 1] : label_frame(v, NULL, "[no caller]"), i == 0, values);
+        else if (kind == VIEW_CALLEES && path[i].is_focus)
+            credit(v, top, i ? path[i - 1] : label_frame(v, NULL, "[self]"), i == 0 || (i == 1 && !path[0].is_focus),
+                   values);
+    }
+}
+
+void stack_view_add(stack_view *v, const profile_stack *stack, const row_facts *facts, const void *values) {
+    if (memory_failed())
+        return;
+    bool is_tree = v->spec.choice.kind == VIEW_TREE;
+    uint32_t owner = (uint32_t)grouping_row(&v->groups[OWNER], facts);
+    uint32_t bucket = v->spec.splits_buckets ? stack->bucket : 0;
+    uint32_t node =
+        prefix_tree_child(&v->tree, 0, prefix_tree_child(&v->owners, prefix_tree_child(&v->owners, 0, owner), bucket));
+    if (node >= v->rows.count && array_extend_to(&v->rows, node + (size_t)1))
+        v->rows.items[node] =
+            (view_row){.keys = {owner, is_tree ? label_frame(v, NULL, "[all]").code : 0}, .bucket = bucket};
+    list_frames(v, stack->node);
+    if (memory_failed())
+        return;
+    v->stack_count++;
+    if (!is_tree) {
+        add_to_list(v, node, values);
+        return;
+    }
+    for (size_t i = v->path.count; i-- > 0;)
+        node = row_below(v, node, v->path.items[i]);
+    add_values(v, &v->rows.items[node].self, values);
+}
+
+/* Most calls have no self and one callee. Those share the callee's total, so there are about as many sums as stacks. */
+static void add_up_tree(stack_view *v) {
+    for (size_t node = 0; node < v->rows.count; node++)
+        v->rows.items[node].total = v->rows.items[node].self;
+    for (size_t node = v->rows.count; node-- > 1;) {
+        uint32_t *above = &v->rows.items[v->tree.nodes.items[node].parent].total;
+        uint32_t total = v->rows.items[node].total;
+        uint32_t both = *above ? add_sum(v) : 0;
+        if (both) {
+            add_values(v, &both, sum_at(v, *above));
+            add_values(v, &both, sum_at(v, total));
+        }
+        *above = both ? both : total;
+    }
+}
+
+typedef struct {
+    const cell *cells; /* It has one for each row of the side's table. */
+    size_t side;
+    bool is_module;
+} key_column;
+
+/* All that the cells of a view follow from. It borrows nothing from the view or the profile. */
+typedef struct {
+    view_row *rows;
+    const uint64_t *sums;
+    size_t value_count;
+    size_t depth_column; /* Either of these two may be NO_COLUMN. */
+    size_t start_column;
+    double bucket_start_s;
+    double bucket_length_s;
+    key_column *keys; /* By column. */
+    const char **module_names;
+    size_t first_value_column;
+    const view_column *columns;
+} view_cells;
+
+static cell value_cell(const view_column *c, const uint64_t *sum) {
+    uint64_t basis = c->basis ? sum[c->basis - 1] : 0;
+    if (!c->value || (c->needs_basis && !basis) || (c->gaps && sum[c->gaps - 1]))
+        return cell_null();
+    cell value = cell_count(sum[c->value - 1]);
+    if (c->spec.type == CELL_REAL)
+        value = cell_real((double)value.count * (c->times > 0 ? c->times : 1) /
+                          (c->over ? (double)sum[c->over - 1] : 1) / c->per);
+    value.is_rough = c->spec.flags & COLUMN_SAMPLED && basis < FEW_SAMPLES;
+    return value;
+}
+
+static cell cell_at(const void *source, size_t row_index, size_t column_index) {
+    const view_cells *s = source;
+    const view_row *row = &s->rows[row_index];
+    if (column_index >= s->first_value_column) {
+        const view_column *c = &s->columns[column_index - s->first_value_column];
+        return value_cell(c, s->sums + (c->is_total ? row->total : row->self) * s->value_count);
+    }
+    if (column_index == s->depth_column)
+        return cell_count(row->depth);
+    if (column_index == s->start_column)
+        return cell_real(s->bucket_start_s + row->bucket * s->bucket_length_s);
+    const key_column *key = &s->keys[column_index];
+    return key->is_module && row->module ? cell_text(s->module_names[row->module - 1])
+                                         : key->cells[row->keys[key->side]];
+}
+
+static key_column copy_key_column(const stack_view *v, const char *name, arena *memory) {
+    size_t side = table_find_column(&v->key_tables[CODE], name) == NO_COLUMN ? OWNER : CODE;
+    const table *from = &v->key_tables[side];
+    size_t index = table_find_column(from, name);
+    cell *cells = arena_alloc_array(memory, from->row_count + 1, sizeof *cells);
+    for (size_t row = 0; cells && row < from->row_count; row++) {
+        cells[row] = table_get(from, row, index);
+        if (cells[row].kind == CELL_TEXT)
+            cells[row].text = arena_strdup(memory, cells[row].text);
+    }
+    return (key_column){cells, side, text_equal(name, key_name(KEY_MODULE))};
+}
+
+static void add_key_columns(const stack_view *v, table *t, view_cells *s, arena *memory) {
+    const stack_profile *p = v->spec.profile;
+    s->depth_column = s->start_column = NO_COLUMN;
+    if (v->spec.choice.kind == VIEW_TREE)
+        s->depth_column = TABLE_COLUMN(t, "depth", COLUMN_ID | COLUMN_NOT_IN_TEXT, FACT_COUNT);
+    if (v->spec.splits_buckets) {
+        s->start_column = TABLE_COLUMN(t, "start_s", FACT_SECONDS, .merge = MERGE_KEY);
+        s->bucket_start_s = p->bucket_start_s;
+        s->bucket_length_s = p->bucket_length_s;
+    }
+    size_t first_key = t->columns.count;
+    grouping in_order;
+    grouping_init(&in_order, v->spec.model, &v->spec.keys, t);
+    grouping_finish(&in_order);
+    s->first_value_column = t->columns.count;
+    s->keys = arena_alloc_array(memory, t->columns.count + 1, sizeof *s->keys);
+    for (size_t i = first_key; s->keys && i < t->columns.count; i++)
+        s->keys[i] = copy_key_column(v, t->columns.items[i].name, memory);
+    size_t module_count = p ? p->modules.count : 0;
+    s->module_names = (const char **)arena_alloc_array(memory, module_count + 1, sizeof *s->module_names);
+    for (size_t i = 0; s->module_names && i < module_count; i++)
+        s->module_names[i] = arena_strdup(memory, p->modules.items[i]->name);
+}
+
+/* The rows of a list are the nodes of the second level. They are sorted once they are in the table. */
+static void fill_list(stack_view *v, table *t, view_cells *s) {
+    s->rows = v->rows.items;
+    s->sums = v->sums.items;
+    for (size_t node = 1; node < v->rows.count; node++) {
+        if (!v->tree.nodes.items[node].parent)
+            continue;
+        size_t row = table_add_row(t);
+        for (size_t i = 0; i < t->columns.count; i++)
+            table_set(t, row, i, cell_at(s, node, i));
+    }
+}
+
+/* Heavier calls come first. The table keeps only a few numbers for each row, since few rows of a tree are ever shown.
+ */
+static void fill_tree(stack_view *v, table *t, view_cells *s, size_t order_value) {
+    add_up_tree(v);
+    size_t size = prefix_tree_size(&v->tree);
+    uint64_t *lightness = memory_failed() ? NULL : memory_zeroed(size, sizeof *lightness);
+    for (size_t node = 1; lightness && node < size; node++)
+        lightness[node] = ~sum_at(v, v->rows.items[node].total)[order_value - 1];
+    uint32_t *places = lightness ? prefix_tree_places(&v->tree, lightness) : NULL;
+    free(lightness);
+    prefix_tree_free(&v->tree);
+    s->sums = arena_copy(&t->memory, v->sums.items, v->sums.count * sizeof *s->sums);
+    array_free(&v->sums);
+    s->rows = places ? arena_alloc_array(&t->memory, size, sizeof *s->rows) : NULL;
+    for (size_t node = 1; places && s->rows && node < size; node++)
+        s->rows[places[node] - 1] = v->rows.items[node];
+    free(places);
+    const view_cells *kept = arena_copy(&t->memory, s, sizeof *s);
+    if (!memory_failed())
+        table_compute_cells(t, size - 1, cell_at, kept);
+}
+
+table *stack_view_add_table(const stack_view *v, result *r, const char *name_if_flat) {
+    view_choice choice = v ? v->spec.choice : (view_choice){0};
+    const char *const names[] = {
+        [VIEW_FLAT] = name_if_flat, [VIEW_CALLERS] = "callers", [VIEW_CALLEES] = "callees", [VIEW_TREE] = "tree"};
+    table *t = result_add_table(r, names[choice.kind], choice.kind == VIEW_TREE ? TABLE_IS_TREE : 0);
+    if (!v || !choice.focus)
+        return t;
+    t->title =
+        arena_printf(&t->memory, "%s %s", choice.kind == VIEW_CALLERS ? "Callers of" : "Called by", choice.focus);
+    if (!v->has_found_focus)
+        warnings_add(&r->warnings, "no_match",
+                     "no function on a selected stack matches '%s'; try '*%s*', or see --by function", choice.focus,
+                     choice.focus);
+    return t;
+}
+
+static void destroy(stack_view *v) {
+    for (size_t side = 0; side < SIDES; side++) {
+        grouping_finish(&v->groups[side]);
+        table_free(&v->key_tables[side]);
+    }
+    prefix_tree_free(&v->owners);
+    prefix_tree_free(&v->tree);
+    array_free(&v->rows);
+    array_free(&v->sums);
+    array_free(&v->frames);
+    array_free(&v->first_frame);
+    array_free(&v->path);
+    free(v);
+}
+
+void stack_view_finish(stack_view *v, table *t, const view_column *columns, size_t column_count, size_t order) {
+    if (!v)
+        return;
+    bool is_tree = v->spec.choice.kind == VIEW_TREE;
+    arena scratch = {0};
+    arena *memory = is_tree ? &t->memory : &scratch;
+    view_cells s = {.value_count = v->spec.value_count};
+    add_key_columns(v, t, &s, memory);
+    s.columns = column_count ? arena_copy(memory, columns, column_count * sizeof *columns) : NULL;
+    for (size_t i = 0; i < column_count; i++) {
+        size_t index = table_declare_column(t, &columns[i].spec);
+        if (index != NO_COLUMN)
+            t->columns.items[index].whole = columns[i].whole;
+    }
+    if (!memory_failed() && is_tree) {
+        fill_tree(v, t, &s, columns[order].value);
+        t->weight_column = s.first_value_column + order;
+    } else if (!memory_failed()) {
+        fill_list(v, t, &s);
+        table_sort(t, s.first_value_column + order, true);
+    }
+    arena_free(&scratch);
+    destroy(v);
+}
