@@ -4,12 +4,6 @@
 
 static const double same_length_ratio = 1.1;
 
-static const column_spec facts[] = {{"processor", FACT_TEXT},
-                                    {"cpus", FACT_COUNT},
-                                    {"duration_s", FACT_SECONDS},
-                                    {"events_lost", FACT_COUNT},
-                                    {"buffers_lost", FACT_COUNT}};
-
 /* Null if the result does not say. */
 static cell fact_of(const compared_run *run, const char *name) {
     const table *t = result_find_table(run->input->result, "run");
@@ -20,12 +14,12 @@ static void add_runs_table(comparison *c) {
     table *t = result_add_table(c->result, "runs", TABLE_NOT_IN_TEXT | TABLE_ALL_ROWS);
     TABLE_COLUMN(t, "side", KEY_TEXT);
     TABLE_COLUMN(t, "file", KEY_TEXT);
-    table_add_columns(t, facts, COUNT_OF(facts));
+    table_add_columns(t, run_columns, RUN_BUFFERS_LOST + 1);
     for (size_t row = 0; row < c->runs.count; row++) {
         const compared_run *run = &c->runs.items[row];
         TABLE_APPEND(t, cell_text(side_name(run->side)), cell_text(run->input->name));
-        for (size_t i = 0; i < COUNT_OF(facts); i++)
-            table_set(t, row, 2 + i, fact_of(run, facts[i].name));
+        for (size_t i = 0; i <= RUN_BUFFERS_LOST; i++)
+            table_set(t, row, 2 + i, fact_of(run, run_columns[i].name));
     }
 }
 

@@ -3,6 +3,8 @@
 #include "compare/comparison.h"
 #include "pmu/counter_names.h"
 
+#include <stdio.h>
+
 enum { MAX_ROWS_NAMED = 10 };
 
 static const char *const outcome_names[] = {
@@ -90,15 +92,10 @@ static void describe_missing_column(limit_check *check) {
 
 /* No code runs without instructions or cycles. A machine that hides its counters may report that all the same. */
 static bool cannot_be_zero(const char *name) {
-    static const char *const always_counting[] = {"instructions", "cycles"};
-    size_t length = counter_name_length(name);
-    for (size_t i = 0; i < COUNT_OF(always_counting); i++) {
-        text_list names = counter_synonyms(always_counting[i]);
-        for (size_t j = 0; j < names.count; j++)
-            if (strlen(names.items[j]) == length && text_starts_with_nocase(name, names.items[j]))
-                return true;
-    }
-    return false;
+    char counter[64];
+    snprintf(counter, sizeof counter, "%.*s", (int)counter_name_length(name), name);
+    text_list always_counting = {(const char *[]){"instructions", "cycles"}, 2};
+    return counter_find_name(always_counting, counter) < always_counting.count;
 }
 
 /* Every run counts, since one without counts would pull its side's mean down and widen the noise. */

@@ -23,7 +23,7 @@ typedef struct {
     double squares; /* The sum of squared distances from the mean. */
 } repeats;
 
-/* Of the difference of the means. NAN unless a side has two repeats. */
+/* The noise of the difference of the means. NAN unless a side has two repeats. */
 double noise_of_repeats(confidence *c, repeats old, repeats new);
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     double variance;
 } estimate;
 
-/* Of the difference of two values that rest on counting samples. NAN if one is, or neither has a variance. */
+/* The noise of the difference of two sampled values. NAN if one is NAN, or neither has a variance. */
 double noise_of_samples(confidence *c, estimate old, estimate new);
 
 #endif

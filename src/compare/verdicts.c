@@ -19,7 +19,7 @@ typedef struct {
     size_t measure_index;
     verdict verdict;
     rank rank;
-    double size; /* Of the change, rounded so that equal ones tie. */
+    double size; /* The size of the change, rounded so that equal ones tie. */
     double share_pct;
 } entry;
 

@@ -9,8 +9,8 @@
 typedef struct {
     const char *table_name; /* The one table to write; NULL for the format's usual ones. */
     size_t text_rows;       /* Text stops after this many rows of a table. */
-    bool rows_were_asked;   /* By --top. */
-    unsigned columns;       /* To fit text into; 0 for no limit. */
+    bool rows_were_asked;   /* --top was given. */
+    unsigned columns;       /* The width to fit text into; 0 for no limit. */
     bool has_colour;
     const char *subject;   /* For the heading of a page: the inputs, and the options that leave some of them out. */
     const char *selection; /* Both may be NULL. */
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *extensions[3]; /* That pick it for -o. The unused ones are NULL. */
+    const char *extensions[3]; /* These pick it for -o. The unused ones are NULL. */
     bool shows_tables;
     bool shows_stacks;
     bool shows_series;
@@ -42,7 +42,7 @@ extern const output_format *const output_formats[];
 /* format, output, table */
 extern const option_spec output_options[];
 
-/* By name if `name` is not NULL, else by the extension of `path`, else `otherwise`. */
+/* Chooses by name if `name` is not NULL, else by the extension of `path`, else `otherwise`. */
 etwperf_error *output_format_choose(const char *name, const char *path, const output_format *otherwise,
                                     const output_format **out);
 

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "output/html_data.h"
+#include "output/json.h"
 
 #define LARGEST_EXACT_DOUBLE (UINT64_C(1) << 53)
 
@@ -53,14 +54,10 @@ static void append_column(buffer *out, const table *t, size_t index, size_t row_
 static void append_cell(buffer *out, cell value) {
     if (value.kind == CELL_COUNT && value.count > LARGEST_EXACT_DOUBLE)
         buffer_printf(out, "\"%llu\"", (unsigned long long)value.count);
-    else if (value.kind == CELL_COUNT)
-        number_append_u64(out, value.count);
     else if (value.kind == CELL_BOOLEAN)
         json_append_text(out, value.count ? "yes" : "no");
-    else if (value.kind == CELL_TEXT || value.kind == CELL_JSON)
-        json_append_text(out, value.text);
     else
-        json_append_real(out, cell_number(value));
+        json_append_cell(out, value.kind == CELL_JSON ? cell_text(value.text) : value);
 }
 
 void html_append_table(buffer *out, const table *t, size_t max_cells) {

@@ -8,7 +8,7 @@ typedef ARRAY(double) dense_track; /* NAN where nothing was measured. */
 typedef struct {
     const series_set *set;
     size_t join;   /* How many buckets make one span. */
-    dict tracks;   /* Their JSON. */
+    dict tracks;   /* The JSON of each distinct track. */
     dict formulas; /* From text to the `const expression *` of it. */
     size_t numbers;
     buffer text;

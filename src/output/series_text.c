@@ -26,7 +26,7 @@ typedef struct {
     series *const *items;
     size_t count;
     const output_settings *settings;
-    size_t max_owners; /* In a section. */
+    size_t max_owners; /* How many a section shows. */
     double start_s;
     double end_s;
     size_t section_width; /* 0 where there is no room: then each section has a line of its own. */
@@ -40,7 +40,7 @@ typedef struct {
     buffer text;
 } block;
 
-/* Cut or padded to `width`, then a gap. */
+/* Writes the text cut or padded to `width`, and then a gap. */
 static void put_left(block *b, const char *text, size_t width, bool keeps_end) {
     if (!width)
         return;
@@ -296,12 +296,12 @@ static void measure_unit(block *b, const series *s, const char *section) {
     b->unit_width = MAX_OF(b->unit_width, text_width(unit_on_line(b, s)));
 }
 
-/* Of the total and what follows it; a metric's unit goes there too. */
+/* The width of the total and what follows it. A metric's unit goes there too. */
 static size_t tail_width(const block *b) {
     return b->has_scaled ? 3 * (FIGURE_WIDTH + 1) + 1 : FIGURE_WIDTH + 1;
 }
 
-/* All but the sparkline. */
+/* The width of all but the sparkline. */
 static size_t width_used(block *b, bool has_trend) {
     b->unit_width = 0;
     for_shown(b, measure_unit);

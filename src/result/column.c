@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+const column_spec run_columns[] = {
+    {"processor", FACT_TEXT},     {"cpus", FACT_COUNT},  {"duration_s", FACT_SECONDS},  {"events_lost", FACT_COUNT},
+    {"buffers_lost", FACT_COUNT}, {"method", FACT_TEXT}, {"kernel_mode", FACT_BOOLEAN},
+};
+
 const char *const column_type_words[] = {NULL, "count", "real", "text", "boolean", "json"};
 const char *const column_merge_words[] = {"same", "key", "id", "sum", "maximum", "mean", "formula"};
 const char *const column_better_words[] = {"lower", "neither", "higher"};

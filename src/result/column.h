@@ -82,6 +82,10 @@ typedef struct {
 
 typedef column column_spec;
 
+/* The columns of the table `run`, which tells compare how a result was measured. A trace has the first five. */
+enum { RUN_PROCESSOR, RUN_CPUS, RUN_DURATION, RUN_EVENTS_LOST, RUN_BUFFERS_LOST, RUN_METHOD, RUN_KERNEL_MODE };
+extern const column_spec run_columns[RUN_KERNEL_MODE + 1];
+
 /* The words for a meaning in JSON. They are a stored format. */
 enum { COLUMN_TEXT_COUNT = 8, COLUMN_SAVED_FLAG_COUNT = 3 };
 extern const char *const column_type_words[CELL_JSON + 1];

@@ -137,7 +137,7 @@ static size_t find_word(json_object *meaning, const char *name, const char *cons
     return at;
 }
 
-/* A later release may know words that this one does not. Such a column is then only shown, and never compared. */
+/* A later release may know words that this one does not. Such a column is kept, but never compared. */
 static etwperf_error *read_meaning(table_reader *r, json_object *meaning) {
     column_spec spec = {.name = json_object_get_string(member(meaning, "name", json_type_string))};
     if (!spec.name || dict_find(&r->names, spec.name, strlen(spec.name)))
@@ -156,6 +156,7 @@ static etwperf_error *read_meaning(table_reader *r, json_object *meaning) {
             spec.flags |= COLUMN_ANY_CASE << i;
     spec.type = (cell_kind)type;
     spec.merge = (merge_rule)merge;
+    spec.formula = merge == MERGE_FORMULA ? spec.formula : NULL;
     spec.better = (better_direction)((int)better + BETTER_LOWER);
     if (!is_known) {
         spec = (column_spec){spec.name, .type = CELL_JSON};
@@ -243,10 +244,7 @@ static etwperf_error *read_warnings(json_object *list, result *r) {
         json_object *message = member(json_object_array_get_idx(list, i), "message", json_type_string);
         if (!code || !message)
             return error_new(ETWPERF_ERROR_INPUT, "warning %zu lacks its \"code\" or \"message\"", i + 1);
-        const char *kept_code = arena_strdup(&r->memory, json_object_get_string(code));
-        if (!kept_code)
-            return error_no_memory();
-        warnings_add(&r->warnings, kept_code, "%s", json_object_get_string(message));
+        warnings_add(&r->warnings, json_object_get_string(code), "%s", json_object_get_string(message));
     }
     return NULL;
 }
@@ -280,6 +278,8 @@ etwperf_error *saved_result_read(text_reader *text, result **out) {
     result *r = result_create("");
     error = r ? read_document(document, r) : error_no_memory();
     json_object_put(document);
+    if (!error)
+        text_reader_warn(text, &r->warnings);
     if (error)
         result_destroy(r);
     else

@@ -53,7 +53,7 @@ cell cell_sum(cell a, cell b) {
 
 typedef struct {
     cell value;
-    double weight; /* Of the rows that are in a mean so far. */
+    double weight; /* The summed weight of the rows that are in a mean so far. */
     bool is_started;
 } merged_cell;
 

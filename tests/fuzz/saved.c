@@ -43,7 +43,38 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
 }
 
+#define MEANING(name, type, merge, more) \
+    "{\"name\":\"" name "\",\"type\":\"" type "\",\"merge\":\"" merge "\",\"better\":\"lower\"" more "}"
+
+static void write_seed_with_meanings(void) {
+    static const char *const meanings[] = {
+        MEANING("process", "text", "key", ",\"any_case\":true"),
+        MEANING("via", "text", "key", ",\"alternatives\":true"),
+        MEANING("id", "count", "id", ""),
+        MEANING("n", "count", "sum", ",\"unit\":\"samples\",\"samples\":\"n\",\"overlaps\":\"via,id\""),
+        MEANING("cycles", "count", "sum", ",\"samples\":\"n\",\"scaled\":\"e\",\"spread\":\"e\",\"repeats\":\"id\""),
+        MEANING("e", "real", "maximum", ",\"supporting\":true"),
+        MEANING("w", "real", "mean", ",\"unit\":\"s\",\"weight\":\"n\""),
+        MEANING("ipc", "real", "formula", ",\"formula\":\"n/cycles\""),
+    };
+    buffer seed = {0};
+    for (int run = 1; run <= 3; run++) {
+        buffer_append_text(&seed, "{\"schema\":1,\"command\":\"c\",\"columns\":{\"c\":[");
+        for (size_t i = 0; i < COUNT_OF(meanings); i++)
+            buffer_printf(&seed, "%s%s", i ? "," : "", meanings[i]);
+        buffer_append_text(&seed, "]},\"tables\":{\"c\":[");
+        for (int row = 1; row <= 2; row++)
+            buffer_printf(
+                &seed,
+                "{\"process\":\"a\",\"via\":\"v\",\"id\":%d,\"n\":%d,\"cycles\":90,\"e\":1.5,\"w\":2,\"ipc\":1}%s", row,
+                run, row == 1 ? "," : "]}}\f");
+    }
+    fuzz_seed(seed.data, seed.size);
+    buffer_free(&seed);
+}
+
 void fuzz_write_seeds(void) {
+    write_seed_with_meanings();
     static const char *const tables[] = {
         "\"counters\":[{\"process\":\"a\",\"pid\":4,\"role\":null,\"runs\":3,\"cycles\":%d,\"cycles.spread_pct\":1.5,"
         "\"instructions\":7,\"ipc\":0.5}],\"run\":[{\"processor\":\"p\",\"cpus\":2,\"duration_s\":1,\"events_lost\":1}"

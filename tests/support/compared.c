@@ -13,7 +13,10 @@ options compare_options_of(const char *const *assignments) {
 
 static compare_input input_of(side s, const char *tables) {
     buffer json = {0};
-    buffer_printf(&json, "{\"schema\": 1, \"command\": \"test\", \"tables\": {%s}}", tables);
+    if (*tables == '{')
+        buffer_append_text(&json, tables);
+    else
+        buffer_printf(&json, "{\"schema\": 1, \"command\": \"test\", \"tables\": {%s}}", tables);
     for (char *quote; (quote = strchr(buffer_text(&json), '\''));)
         *quote = '"';
     compare_input input = {.name = s == SIDE_OLD ? "old.json" : "new.json", .side = s, .is_saved = true};

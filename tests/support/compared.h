@@ -18,7 +18,7 @@ typedef struct {
 /* `assignments` are as in options_assign(). */
 options compare_options_of(const char *const *assignments);
 
-/* Each run is what stands between the braces of "tables". */
+/* Each run is what stands between the braces of "tables", or else a whole document. */
 compared compare_tables(const char *const *old_runs, const char *const *new_runs, const char *const *assignments);
 
 compared compare_paths(const char *const *old_paths, const char *const *new_paths, const char *const *assignments);

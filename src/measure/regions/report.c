@@ -167,10 +167,7 @@ static void add_run(const region_findings *f, result *out) {
     os_machine machine;
     plan->host->describe_machine(&machine);
     table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    static const column_spec facts[] = {
-        {"processor", FACT_TEXT},     {"cpus", FACT_COUNT},  {"duration_s", FACT_SECONDS}, {"events_lost", FACT_COUNT},
-        {"buffers_lost", FACT_COUNT}, {"method", FACT_TEXT}, {"kernel_mode", FACT_BOOLEAN}};
-    table_add_columns(t, facts, COUNT_OF(facts));
+    table_add_columns(t, run_columns, COUNT_OF(run_columns));
     TABLE_APPEND(t, cell_text_if_any(machine.processor), cell_count(machine.cpu_count), cell_real(f->duration_s),
                  cell_count(plan->events_lost), cell_count(plan->buffers_lost),
                  cell_text(f->method ? f->method : "clock"),

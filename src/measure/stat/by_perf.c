@@ -278,9 +278,8 @@ static void describe_run(const counting *c, const os_machine *machine, result *o
         warnings_add(&out->warnings, "option_ignored",
                      "on Linux, --children does not add the processes that were running already; name them with -p");
     table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    static const column_spec facts[] = {
-        {"processor", FACT_TEXT}, {"cpus", FACT_COUNT}, {"duration_s", FACT_SECONDS}, {"kernel_mode", FACT_BOOLEAN}};
-    table_add_columns(t, facts, COUNT_OF(facts));
+    table_add_columns(t, run_columns, RUN_DURATION + 1);
+    table_declare_column(t, &run_columns[RUN_KERNEL_MODE]);
     TABLE_APPEND(t, cell_text_if_any(machine->processor), cell_count(machine->cpu_count), cell_real(c->w->elapsed_s),
                  cell_boolean(!c->access.is_user_only));
 }

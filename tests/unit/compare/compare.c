@@ -243,6 +243,51 @@ TEST(results_that_do_not_go_together_are_refused) {
                  ETWPERF_ERROR_NO_DATA, "many traces");
 }
 
+#define MEANING(name, type, merge, better, more) \
+    "{'name': '" name "', 'type': '" type "', 'merge': '" merge "', 'better': '" better "'" more "},"
+
+/* An analysis that does not exist. By their names, `pid` would be an id, `wakeups` a cost and `max_wait_s` a maximum.
+ */
+#define DISKS(rows) \
+    "{'schema': 1, 'command': 'disks', 'tables': {'disks': [" rows "]}, 'columns': {'disks': [" DISK_COLUMNS "]}}"
+// clang-format off
+#define DISK_COLUMNS \
+    MEANING("drive", "text", "key", "neither", ", 'any_case': true") \
+    MEANING("pid", "text", "key", "neither", "") \
+    MEANING("handle", "count", "id", "neither", "") \
+    MEANING("wakeups", "count", "sum", "higher", "") \
+    MEANING("probes", "count", "sum", "lower", ", 'unit': 'samples', 'samples': 'probes'") \
+    MEANING("moved", "real", "sum", "lower", ", 'samples': 'probes'") \
+    MEANING("max_wait_s", "real", "mean", "lower", ", 'weight': 'wakeups'") \
+    MEANING("deepest", "count", "maximum", "lower", "") \
+    MEANING("each", "real", "formula", "higher", ", 'formula': 'moved / wakeups'") \
+    "{'name': 'sector', 'type': 'count', 'merge': 'same', 'better': 'neither'}"
+// clang-format on
+#define DISK(drive, pid, handle, wakeups, probes, moved, wait, deepest) \
+    "{'drive': '" drive "', 'pid': '" pid "', 'handle': " #handle ", 'wakeups': " #wakeups ", 'probes': " #probes \
+    ", 'moved': " #moved ", 'max_wait_s': " #wait ", 'deepest': " #deepest ", 'each': null, 'sector': 512}"
+
+TEST(an_unknown_analysis_is_compared_by_the_meanings_of_its_columns) {
+    compared c = compare_tables(
+        LIST(DISKS(DISK("C", "x", 1, 10, 100, 1000.0, 0.5, 7) "," DISK("c", "x", 2, 30, 300, 3000.0, 0.1, 4) "," DISK(
+            "c", "X", 3, 1, 100, 1000.0, 9.0, 9))),
+        LIST(DISKS(DISK("C", "x", 4, 80, 400, 4000.0, 0.3, 6) "," DISK("c", "X", 3, 1, 100, 1000.0, 9.0, 9))), NULL);
+    assert_near(compared_number(&c, "C x wakeups", "old"), 40);
+    assert_verdict(c, "C x wakeups", "better");
+    assert_near(compared_number(&c, "c X wakeups", "old"), 1);
+    assert_near(compared_number(&c, "C x max_wait_s", "old"), 0.2);
+    assert_near(compared_number(&c, "C x deepest", "old"), 7);
+    assert_near(compared_number(&c, "C x each", "old"), 100);
+    assert_near(compared_number(&c, "C x each", "new"), 50);
+    assert_verdict(c, "C x each", "worse");
+    /* Two rows share the 0.5%, for which printed tables give 2.807. */
+    assert_about(compared_number(&c, "C x moved", "noise_pct"), 100 * 2.807 * sqrt(2.0 / 400));
+    assert_null(strstr(compared_rows(&c), "handle"));
+    assert_null(strstr(compared_rows(&c), "sector"));
+    assert_int_equal(c.warnings.size, 0);
+    compared_free(&c);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_match_by_name_and_role_and_never_by_id),
@@ -263,6 +308,7 @@ int main(void) {
         cmocka_unit_test(unlike_conditions_are_warned_of),
         cmocka_unit_test(saved_rows_can_be_chosen_and_grouped_more_coarsely),
         cmocka_unit_test(results_that_do_not_go_together_are_refused),
+        cmocka_unit_test(an_unknown_analysis_is_compared_by_the_meanings_of_its_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

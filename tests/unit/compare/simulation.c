@@ -2,6 +2,7 @@
  * least 99 in 100 changes of twice the limit that stand well above the noise. */
 #include "base/random.h"
 #include "compare/noise.h"
+#include "result/first_release.h"
 #include "support/compared.h"
 
 #include <stdio.h>
@@ -39,7 +40,7 @@ static uint64_t poisson(random_source *random, double mean) {
 
 static void set(table *t, size_t row, const char *name, cell value) {
     size_t index = table_find_column(t, name);
-    table_set(t, row, index == NO_COLUMN ? table_add_column(t, name, 0, 0) : index, value);
+    table_set(t, row, index == NO_COLUMN ? TABLE_COLUMN(t, name) : index, value);
 }
 
 /* Skewed to the slow side, as real runs are. */
@@ -85,6 +86,7 @@ static compare_input simulate(const scenario *s, random_source *random, side whi
         else
             set(t, row, "TotalCycles", cell_count((uint64_t)one_count(s, random, own)));
     }
+    first_release_infer(t);
     return input;
 }
 
