@@ -3,15 +3,6 @@
 #include "record/plan/names.h"
 #include "record/session/checks.h"
 
-struct etwperf_sources {
-    source_list list;
-};
-
-struct etwperf_recording {
-    recorder *recorder;
-    bool is_stopped;
-};
-
 static etwperf_error *missing(const char *what) {
     return error_new(ETWPERF_ERROR_USAGE, "%s is NULL", what);
 }
@@ -23,8 +14,7 @@ etwperf_error *etwperf_sources_open(const char *listing_path, etwperf_sources **
     *out = memory_zeroed(1, sizeof **out);
     etwperf_error *error = NULL;
     if (*out)
-        error = listing_path ? source_list_read(listing_path, &(*out)->list)
-                             : source_list_query(os_host_get(), &(*out)->list);
+        error = listing_path ? source_list_read(listing_path, *out) : source_list_query(os_host_get(), *out);
     error = memory_run_end(run, error);
     if (error) {
         etwperf_sources_close(*out);
@@ -34,24 +24,24 @@ etwperf_error *etwperf_sources_open(const char *listing_path, etwperf_sources **
 }
 
 size_t etwperf_sources_count(const etwperf_sources *sources) {
-    return sources ? sources->list.list.count : 0;
+    return sources ? sources->list.count : 0;
 }
 
 const etwperf_source *etwperf_sources_at(const etwperf_sources *sources, size_t index) {
-    return index < etwperf_sources_count(sources) ? &sources->list.list.items[index] : NULL;
+    return index < etwperf_sources_count(sources) ? &sources->list.items[index] : NULL;
 }
 
 const etwperf_source *etwperf_sources_find(const etwperf_sources *sources, const char *name) {
-    return sources && name ? source_find(&sources->list, name) : NULL;
+    return sources && name ? source_find(sources, name) : NULL;
 }
 
 uint32_t etwperf_sources_limit(const etwperf_sources *sources) {
-    return sources ? sources->list.limit : 0;
+    return sources ? sources->limit : 0;
 }
 
 void etwperf_sources_close(etwperf_sources *sources) {
     if (sources)
-        source_list_free(&sources->list);
+        source_list_free(sources);
     free(sources);
 }
 
@@ -89,7 +79,7 @@ etwperf_error *etwperf_recording_validate(const etwperf_recording_options *optio
     memory_run run = memory_run_begin();
     recorder *r = NULL;
     record_plan plan = {0};
-    error = sources ? record_plan_make_checked(&request, (plan_context){.sources = &sources->list}, &plan)
+    error = sources ? record_plan_make_checked(&request, (plan_context){.sources = sources}, &plan)
                     : recorder_create_checked(os_host_get(), &request, &r);
     recorder_destroy(r);
     record_plan_free(&plan);
@@ -105,10 +95,10 @@ etwperf_error *etwperf_recording_start(const etwperf_recording_options *options,
     if (error)
         return error;
     memory_run run = memory_run_begin();
-    etwperf_recording *recording = memory_zeroed(1, sizeof *recording);
-    error = recording ? recorder_create_checked(os_host_get(), &request, &recording->recorder) : error_no_memory();
-    if (!error && (error = recorder_start(recording->recorder)) != NULL)
-        error = recorder_error_with_notes(recording->recorder, error);
+    recorder *recording;
+    error = recorder_create_checked(os_host_get(), &request, &recording);
+    if (!error && (error = recorder_start(recording)) != NULL)
+        error = recorder_error_with_notes(recording, error);
     error = memory_run_end(run, error);
     if (error)
         etwperf_recording_free(recording);
@@ -120,21 +110,19 @@ etwperf_error *etwperf_recording_start(const etwperf_recording_options *options,
 etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
     if (!recording)
         return missing("recording");
-    if (recording->is_stopped)
+    if (!recording->needs_undo)
         return error_new(ETWPERF_ERROR_USAGE, "this recording has been stopped already");
-    recording->is_stopped = true;
     memory_run run = memory_run_begin();
-    etwperf_error *error = recorder_stop(recording->recorder, true);
-    return memory_run_end(run, error ? error : recorder_merge(recording->recorder, NULL));
+    etwperf_error *error = recorder_stop(recording, true);
+    return memory_run_end(run, error ? error : recorder_merge(recording, NULL));
 }
 
 size_t etwperf_recording_warning_count(const etwperf_recording *recording) {
-    return recording ? recording->recorder->notes.list.count : 0;
+    return recording ? recording->notes.list.count : 0;
 }
 
 static warning warning_at(const etwperf_recording *recording, size_t index) {
-    return index < etwperf_recording_warning_count(recording) ? recording->recorder->notes.list.items[index]
-                                                              : (warning){0};
+    return index < etwperf_recording_warning_count(recording) ? recording->notes.list.items[index] : (warning){0};
 }
 
 const char *etwperf_recording_warning_code(const etwperf_recording *recording, size_t index) {
@@ -146,7 +134,5 @@ const char *etwperf_recording_warning_message(const etwperf_recording *recording
 }
 
 void etwperf_recording_free(etwperf_recording *recording) {
-    if (recording)
-        recorder_destroy(recording->recorder);
-    free(recording);
+    recorder_destroy(recording);
 }

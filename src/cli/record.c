@@ -69,18 +69,14 @@ static record_request request_of(arena *memory, const options *o, const char *ou
     return request;
 }
 
-static bool can_record_here(void) {
-    etwperf_error *error = etw_require(os_host_get());
-    error_free(error);
-    return !error;
-}
-
 /* Sets `host` and `cpu_count` if the sources are this machine's. */
 static etwperf_error *load_sources(const char *listing, source_list *sources, plan_context *context) {
     const os_host *host = os_host_get();
     if (listing)
         return source_list_read(listing, sources);
-    if (!can_record_here()) {
+    etwperf_error *no_etw = etw_require(host);
+    if (no_etw) {
+        error_free(no_etw);
         console_note("planning with the sources that most machines have; --listing FILE gives a real machine's");
         return source_list_typical(sources);
     }

@@ -22,7 +22,6 @@ typedef struct {
     dict *strings;
     uint64_t work_left;
     buffer scratch;
-    bool out_of_memory;
     const char *caveat; /* A reader may set a literal here that says why a sound file names less than it should. */
 } lookup;
 

@@ -36,8 +36,7 @@ static const char *usual_cache(arena *memory) {
 static const char *path_from_environment(arena *memory) {
     const char *first = os_environment(memory, "_NT_ALT_SYMBOL_PATH");
     const char *second = os_environment(memory, "_NT_SYMBOL_PATH");
-    const char *both = arena_printf(memory, "%s;%s", first ? first : "", second ? second : "");
-    return both ? both : "";
+    return text_or_empty(arena_printf(memory, "%s;%s", text_or_empty(first), text_or_empty(second)));
 }
 
 etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer **out) {
@@ -45,7 +44,7 @@ etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer *
     if (!s)
         return error_no_memory();
     s->options = *options;
-    s->places.options = &s->options;
+    s->places = (search_places){.options = &s->options, .memory = &s->memory};
     const char *path = options->symbol_path ? options->symbol_path : path_from_environment(&s->memory);
     const char *cache = options->default_cache ? options->default_cache : usual_cache(&s->memory);
     s->places.path = symbol_path_parse(&s->memory, options->cache_only ? "cache*" : path, cache);

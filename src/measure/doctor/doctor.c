@@ -9,17 +9,9 @@
 
 enum { WINDOWS_8_BUILD = 9200, WINDOWS_11_BUILD = 22000, FREE_SYSTEM_LOGGERS = 6, USUAL_TIMER_INTERVAL = 10000 };
 
-void findings_add(findings *f, const char *check, finding_status status, const char *remedy, const char *format, ...) {
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    finding added = {check, status, arena_strdup(&f->memory, buffer_text(&text)),
-                     remedy ? arena_strdup(&f->memory, remedy) : NULL};
-    if (added.text)
-        array_push(&f->list, added);
-    buffer_free(&text);
+void findings_add_text(findings *f, const char *check, finding_status status, const char *remedy, const char *text) {
+    if (text)
+        array_push(&f->list, ((finding){check, status, text, remedy ? arena_strdup(&f->memory, remedy) : NULL}));
 }
 
 void findings_free(findings *f) {

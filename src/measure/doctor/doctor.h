@@ -24,8 +24,10 @@ typedef struct {
     arena memory;
 } findings;
 
-void findings_add(findings *f, const char *check, finding_status status, const char *remedy, const char *format, ...)
-    PRINTF_LIKE(5, 6);
+/* The text is given as for printf. */
+#define findings_add(f, check, status, remedy, ...) \
+    findings_add_text(f, check, status, remedy, arena_printf(&(f)->memory, __VA_ARGS__))
+void findings_add_text(findings *f, const char *check, finding_status status, const char *remedy, const char *text);
 
 /* Consumes `error` and adds it as a problem. Returns false, and adds nothing, if it is NULL. */
 bool findings_add_error(findings *f, const char *check, const char *remedy, etwperf_error *error);

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "measure/regions/method.h"
 #include "record/plan/names.h"
-#include "record/session/etw_calls.h"
 
 typedef struct {
     const os_host *host;

@@ -2,15 +2,14 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "base/utf.h"
 #include "events/kernel.h"
 #include "events/write/metadata.h"
+#include "record/session/etw_calls.h"
 #include "symbols/pe.h"
 
 typedef struct {
-    bool was_read;
     bool is_known;
-    const char *path;
+    const char *path; /* This is NULL until the file has been looked at. */
     module_identity identity;
 } known_image;
 
@@ -58,13 +57,7 @@ static bool is_same_build(const module_identity *file, const image_payload *load
 }
 
 static void read_image(image_ids *ids, const image_payload *loaded, known_image *image) {
-    buffer text = {0};
-    utf8_append_utf16(&text, loaded->path);
-    image->was_read = true;
-    image->path = arena_strdup(&ids->memory, buffer_text(&text));
-    buffer_free(&text);
-    if (!image->path)
-        return;
+    image->path = etw_name_at(&ids->memory, loaded->path, 0);
     const char *path = local_path(ids, image->path);
     os_file *file = NULL;
     etwperf_error *error = path ? os_file_open(path, &file) : NULL;
@@ -90,7 +83,7 @@ void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *recor
     buffer_append_le32(&ids->key, loaded.timestamp);
     buffer_append(&ids->key, loaded.path.data, loaded.path.size);
     known_image *image = dict_put_value(&ids->images, buffer_text(&ids->key), ids->key.size);
-    if (image && !image->was_read)
+    if (image && !image->path)
         read_image(ids, &loaded, image);
     if (!image || !image->is_known)
         return;

@@ -278,41 +278,30 @@ static void report_unknown(warnings *problems, const char *kind, const suggestio
     buffer_free(&hint);
 }
 
-static bool add_flag(kernel_mask *mask, const char *name) {
+static void add_flag_or_group(kernel_mask *mask, const char *name, warnings *problems) {
+    suggestion nearest = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (text_equal_nocase(name, flags[i].xperf_name)) {
             kernel_mask_add(mask, flags[i].value);
-            return true;
+            return;
         }
+        suggestion_offer(&nearest, flags[i].xperf_name);
     }
-    return false;
-}
-
-static bool add_group(kernel_mask *mask, arena *memory, const char *name) {
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        if (!text_equal_nocase(name, groups[i].name))
-            continue;
-        text_list members = split_names(memory, groups[i].flags);
-        for (size_t k = 0; k < members.count; k++)
-            add_flag(mask, members.items[k]);
-        return true;
+        if (text_equal_nocase(name, groups[i].name)) {
+            kernel_mask_parse(mask, groups[i].flags, problems);
+            return;
+        }
+        suggestion_offer(&nearest, groups[i].name);
     }
-    return false;
+    report_unknown(problems, "kernel flag", &nearest);
 }
 
 void kernel_mask_parse(kernel_mask *mask, const char *text, warnings *problems) {
     arena memory = {0};
     text_list names = split_names(&memory, text);
-    for (size_t i = 0; i < names.count; i++) {
-        if (add_flag(mask, names.items[i]) || add_group(mask, &memory, names.items[i]))
-            continue;
-        suggestion nearest = {.typed = names.items[i]};
-        for (size_t k = 0; k < COUNT_OF(flags); k++)
-            suggestion_offer(&nearest, flags[k].xperf_name);
-        for (size_t k = 0; k < COUNT_OF(groups); k++)
-            suggestion_offer(&nearest, groups[k].name);
-        report_unknown(problems, "kernel flag", &nearest);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        add_flag_or_group(mask, names.items[i], problems);
     arena_free(&memory);
 }
 

@@ -11,7 +11,7 @@ enum { TIMER_SOURCE = 0 };
 typedef etwperf_source profile_source;
 
 /* Zero one to start, and free it even after an error. */
-typedef struct {
+typedef struct etwperf_sources {
     ARRAY(profile_source) list;
     uint32_t limit; /* No more sources than this can run at once. It is 0 if unknown. */
     arena memory;

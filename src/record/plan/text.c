@@ -23,12 +23,6 @@ static void append_counted(buffer *out, const record_plan *plan, const char *sep
         buffer_printf(out, "%s%s", i ? separator : "", plan->counted[i]->name);
 }
 
-static void append_guid(buffer *out, const guid *id) {
-    char text[GUID_TEXT_SIZE];
-    guid_format(id, text);
-    buffer_append_text(out, text);
-}
-
 static void summarise_sample(buffer *out, const planned_sample *sample) {
     buffer_printf(out, "sample    %s every ", sample->source->name);
     if (source_is_timer(sample->source)) {
@@ -40,9 +34,10 @@ static void summarise_sample(buffer *out, const planned_sample *sample) {
 }
 
 static void summarise_provider(buffer *out, const planned_provider *provider) {
-    buffer_printf(out, "provider  %s (%s", provider->name, provider->id_is_guess ? "if not installed, " : "");
-    append_guid(out, &provider->id);
-    buffer_printf(out, "), level %u, ", provider->level);
+    char id[GUID_TEXT_SIZE];
+    guid_format(&provider->id, id);
+    buffer_printf(out, "provider  %s (%s%s), level %u, ", provider->name,
+                  provider->id_is_guess ? "if not installed, " : "", id, provider->level);
     if (provider->keywords == UINT64_MAX)
         buffer_append_text(out, "all keywords");
     else
@@ -81,11 +76,9 @@ void command_append_word(buffer *out, const char *word) {
 }
 
 /* xperf and WPR look a name up on their own machine, which is better than our guess at its GUID. */
-void plan_append_provider_id(buffer *out, const planned_provider *provider) {
-    if (provider->id_is_guess)
-        buffer_append_text(out, provider->name);
-    else
-        append_guid(out, &provider->id);
+const char *provider_id_for_tools(const planned_provider *provider, char room[GUID_TEXT_SIZE]) {
+    guid_format(&provider->id, room);
+    return provider->id_is_guess ? provider->name : room;
 }
 
 /* Appends the word that has gathered in `word`, and empties it. */
@@ -137,8 +130,8 @@ static void append_xperf_providers(buffer *out, const record_plan *plan) {
     buffer word = {0};
     for (size_t i = 0; i < plan->providers.list.count; i++) {
         const planned_provider *provider = &plan->providers.list.items[i];
-        buffer_append_text(&word, i ? "+" : "");
-        plan_append_provider_id(&word, provider);
+        char room[GUID_TEXT_SIZE];
+        text_join(&word, "+", provider_id_for_tools(provider, room));
         buffer_printf(&word, ":0x%" PRIx64 ":%u%s", provider->keywords, provider->level,
                       provider->with_stacks ? ":'stack'" : "");
     }
@@ -154,9 +147,10 @@ void plan_append_xperf(buffer *out, const record_plan *plan) {
         append_xperf_providers(out, plan);
     buffer_append_text(out, "rem Run the workload here.\n");
     if (plan->wants_dotnet_rundown) {
-        buffer_append_text(out, "xperf -start etwperf-rundown -on ");
-        append_guid(out, &(guid)PROVIDER_DOTNET_RUNDOWN);
-        buffer_printf(out, ":0x%x:5 -f etwperf-rundown.etl\ntimeout /t 10\n", DOTNET_RUNDOWN_KEYWORDS);
+        char id[GUID_TEXT_SIZE];
+        guid_format(&(guid)PROVIDER_DOTNET_RUNDOWN, id);
+        buffer_printf(out, "xperf -start etwperf-rundown -on %s:0x%x:5 -f etwperf-rundown.etl\ntimeout /t 10\n", id,
+                      DOTNET_RUNDOWN_KEYWORDS);
     }
     buffer_printf(out, "xperf%s%s -stop -d", plan->wants_dotnet_rundown ? " -stop etwperf-rundown" : "",
                   has_providers ? " -stop etwperf-user" : "");

@@ -12,8 +12,8 @@ void plan_append_xperf(buffer *out, const record_plan *plan);
 /* Appends a profile for WPR, named "etwperf". */
 void plan_append_wprp(buffer *out, const record_plan *plan);
 
-/* Appends the name or GUID by which Microsoft's tools will find the provider. */
-void plan_append_provider_id(buffer *out, const planned_provider *provider);
+/* Returns the name, or the GUID written in `room`, by which Microsoft's tools will find the provider. */
+const char *provider_id_for_tools(const planned_provider *provider, char room[GUID_TEXT_SIZE]);
 
 /* Appends a space and the word, quoted if a Windows shell would take it apart. */
 void command_append_word(buffer *out, const char *word);

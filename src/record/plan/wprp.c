@@ -47,11 +47,9 @@ static void append_system_provider(buffer *out, const record_plan *plan) {
 static void append_event_providers(buffer *out, const record_plan *plan) {
     for (size_t i = 0; i < plan->providers.list.count; i++) {
         const planned_provider *provider = &plan->providers.list.items[i];
-        buffer id = {0};
-        plan_append_provider_id(&id, provider);
+        char room[GUID_TEXT_SIZE];
         buffer_printf(out, "    <EventProvider Id=\"Provider%zu\" Name=\"", i);
-        append_escaped(out, buffer_text(&id));
-        buffer_free(&id);
+        append_escaped(out, provider_id_for_tools(provider, room));
         buffer_printf(out, "\" Level=\"%u\" NonPagedMemory=\"true\"%s>\n", provider->level,
                       provider->with_stacks ? " Stack=\"true\"" : "");
         buffer_printf(out, "      <Keywords>\n        <Keyword Value=\"0x%" PRIx64 "\"/>\n      </Keywords>\n",

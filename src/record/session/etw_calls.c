@@ -51,18 +51,10 @@ static const char *meaning_of(uint32_t code) {
     }
 }
 
-etwperf_error *etw_error(uint32_t code, const char *action_format, ...) {
+etwperf_error *etw_cause(uint32_t code) {
     if (code == ETW_NO_MEMORY)
         return error_no_memory();
-    buffer action = {0};
-    va_list arguments;
-    va_start(arguments, action_format);
-    buffer_vprintf(&action, action_format, arguments);
-    va_end(arguments);
-    etwperf_error *error = error_new(ETWPERF_ERROR_SYSTEM, "%s: %s (Windows error %u)", buffer_text(&action),
-                                     meaning_of(code), (unsigned)code);
-    buffer_free(&action);
-    return error;
+    return error_new(ETWPERF_ERROR_SYSTEM, "%s (Windows error %u)", meaning_of(code), (unsigned)code);
 }
 
 uint32_t etw_query_whole(const os_host *host, etw_info_class info_class, buffer *out) {

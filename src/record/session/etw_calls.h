@@ -9,8 +9,9 @@
 /* Fails, saying why, where there is no ETW that works. */
 etwperf_error *etw_require(const os_host *host);
 
-/* Makes the error "ACTION: what the code means, and what to do (Windows error N)". */
-etwperf_error *etw_error(uint32_t code, const char *action_format, ...) PRINTF_LIKE(2, 3);
+/* Makes the error "ACTION: what the code means, and what to do (Windows error N)", given ACTION as for printf. */
+#define etw_error(code, ...) error_wrap(etw_cause(code), __VA_ARGS__)
+etwperf_error *etw_cause(uint32_t code);
 
 /* Makes a query that takes no session, and grows `out` until the answer fits. */
 uint32_t etw_query_whole(const os_host *host, etw_info_class info_class, buffer *out);

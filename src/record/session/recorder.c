@@ -70,24 +70,24 @@ typedef struct {
 
 /* This changes nothing in the recorder, since the exit guard may call it on another thread. It needs no memory to
  * put the machine back. */
-static void carry_out_undo(const recorder *r, undo_outcome *out) {
-    out->stop_code = undo_stop_session(r->host, r->undo.session.text, &out->statistics);
-    out->restore_code = undo_restore_intervals(r->host, &r->undo, false);
-    if ((!out->stop_code || out->stop_code == ETW_NO_SUCH_SESSION) && !out->restore_code)
+static undo_outcome carry_out_undo(const recorder *r) {
+    undo_outcome out;
+    out.stop_code = undo_stop_session(r->host, r->undo.session.text, &out.statistics);
+    out.restore_code = undo_restore_intervals(r->host, &r->undo, false);
+    if ((!out.stop_code || out.stop_code == ETW_NO_SUCH_SESSION) && !out.restore_code)
         os_file_remove(r->undo_path);
+    return out;
 }
 
 static void on_exit_of_host(void *context) {
     const recorder *r = context;
-    undo_outcome outcome;
-    carry_out_undo(r, &outcome);
+    carry_out_undo(r);
     if (r->is_temporary)
         os_file_remove(r->raw_path);
 }
 
 static etwperf_error *put_back(recorder *r) {
-    undo_outcome outcome;
-    carry_out_undo(r, &outcome);
+    undo_outcome outcome = carry_out_undo(r);
     r->host->set_exit_guard(NULL, NULL); /* The guard stays until now, since the stop can take seconds. */
     r->needs_undo = false;
     r->was_cut_short = outcome.stop_code == ETW_NO_SUCH_SESSION;

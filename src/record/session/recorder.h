@@ -7,7 +7,7 @@
 #include "record/plan/plan.h"
 #include "record/session/undo.h"
 
-typedef struct {
+typedef struct etwperf_recording {
     const os_host *host;
     os_machine machine;
     source_list sources;
@@ -19,7 +19,7 @@ typedef struct {
     const char *undo_path;
     undo_list undo;
     uint64_t session; /* This handle is valid while the session runs. */
-    bool needs_undo;
+    bool needs_undo;  /* This holds from the first change to the machine until the stop. */
     bool is_temporary;
     bool keeps_raw;
 

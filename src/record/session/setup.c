@@ -1,7 +1,6 @@
 #include "record/session/setup.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "events/providers.h"
 #include "record/session/etw_calls.h"
 

@@ -1,7 +1,6 @@
 #include "simulate/demo/demo.h"
 
 #include "base/arena.h"
-#include "base/utf.h"
 #include "os/folder.h"
 #include "simulate/compress/compress.h"
 #include "simulate/demo/scene.h"
@@ -12,31 +11,26 @@ enum { LINES_PER_FUNCTION = 8 };
 /* Every file that the demo writes has this near its start. */
 static const char label[] = "etwperf demo (simulated)";
 
-static bool holds(byte_span text, byte_span part) {
-    for (size_t at = 0; at + part.size <= text.size; at++)
-        if (memcmp(text.data + at, part.data, part.size) == 0)
-            return true;
-    return false;
-}
-
 /* The folder may hold real symbols under the same names. */
 static etwperf_error *check_replaceable(const char *path) {
     if (os_path_kind_of(path) != OS_PATH_FILE)
         return NULL;
-    uint8_t bytes[512];
-    byte_span start = {bytes, 0};
-    buffer wide_label = {0};
-    utf16_append_utf8(&wide_label, label);
+    char start[512];
+    size_t got = 0;
     os_file *file = NULL;
-    etwperf_error *error = memory_failed() ? error_no_memory() : os_file_open(path, &file);
+    etwperf_error *error = os_file_open(path, &file);
     if (!error)
-        error = os_file_read(file, bytes, sizeof bytes, &start.size);
-    if (!error && !holds(start, (byte_span)BYTES(label)) &&
-        !holds(start, (byte_span){wide_label.data, wide_label.size}))
+        error = os_file_read(file, start, sizeof start - 1, &got);
+    /* A trace has the label in UTF-16, which without its zero bytes reads the same. */
+    size_t kept = 0;
+    for (size_t i = 0; i < got; i++)
+        if (start[i])
+            start[kept++] = start[i];
+    start[kept] = 0;
+    if (!error && !strstr(start, label))
         error = error_new(ETWPERF_ERROR_USAGE,
                           "the demo would replace this file, which is not its own. Name another folder");
     os_file_close(file);
-    buffer_free(&wide_label);
     return error;
 }
 

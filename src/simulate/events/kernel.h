@@ -21,14 +21,11 @@ typedef struct {
     uint8_t version; /* The versions are 1 to 5. The default is 4, or 5 for a defunct process. */
     uint32_t pid;
     uint32_t parent_pid;
-    uint32_t session_id;
     int32_t exit_status; /* This is written only for a process that has ended. */
     uint32_t flags;
     bool no_sid;
     const char *name;
     const char *command_line; /* The default is the name. */
-    const char *package;
-    int64_t exit_filetime;
 } process_spec;
 
 typedef struct {
@@ -40,8 +37,6 @@ typedef struct {
     uint32_t tid;
     uint64_t start_address;
     const char *name;
-    uint32_t creator_pid; /* These two go in the header. The defaults are the thread's own ids. */
-    uint32_t creator_tid;
 } thread_spec;
 
 typedef thread_spec thread_name_spec;
@@ -109,8 +104,7 @@ typedef struct {
         const compact_switch *items;
         size_t count;
     } switches;
-    int64_t start_ticks;       /* The first step counts from here. The default is the first entry's time. */
-    uint8_t wait_reason_count; /* The default is 39. */
+    int64_t start_ticks; /* The first step counts from here. The default is the first entry's time. */
 } switch_batch_spec;
 
 typedef struct {
@@ -118,8 +112,7 @@ typedef struct {
     uint16_t cpu;
     uint32_t tid;
     bool from_dpc;
-    bool names_waker; /* This asks for a system header with `by_pid` and `by_tid`, not a perfinfo header. */
-    uint32_t by_pid;  /* These name the running thread, whose stack it is. */
+    uint32_t by_pid; /* These name the running thread, whose stack it is. */
     uint32_t by_tid;
     value_list stack;
 } ready_spec;
@@ -137,7 +130,6 @@ typedef struct {
     uint32_t tid;
     uint64_t ip; /* The default is the stack's first frame. */
     bool in_dpc;
-    bool in_interrupt;
     value_list stack; /* The stack is written as by write_stack_halves(). */
     uint32_t pid;     /* The stack's records name this process. */
 } sample_spec;
@@ -189,10 +181,6 @@ typedef struct {
     int64_t ticks;
     uint16_t cpu;
     const char *computer_name;
-    uint32_t memory_mb;    /* The default is 16,384. */
-    uint16_t architecture; /* The default is x86 or x64, by the pointer size. 12 is ARM64. */
-    uint16_t family;
-    uint16_t revision;
 } cpu_config_spec;
 
 typedef struct {
@@ -200,18 +188,9 @@ typedef struct {
     uint16_t cpu;
     uint32_t index;
     const char *brand;
-    const char *identifier;
-    const char *vendor;
 } processor_spec;
-
-typedef struct {
-    int64_t ticks;
-    uint16_t cpu;
-    uint32_t masks[8];
-} group_masks_spec;
 
 void write_cpu_config(etl_writer *writer, const cpu_config_spec *spec);
 void write_processor(etl_writer *writer, const processor_spec *spec);
-void write_group_masks(etl_writer *writer, const group_masks_spec *spec);
 
 #endif

@@ -3,7 +3,7 @@
 #include "events/write/payload.h"
 #include "simulate/events/kernel.h"
 
-enum { STILL_RUNNING = 259, ARCHITECTURE_X64 = 9 };
+enum { STILL_RUNNING = 259, ARCHITECTURE_X64 = 9, MEMORY_MB = 16384 };
 
 static void append_sid(buffer *out, const process_spec *spec, size_t p) {
     static const uint8_t local_system[] = {1, 1, 0, 0, 0, 0, 0, 5, 18, 0, 0, 0};
@@ -24,7 +24,7 @@ void write_process(etl_writer *writer, const process_spec *spec) {
     etl_append_pointer(out, 0xFFFFA000A0000000 + spec->pid * UINT64_C(0x100), p);
     buffer_append_le32(out, spec->pid);
     buffer_append_le32(out, spec->parent_pid);
-    buffer_append_le32(out, spec->session_id);
+    buffer_append_le32(out, 0); /* This is the session id. */
     buffer_append_le32(out, defunct || spec->phase == PHASE_END ? spec->exit_status : STILL_RUNNING);
     if (version >= 3)
         etl_append_pointer(out, 0x1AD000, p);
@@ -35,11 +35,11 @@ void write_process(etl_writer *writer, const process_spec *spec) {
     if (version >= 2)
         etl_append_wstr(out, OR_DEFAULT(spec->command_line, spec->name));
     if (version >= 4) {
-        etl_append_wstr(out, spec->package);
+        etl_append_wstr(out, "");
         etl_append_wstr(out, "");
     }
     if (version >= 5)
-        buffer_append_le64(out, spec->exit_filetime);
+        buffer_append_le64(out, 0); /* This is the time of the exit. */
     uint16_t hook = (uint16_t)(defunct ? HOOK_PROCESS_DEFUNCT : HOOK_PROCESS_START + spec->phase);
     etl_record_spec record = system_record(spec->ticks, spec->cpu, hook, version);
     record.pid = spec->phase == PHASE_START ? spec->parent_pid : spec->pid;
@@ -48,8 +48,8 @@ void write_process(etl_writer *writer, const process_spec *spec) {
 
 static void add_thread_record(etl_writer *writer, const thread_spec *spec, uint16_t hook, uint8_t version) {
     etl_record_spec record = system_record(spec->ticks, spec->cpu, hook, version);
-    record.pid = OR_DEFAULT(spec->creator_pid, spec->pid);
-    record.tid = OR_DEFAULT(spec->creator_tid, spec->tid);
+    record.pid = spec->pid;
+    record.tid = spec->tid;
     etl_writer_add_payload(writer, record);
 }
 
@@ -114,16 +114,14 @@ void write_cpu_config(etl_writer *writer, const cpu_config_spec *spec) {
     buffer *out = etl_writer_begin_payload(writer);
     buffer_append_le32(out, trace->cpu_mhz);
     buffer_append_le32(out, trace->cpus);
-    buffer_append_le32(out, OR_DEFAULT(spec->memory_mb, 16384));
+    buffer_append_le32(out, MEMORY_MB);
     buffer_append_le32(out, 4096);
     buffer_append_le32(out, 65536);
     etl_append_fixed_wstr(out, spec->computer_name, 256);
     etl_pad_to(out, 800 + p);
     etl_append_pointer(out, p == 8 ? 0x7FFFFFFEFFFF : 0x7FFEFFFF, p);
-    buffer_append_le16(out, OR_DEFAULT(spec->architecture, p == 8 ? ARCHITECTURE_X64 : 0));
-    buffer_append_le16(out, spec->family);
-    buffer_append_le16(out, spec->revision);
-    buffer_fill(out, 0, 6);
+    buffer_append_le16(out, p == 8 ? ARCHITECTURE_X64 : 0);
+    buffer_fill(out, 0, 10);
     etl_writer_add_payload(writer, system_record(spec->ticks, spec->cpu, HOOK_CONFIG_CPU, 3));
 }
 
@@ -133,14 +131,6 @@ void write_processor(etl_writer *writer, const processor_spec *spec) {
     buffer_append_le32(out, 0);
     buffer_append_le32(out, etl_writer_settings(writer)->cpu_mhz);
     etl_append_fixed_wstr(out, spec->brand, 64);
-    etl_append_fixed_wstr(out, spec->identifier, 128);
-    etl_append_fixed_wstr(out, spec->vendor, 128);
+    etl_append_fixed_wstr(out, "", 256); /* The identifier and the vendor are left empty. */
     etl_writer_add_payload(writer, system_record(spec->ticks, spec->cpu, HOOK_CONFIG_PROCESSOR, 2));
-}
-
-void write_group_masks(etl_writer *writer, const group_masks_spec *spec) {
-    buffer *out = etl_writer_begin_payload(writer);
-    buffer_append(out, spec->masks, sizeof spec->masks);
-    buffer_append_le32(out, 0);
-    etl_writer_add_payload(writer, system_record(spec->ticks, spec->cpu, HOOK_GROUP_MASKS, 2));
 }

@@ -27,7 +27,7 @@ void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
     buffer_append_le32(out, METHOD_JITTED);
     etl_append_wstr(out, spec->class_name);
     etl_append_wstr(out, spec->name);
-    etl_append_wstr(out, spec->signature);
+    etl_append_wstr(out, ""); /* The signature is left empty. */
     buffer_append_le16(out, 0);
     etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, METHOD_LOAD);
     record.pointer_size = spec->pointer_size;
@@ -41,7 +41,7 @@ void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec) {
     buffer_append_le64(out, spec->module_id);
     etl_pad_to(out, 24);
     etl_append_wstr(out, spec->il_path);
-    etl_append_wstr(out, spec->native_path);
+    etl_append_wstr(out, ""); /* There is no native image. */
     buffer_append_le16(out, 0);
     uint16_t first_id = spec->phase >= PHASE_DC_START ? MODULE_DC_START : MODULE_LOAD;
     etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, first_id);

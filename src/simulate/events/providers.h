@@ -17,7 +17,6 @@ typedef struct {
     uint32_t size;
     const char *class_name;
     const char *name;
-    const char *signature;
 } dotnet_method_spec;
 
 typedef struct {
@@ -27,7 +26,6 @@ typedef struct {
     uint32_t pid;
     uint64_t module_id;
     const char *il_path;
-    const char *native_path;
 } dotnet_module_spec;
 
 void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec);

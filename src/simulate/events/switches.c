@@ -2,7 +2,7 @@
 #include "events/write/payload.h"
 #include "simulate/events/kernel.h"
 
-enum { BATCH_THREADS = 16, BATCH_TIDS_AT = 8, BATCH_ENTRIES_AT = 88, BASE_PRIORITY = 8 };
+enum { BATCH_THREADS = 16, BATCH_TIDS_AT = 8, BATCH_ENTRIES_AT = 88, BASE_PRIORITY = 8, WAIT_REASON_COUNT = 39 };
 
 void write_switch(etl_writer *writer, const switch_spec *spec) {
     uint8_t version = OR_DEFAULT(spec->version, 4);
@@ -33,7 +33,7 @@ static uint32_t table_index(uint32_t tids[BATCH_THREADS], uint32_t tid) {
     return index;
 }
 
-static void append_entry(buffer *out, const compact_switch *entry, uint32_t step, uint32_t index, uint32_t limit) {
+static void append_entry(buffer *out, const compact_switch *entry, uint32_t step, uint32_t index) {
     if (!entry->from) {
         if (step < 1u << 14)
             buffer_append_le16(out, (uint16_t)(step << 2));
@@ -42,7 +42,7 @@ static void append_entry(buffer *out, const compact_switch *entry, uint32_t step
         return;
     }
     bool waits = !entry->state || entry->state == SWITCH_STATE_WAITING;
-    uint32_t reason = (waits ? entry->wait_reason : limit + entry->state) & 63;
+    uint32_t reason = (waits ? entry->wait_reason : WAIT_REASON_COUNT + entry->state) & 63;
     uint32_t priority = OR_DEFAULT(entry->priority, BASE_PRIORITY) & 31;
     if (step < 1u << 17 && priority - BASE_PRIORITY < 8 && !entry->wait_time) {
         buffer_append_le32(out, step << 15 | reason << 9 | (priority - BASE_PRIORITY) << 6 | index << 2 | 2);
@@ -67,7 +67,7 @@ void write_switch_batch(etl_writer *writer, const switch_batch_spec *spec) {
             etl_writer_fail(writer, error_new(ETWPERF_ERROR_USAGE, "compact switch %zu does not fit its batch", i));
             return;
         }
-        append_entry(out, entry, (uint32_t)step, index, OR_DEFAULT(spec->wait_reason_count, 39));
+        append_entry(out, entry, (uint32_t)step, index);
         ticks = entry->ticks;
     }
     if (!out->failed)
@@ -79,11 +79,7 @@ void write_ready(etl_writer *writer, const ready_spec *spec) {
     buffer *out = etl_writer_begin_payload(writer);
     buffer_append_le32(out, spec->tid);
     buffer_append(out, (uint8_t[]){1, 0, spec->from_dpc, 0}, 4);
-    etl_record_spec record = perfinfo_record(spec->ticks, spec->cpu, HOOK_READY_THREAD, 2);
-    record.kind = spec->names_waker ? ETL_HEADER_SYSTEM : ETL_HEADER_PERFINFO;
-    record.pid = spec->by_pid;
-    record.tid = spec->by_tid;
-    etl_writer_add_payload(writer, record);
+    etl_writer_add_payload(writer, perfinfo_record(spec->ticks, spec->cpu, HOOK_READY_THREAD, 2));
     stack_spec stack = {
         .ticks = spec->ticks, .cpu = spec->cpu, .pid = spec->by_pid, .tid = spec->by_tid, .frames = spec->stack};
     write_stack_halves(writer, &stack);

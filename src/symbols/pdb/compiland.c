@@ -238,18 +238,11 @@ static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compil
     u->inlinees_are_read = false;
 }
 
-static int compare_compilands(const void *a, const void *b) {
-    const pdb_target *one = a;
-    const pdb_target *other = b;
-    int order = ORDER_OF(one->compiland_plus_one, other->compiland_plus_one);
-    return order ? order : ORDER_OF(one->address, other->address);
-}
-
 void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets) {
     if (!targets->count)
         return;
     read_compiland_list(p);
-    qsort(targets->items, targets->count, sizeof *targets->items, compare_compilands);
+    qsort(targets->items, targets->count, sizeof *targets->items, pdb_compare_targets);
     compiland_walk w = {.unit.p = p, .window.container = &p->container};
     for (size_t first = 0, end = 0; first < targets->count && pdb_spend(p, 1); first = end) {
         uint32_t number = targets->items[first].compiland_plus_one;
@@ -268,7 +261,7 @@ void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets) {
             targets->items[left++] = targets->items[i];
     }
     targets->count = left;
-    qsort(targets->items, left, sizeof *targets->items, compare_compilands);
+    qsort(targets->items, left, sizeof *targets->items, pdb_compare_targets);
     msf_window_free(&w.window);
     array_free(&w.procedures);
     array_free(&w.separated);

@@ -16,8 +16,11 @@ static uint32_t debug_stream(pdb_reader *p, uint32_t slot) {
     return msf_stream_size(&p->container, stream) ? stream : 0;
 }
 
-static int compare_addresses(const void *a, const void *b) {
-    return ORDER_OF(((const pdb_target *)a)->address, ((const pdb_target *)b)->address);
+int pdb_compare_targets(const void *a, const void *b) {
+    const pdb_target *one = a;
+    const pdb_target *other = b;
+    int order = ORDER_OF(one->compiland_plus_one, other->compiland_plus_one);
+    return order ? order : ORDER_OF(one->address, other->address);
 }
 
 /* A tool moved the code after linking, and the symbols kept their old addresses. Drops code that the tool added. */
@@ -42,7 +45,7 @@ static void undo_rearrangement(pdb_reader *p, uint32_t stream, pdb_targets *targ
             targets->items[kept++] = target;
     }
     targets->count = kept;
-    qsort(targets->items, kept, sizeof *targets->items, compare_addresses);
+    qsort(targets->items, kept, sizeof *targets->items, pdb_compare_targets);
     msf_window_free(&pairs);
 }
 

@@ -96,10 +96,8 @@ static void index_streams(msf *m, uint32_t words, uint64_t file_blocks) {
         return;
     }
     m->block_lists = memory_zeroed((size_t)count + 1, sizeof *m->block_lists);
-    if (!m->block_lists) {
-        msf_fail(m, error_no_memory());
+    if (!m->block_lists)
         return;
-    }
     m->stream_count = count;
     uint32_t at = 1 + count;
     for (uint32_t stream = 0; stream < count && !m->error; stream++) {

@@ -104,6 +104,9 @@ static inline pdb_targets pdb_targets_within(pdb_targets targets, pdb_address st
     return rest;
 }
 
+/* Orders targets by compiland, and then by address. */
+int pdb_compare_targets(const void *a, const void *b);
+
 /* Gives each query that lies in a section a target, in `items`, with its compiland. */
 pdb_targets pdb_locate(pdb_reader *p, pdb_target *items);
 

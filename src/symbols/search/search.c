@@ -6,17 +6,6 @@
 
 #define NOT_IN_PATH SIZE_MAX
 
-const char *search_text(search *s, const char *format, ...) {
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *copy = arena_strdup(s->scratch, buffer_text(&text));
-    buffer_free(&text);
-    return copy ? copy : "";
-}
-
 const char *search_take_message(search *s, etwperf_error *error) {
     if (error->code == ETWPERF_ERROR_NO_MEMORY)
         memory_fail();
@@ -44,7 +33,7 @@ void search_warn(search *s, const char *code, const char *message) {
 
 void search_places_free(search_places *places) {
     folder_index_free(&places->folders);
-    dict_free(&places->dead_servers);
+    array_free(&places->path);
     os_http_close(places->http);
 }
 
@@ -54,7 +43,7 @@ static bool try_path(search *s, const symbol_place *origin, const char *path, fi
     etwperf_error *error = os_file_open(path, &file);
     if (error)
         s->unreadable(s, error, path);
-    bool is_taken = !error && store_take_file(s, origin, form, file, path);
+    bool is_taken = !error && store_take(s, origin, form, &(store_arrival){.file = file}, path);
     os_file_close(file);
     return is_taken;
 }
@@ -129,7 +118,7 @@ static bool try_in_archive(search *s, const char *trace, etl_container *archive,
         etwperf_error *error = etl_container_extract(archive, i, &file);
         if (error)
             s->unreadable(s, error, shown_as);
-        is_taken = !error && store_take_file(s, NULL, form, file, shown_as);
+        is_taken = !error && store_take(s, NULL, form, &(store_arrival){.file = file}, shown_as);
         os_file_close(file);
     }
     return is_taken;
@@ -173,7 +162,7 @@ bool search_run(search *s) {
     const symbol_path *path = &s->places->path;
     list_forms(s);
     for (size_t i = 0; i < path->count; i++) {
-        symbol_place *place = &path->places[i];
+        symbol_place *place = &path->items[i];
         if (place->kind != PLACE_SERVER &&
             (try_folder(s, place) || (place->exists && *s->key.text && follow_pointer(s, place))))
             return true;
@@ -183,7 +172,7 @@ bool search_run(search *s) {
     if (!s->places->options->cache_only && try_near_traces(s))
         return true;
     for (size_t i = 0; i < path->count && s->asks_servers && *s->key.text; i++)
-        if (path->places[i].kind == PLACE_SERVER && search_ask_server(s, &path->places[i]))
+        if (path->items[i].kind == PLACE_SERVER && search_ask_server(s, &path->items[i]))
             return true;
     return false;
 }

@@ -14,8 +14,8 @@ typedef struct {
     const symbolizer_options *options;
     symbol_path path;
     folder_index folders;
-    dict dead_servers; /* This maps the URL of each server that failed to the reason. */
-    os_http *http;     /* This is opened when the first server is asked. */
+    arena *memory; /* This lasts as long as the symbolizer. */
+    os_http *http; /* This is opened when the first server is asked. */
 } search_places;
 
 void search_places_free(search_places *places);
@@ -61,7 +61,7 @@ struct search {
 bool search_run(search *s);
 
 /* Formats a text in `scratch`. Returns "" when out of memory. */
-const char *search_text(search *s, const char *format, ...) PRINTF_LIKE(2, 3);
+#define search_text(s, ...) text_or_empty(arena_printf((s)->scratch, __VA_ARGS__))
 
 /* Consumes `error`, and returns its message in `scratch`. */
 const char *search_take_message(search *s, etwperf_error *error);

@@ -79,20 +79,23 @@ static bool receive(void *context, byte_span bytes, uint64_t total) {
     return !d->error;
 }
 
-static const char **dead_reason(search *s, const symbol_place *server) {
-    s->places->dead_servers.value_size = sizeof(const char *);
-    return dict_put_value(&s->places->dead_servers, server->location, strlen(server->location));
+/* The path may name one server several times. */
+static void give_up_on_server(search *s, const char *location) {
+    symbol_path *path = &s->places->path;
+    for (size_t i = 0; i < path->count; i++)
+        if (text_equal(path->items[i].location, location))
+            path->items[i].failure = arena_strdup(s->places->memory, s->not_asked);
 }
 
 /* Consumes `cause`. */
 static answer fail(download *d, const char *url, etwperf_error *cause) {
     search *s = d->s;
-    const char **reason = cause->code == ETWPERF_ERROR_SYSTEM && cause != d->error ? dead_reason(s, d->server) : NULL;
+    bool server_has_failed = cause->code == ETWPERF_ERROR_SYSTEM && cause != d->error;
     const char *message = search_take_message(s, cause);
-    if (reason) {
+    if (server_has_failed) {
         s->not_asked = search_text(s, "the symbol server %s failed, and was not asked again: %s",
                                    shown_url(s, d->server->location), message);
-        *reason = arena_strdup(&s->places->dead_servers.memory, s->not_asked);
+        give_up_on_server(s, d->server->location);
     } else {
         s->not_asked = search_text(s, "cannot fetch %s: %s", shown_url(s, url), message);
     }
@@ -130,10 +133,7 @@ static answer fetch(download *d, const char *url) {
     }
     if (error)
         return fail(d, url, error);
-    bool is_taken = d->form.content == CONTENT_CABINET
-                        ? store_take_file(s, d->server, d->form, d->arrival.file, shown_url(s, url))
-                        : store_take_arrival(s, d->server, d->form, &d->arrival, shown_url(s, url));
-    return is_taken ? ANSWER_TAKEN : ANSWER_UNUSABLE;
+    return store_take(s, d->server, d->form, &d->arrival, shown_url(s, url)) ? ANSWER_TAKEN : ANSWER_UNUSABLE;
 }
 
 /* Some servers mind letter case and keep every name in lower case, so each form is also tried that way. */
@@ -196,10 +196,10 @@ bool search_ask_server(search *s, symbol_place *server) {
                                     s->name, shown);
         return false;
     }
-    const char **dead = dead_reason(s, server);
-    if (options->offline || !dead || *dead) {
-        s->not_asked =
-            dead && *dead ? *dead : search_text(s, "%s is not on this machine, and %s was not asked", s->name, shown);
+    if (options->offline || server->failure) {
+        s->not_asked = server->failure
+                           ? server->failure
+                           : search_text(s, "%s is not on this machine, and %s was not asked", s->name, shown);
         return false;
     }
     answer result = fetch_any_form(s, server);

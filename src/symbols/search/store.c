@@ -28,7 +28,7 @@ const char *store_folder(search *s, symbol_place *place) {
 symbol_place *store_next_downstream(search *s, const symbol_place *origin, symbol_place *after) {
     if (!origin || !*s->key.text)
         return NULL;
-    for (symbol_place *place = after ? after + 1 : s->places->path.places; place < origin; place++)
+    for (symbol_place *place = after ? after + 1 : s->places->path.items; place < origin; place++)
         if (place->kind == PLACE_CACHE || (place->kind == PLACE_STORE && place->element == origin->element))
             return place;
     return NULL;
@@ -104,22 +104,6 @@ static void copy_downstream(search *s, const symbol_place *origin, symbol_place 
     }
 }
 
-bool store_take_arrival(search *s, const symbol_place *origin, file_form form, store_arrival *arrival,
-                        const char *shown_as) {
-    if (!s->offer(s, form.content, arrival->file, shown_as))
-        return false;
-    s->found_at = shown_as;
-    if (!arrival->store)
-        return true;
-    copy_downstream(s, origin, arrival->store, form, arrival->file);
-    etwperf_error *error = os_file_commit(arrival->file);
-    if (error)
-        warn_of_store(s, arrival->store, error);
-    else
-        s->found_at = arrival->path;
-    return true;
-}
-
 static bool take_cabinet(search *s, const symbol_place *origin, const os_file *cabinet, const char *shown_as) {
     file_form unpacked = {s->name, CONTENT_NATIVE};
     store_arrival arrival = {0};
@@ -127,19 +111,22 @@ static bool take_cabinet(search *s, const symbol_place *origin, const os_file *c
     progress_report(&s->places->options->on_progress, search_text(s, "Unpacking %s", s->name), 0, 0);
     if (!error)
         error = os_cabinet_unpack(cabinet, arrival.file);
-    bool is_taken = !error && store_take_arrival(s, origin, unpacked, &arrival, shown_as);
+    bool is_taken = !error && store_take(s, origin, unpacked, &arrival, shown_as);
     if (error)
         s->unreadable(s, error, shown_as);
     store_arrival_close(s, &arrival);
     return is_taken;
 }
 
-bool store_take_file(search *s, const symbol_place *origin, file_form form, const os_file *file, const char *shown_as) {
+bool store_take(search *s, const symbol_place *origin, file_form form, store_arrival *arrival, const char *shown_as) {
     if (form.content == CONTENT_CABINET)
-        return take_cabinet(s, origin, file, shown_as);
-    if (!s->offer(s, form.content, file, shown_as))
+        return take_cabinet(s, origin, arrival->file, shown_as);
+    if (!s->offer(s, form.content, arrival->file, shown_as))
         return false;
-    s->found_at = shown_as;
-    copy_downstream(s, origin, NULL, form, file);
+    copy_downstream(s, origin, arrival->store, form, arrival->file);
+    etwperf_error *error = arrival->store ? os_file_commit(arrival->file) : NULL;
+    s->found_at = arrival->store && !error ? arrival->path : shown_as;
+    if (error)
+        warn_of_store(s, arrival->store, error);
     return true;
 }

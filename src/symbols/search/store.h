@@ -26,11 +26,8 @@ typedef struct {
 etwperf_error *store_arrival_open(search *s, const symbol_place *origin, file_form form, store_arrival *arrival);
 void store_arrival_close(search *s, store_arrival *arrival);
 
-/* Offers a file that has arrived, and keeps it if it is the right one. */
-bool store_take_arrival(search *s, const symbol_place *origin, file_form form, store_arrival *arrival,
-                        const char *shown_as);
-
-/* Offers a file found in `origin`, or what it holds if it is a cabinet, and keeps it if it is the right one. */
-bool store_take_file(search *s, const symbol_place *origin, file_form form, const os_file *file, const char *shown_as);
+/* Offers a file from `origin`, or what it holds if it is a cabinet, and keeps it downstream if it is the right one. For
+ * a file that was found on a disk, only `arrival->file` is set. */
+bool store_take(search *s, const symbol_place *origin, file_form form, store_arrival *arrival, const char *shown_as);
 
 #endif

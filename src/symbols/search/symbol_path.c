@@ -1,6 +1,5 @@
 #include "symbols/search/symbol_path.h"
 
-#include "base/array.h"
 #include "base/text.h"
 #include "os/folder.h"
 #include "os/system.h"
@@ -8,7 +7,7 @@
 typedef struct {
     arena *memory;
     const char *default_cache;
-    ARRAY(symbol_place) places;
+    symbol_path places;
     size_t element;
     bool has_cache; /* A cache* stands to the left. */
     bool has_store; /* The current chain has a folder. */
@@ -26,7 +25,7 @@ static const char *expand_variables(arena *memory, const char *text) {
     }
     const char *expanded = arena_strdup(memory, buffer_text(&out));
     buffer_free(&out);
-    return expanded ? expanded : "";
+    return text_or_empty(expanded);
 }
 
 static const char *trim(arena *memory, const char *text, size_t length) {
@@ -34,8 +33,7 @@ static const char *trim(arena *memory, const char *text, size_t length) {
         text++;
     while (length && (strchr(" \t\"", text[length - 1]) || (length > 1 && strchr("/\\", text[length - 1]))))
         length--;
-    const char *copy = arena_copy(memory, text, length);
-    return copy ? copy : "";
+    return text_or_empty(arena_copy(memory, text, length));
 }
 
 static bool is_url(const char *text) {
@@ -106,10 +104,5 @@ symbol_path symbol_path_parse(arena *memory, const char *text, const char *defau
         p.has_store = false;
         add_element(&p, trim(memory, elements.items[p.element], strlen(elements.items[p.element])));
     }
-    symbol_path path = {0};
-    if (p.places.count)
-        path.places = arena_copy(memory, p.places.items, p.places.count * sizeof *p.places.items);
-    path.count = path.places ? p.places.count : 0;
-    array_free(&p.places);
-    return path;
+    return p.places;
 }

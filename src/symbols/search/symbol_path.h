@@ -3,6 +3,7 @@
 #define SYMBOLS_SEARCH_SYMBOL_PATH_H
 
 #include "base/arena.h"
+#include "base/array.h"
 
 #define MICROSOFT_SYMBOL_SERVER "https://msdl.microsoft.com/download/symbols"
 
@@ -22,15 +23,19 @@ typedef struct {
     bool is_examined;
     bool exists;
     bool has_two_levels;
+
+    const char *failure; /* A server that has failed is not asked again, and this says why. */
 } symbol_place;
 
-typedef struct {
-    symbol_place *places; /* They are in the order of the path. */
-    size_t count;
-} symbol_path;
+/* The places are in the order of the path. */
+typedef ARRAY(symbol_place) symbol_path;
+
+static inline const char *text_or_empty(const char *text) {
+    return text ? text : "";
+}
 
 /* Expands %NAME%, and gives a server that has nowhere to keep its files the default cache, which may be NULL. Touches
- * no file. */
+ * no file. The texts are in `memory`, and the caller frees the array. */
 symbol_path symbol_path_parse(arena *memory, const char *text, const char *default_cache);
 
 #endif
