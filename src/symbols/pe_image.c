@@ -17,16 +17,10 @@ static size_t read_file(pe_image *image, uint64_t offset, void *to, size_t size)
     return image->error ? 0 : got;
 }
 
-static void *allocate(pe_image *image, size_t count, size_t size) {
-    void *memory = arena_alloc_array(&image->memory, count, size);
-    if (!memory && !image->error)
-        image->error = error_no_memory();
-    return memory;
-}
-
 static void read_sections(pe_image *image, uint64_t offset, size_t count) {
-    image->sections = allocate(image, count, sizeof *image->sections);
-    for (uint64_t end = 0; image->section_count < count && !image->error; offset += SECTION_HEADER_SIZE) {
+    image->sections = arena_alloc_array(&image->memory, count, sizeof *image->sections);
+    for (uint64_t end = 0; image->sections && image->section_count < count && !image->error;
+         offset += SECTION_HEADER_SIZE) {
         uint8_t header[SECTION_HEADER_SIZE] = {0};
         if (read_file(image, offset, header, sizeof header) < sizeof header)
             fail(image, "it is cut short");
@@ -89,7 +83,9 @@ byte_span pe_image_load(pe_image *image, uint32_t rva, uint64_t size) {
         fail(image, "one of its tables is larger than the file");
     else if (size > PE_MAX_TABLE)
         fail(image, "one of its tables is over the limit of 256 MiB");
-    uint8_t *bytes = image->error ? NULL : allocate(image, (size_t)size, 1);
+    uint8_t *bytes = image->error ? NULL : arena_alloc(&image->memory, (size_t)size);
+    if (!bytes && !image->error)
+        image->error = error_no_memory();
     if (bytes && pe_image_read(image, rva, bytes, (size_t)size) < size)
         fail(image, "one of its tables lies outside the file");
     return image->error ? (byte_span){0} : (byte_span){bytes, (size_t)size};

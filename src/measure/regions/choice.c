@@ -57,8 +57,11 @@ static bool check_method(region_choice *c, const region_method *method, warnings
     return c->state && method->check(c->state, &c->plan, problems);
 }
 
-static bool check_best_method(region_choice *c, warnings *problems) {
-    return check_method(c, c->plan.host->perf ? &perf_region_method : &etw_region_method, problems);
+/* Reads the request, and checks the best method that the system has. Returns false if that can count nothing. */
+static bool check_request(region_choice *c, const os_host *host, const char *counters, const char *const *assignments,
+                          warnings *problems) {
+    read_request(&c->plan, host, counters, assignments, problems);
+    return check_method(c, host->perf ? &perf_region_method : &etw_region_method, problems);
 }
 
 static bool start_method(region_choice *c) {
@@ -71,26 +74,19 @@ static bool start_method(region_choice *c) {
 etwperf_error *region_set_validate(const os_host *host, const char *counters, const char *const *assignments) {
     region_choice c = {0};
     warnings problems = {0};
-    read_request(&c.plan, host, counters, assignments, &problems);
-    check_best_method(&c, &problems);
+    check_request(&c, host, counters, assignments, &problems);
     etwperf_error *error = problems_to_error(&problems);
     warnings_free(&problems);
     region_choice_free(&c);
     return error;
 }
 
-static bool request_is_wrong(const warnings *problems) {
-    return warnings_have(problems, "bad_value") || warnings_have(problems, "unknown_counter") ||
-           warnings_have(problems, "too_many");
-}
-
 etwperf_error *region_choice_start(region_choice *c, const os_host *host, const char *counters,
                                    const char *const *assignments) {
     warnings problems = {0};
-    read_request(&c->plan, host, counters, assignments, &problems);
-    bool can_count = check_best_method(c, &problems);
+    bool can_count = check_request(c, host, counters, assignments, &problems);
     etwperf_error *error =
-        c->plan.is_strict || request_is_wrong(&problems) ? problems_to_error(&problems) : memory_check();
+        c->plan.is_strict || problems_count_of_request(&problems) ? problems_to_error(&problems) : memory_check();
     warnings_copy(&c->plan.notes, &problems);
     warnings_free(&problems);
     if (error)

@@ -20,23 +20,25 @@ etwperf_error *error_with_line(etwperf_error *error, const char *format, ...) {
     return longer;
 }
 
-static bool is_fault_of_request(const char *code) {
-    return text_equal(code, "bad_value") || text_equal(code, "too_many") || text_starts_with(code, "unknown_");
+size_t problems_count_of_request(const warnings *problems) {
+    size_t count = 0;
+    for (size_t i = 0; i < problems->list.count; i++) {
+        const char *code = problems->list.items[i].code;
+        count += text_equal(code, "bad_value") || text_equal(code, "too_many") || text_starts_with(code, "unknown_");
+    }
+    return count;
 }
 
 etwperf_error *problems_to_error(const warnings *problems) {
     size_t count = problems->list.count;
     if (!count || memory_failed())
         return memory_check();
-    etwperf_error_code code = ETWPERF_ERROR_USAGE;
+    etwperf_error_code code = problems_count_of_request(problems) == count ? ETWPERF_ERROR_USAGE : ETWPERF_ERROR_SYSTEM;
     buffer text = {0};
     if (count > 1)
         buffer_printf(&text, "%zu problems:", count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         text_join(&text, "\n  - ", problems->list.items[i].message);
-        if (!is_fault_of_request(problems->list.items[i].code))
-            code = ETWPERF_ERROR_SYSTEM;
-    }
     etwperf_error *error = error_new(code, "%s", buffer_text(&text));
     buffer_free(&text);
     return error;

@@ -11,6 +11,9 @@ void problems_add_error(warnings *problems, const char *code, etwperf_error *err
 /* Consumes `error`, and returns it with a further line. */
 etwperf_error *error_with_line(etwperf_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Counts the problems that are the request's fault, and not the machine's. */
+size_t problems_count_of_request(const warnings *problems);
+
 /* Returns one error with a line for each problem, or NULL if there are none. It is a usage error if the request alone
  * is at fault. If memory has run out, the list may lack problems, so that is the error. */
 etwperf_error *problems_to_error(const warnings *problems);

@@ -151,7 +151,7 @@ static void append_source(buffer *out, const source_list *sources, uint32_t id) 
 void session_append_holdings(buffer *out, const session_info *session, const source_list *sources) {
     if (!session->counted_count && !session->samples_counters)
         return;
-    buffer_printf(out, "session '%s'", session->name);
+    buffer_printf(out, "%ssession '%s'", out->size ? "; " : "", session->name);
     for (size_t i = 0; i < session->counted_count; i++) {
         buffer_append_text(out, i ? ", " : " counts ");
         append_source(out, sources, session->counted[i]);

@@ -48,7 +48,8 @@ void session_list_free(session_list *sessions);
 
 bool session_counts(const session_info *session, uint32_t source);
 
-/* Appends "session 'NAME' counts A, B" or "... samples counters", or nothing if the session holds no counter. */
+/* Appends "session 'NAME' counts A, B" or "... samples counters", after a semicolon unless `out` is empty. It appends
+ * nothing if the session holds no counter. */
 void session_append_holdings(buffer *out, const session_info *session, const source_list *sources);
 
 /* Appends advice on how to end the session. */

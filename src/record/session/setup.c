@@ -47,10 +47,8 @@ static etwperf_error *with_holders(recorder *r, uint32_t code, const char *actio
     error_free(session_list_query(r->host, &sessions));
     for (size_t i = 0; i < sessions.list.count; i++) {
         const session_info *session = &sessions.list.items[i];
-        if (session->owner != OWNER_THIS_PROCESS && (session->counted_count || session->samples_counters)) {
-            buffer_append_text(&holders, holders.size ? "; " : "");
+        if (session->owner != OWNER_THIS_PROCESS)
             session_append_holdings(&holders, session, &r->sources);
-        }
     }
     if (holders.size)
         error = error_with_line(error, "%s", buffer_text(&holders));

@@ -71,11 +71,6 @@ static msf_window window_on(pdb_reader *p, uint32_t stream, uint32_t read_ahead)
     return (msf_window){.container = &p->container, .stream = stream, .read_ahead = read_ahead};
 }
 
-static void close_type_stream(pdb_type_stream *stream) {
-    msf_window_free(&stream->window);
-    array_free(&stream->marks);
-}
-
 etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     pdb_target *items = memory_zeroed(l->count + 1, sizeof *items);
     if (!items)
@@ -97,8 +92,10 @@ etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     free(items);
     msf_window_free(&p.dbi);
     msf_window_free(&p.strings);
-    close_type_stream(&p.types);
-    close_type_stream(&p.ids);
+    msf_window_free(&p.types.window);
+    msf_window_free(&p.ids.window);
+    array_free(&p.types.marks);
+    array_free(&p.ids.marks);
     array_free(&p.compilands);
     id_map_free(&p.string_texts);
     id_map_free(&p.inlinee_names);
