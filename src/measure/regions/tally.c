@@ -48,7 +48,6 @@ static void merge_measure(measure_tally *into, const measure_tally *from) {
 void tally_merge(region_tally *into, const region_tally *from) {
     into->calls += from->calls;
     into->operations += from->operations;
-    into->calls_left_out += from->calls_left_out;
     for (size_t i = 0; i < MAX_MEASURES; i++)
         merge_measure(&into->measures[i], &from->measures[i]);
 }

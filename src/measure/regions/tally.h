@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     uint64_t calls;
     uint64_t operations;
-    uint64_t calls_left_out;
+    uint64_t calls_left_out; /* This is set at the finish, after all threads have been merged. */
     measure_tally measures[MAX_MEASURES];
 } region_tally;
 

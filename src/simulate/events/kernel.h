@@ -82,7 +82,6 @@ typedef struct {
     uint8_t wait_reason;
     int8_t old_priority;
     int8_t new_priority;
-    uint32_t wait_time;
     value_list stack; /* The new thread's stack is written as by write_stack_halves(). */
     uint32_t pid;     /* The stack's records name this process. */
 } switch_spec;
@@ -92,8 +91,6 @@ typedef struct {
     uint32_t from;
     uint8_t state; /* The default is waiting. */
     uint8_t wait_reason;
-    uint8_t priority; /* The default is 8, which is the base of every thread. */
-    uint32_t wait_time;
 } compact_switch;
 
 /* Each entry takes the smallest form that holds it. A batch has room for 16 threads, and steps below 2^30 ticks. */

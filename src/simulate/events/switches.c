@@ -12,7 +12,6 @@ void write_switch(etl_writer *writer, const switch_spec *spec) {
     buffer_append_le32(out, spec->from);
     buffer_append(out, (uint8_t[]){spec->new_priority, spec->old_priority, spec->cstate, 0}, 4);
     buffer_append(out, (uint8_t[]){spec->wait_reason, 0, state, (uint8_t)spec->cpu}, 4);
-    buffer_append_le32(out, spec->wait_time);
     etl_pad_to(out, version >= 5 ? 28 : 24);
     etl_record_spec record = perfinfo_record(spec->ticks, spec->cpu, HOOK_SWITCH, version);
     record.counters = spec->counters;
@@ -43,12 +42,11 @@ static void append_entry(buffer *out, const compact_switch *entry, uint32_t step
     }
     bool waits = !entry->state || entry->state == SWITCH_STATE_WAITING;
     uint32_t reason = (waits ? entry->wait_reason : WAIT_REASON_COUNT + entry->state) & 63;
-    uint32_t priority = OR_DEFAULT(entry->priority, BASE_PRIORITY) & 31;
-    if (step < 1u << 17 && priority - BASE_PRIORITY < 8 && !entry->wait_time) {
-        buffer_append_le32(out, step << 15 | reason << 9 | (priority - BASE_PRIORITY) << 6 | index << 2 | 2);
+    if (step < 1u << 17) {
+        buffer_append_le32(out, step << 15 | reason << 9 | index << 2 | 2);
     } else {
         buffer_append_le32(out, step << 2 | 3);
-        buffer_append_le32(out, MIN_OF(entry->wait_time, 0x1FFFF) << 15 | priority << 10 | reason << 4 | index);
+        buffer_append_le32(out, BASE_PRIORITY << 10 | reason << 4 | index);
     }
 }
 
