@@ -44,3 +44,16 @@ void error_free(etwperf_error *error) {
     if (error != error_no_memory())
         free(error);
 }
+
+void error_keep_first(etwperf_error **kept, etwperf_error *error) {
+    if (*kept)
+        error_free(error);
+    else
+        *kept = error;
+}
+
+etwperf_error *error_take(etwperf_error **kept) {
+    etwperf_error *error = *kept;
+    *kept = NULL;
+    return error;
+}

@@ -19,6 +19,12 @@ etwperf_error *error_wrap(etwperf_error *cause, const char *format, ...) PRINTF_
 /* Accepts NULL. */
 void error_free(etwperf_error *error);
 
+/* For a field that holds the first of several errors. This consumes `error`. */
+void error_keep_first(etwperf_error **kept, etwperf_error *error);
+
+/* Clears such a field, and hands its error to the caller. */
+etwperf_error *error_take(etwperf_error **kept);
+
 extern etwperf_error error_out_of_memory;
 
 /* Allocates nothing. */

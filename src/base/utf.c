@@ -24,6 +24,16 @@ uint32_t utf8_next(const char **at, const char *end) {
     return character;
 }
 
+size_t utf8_unfinished_size(byte_span text) {
+    for (size_t back = 1; back <= 3 && back <= text.size; back++) {
+        uint8_t byte = text.data[text.size - back];
+        size_t needed = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : byte >= 0xC0 ? 2 : 1;
+        if ((byte & 0xC0) != 0x80)
+            return needed > back ? back : 0;
+    }
+    return 0;
+}
+
 static size_t encode(uint8_t *to, uint32_t character) {
     static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
     size_t following = (size_t)(character >= 0x80) + (character >= 0x800) + (character >= 0x10000);

@@ -9,6 +9,9 @@ enum { UTF_REPLACEMENT = 0xFFFD };
 /* Reads one character at `*at`, which is below `end`, and steps past it. A stray byte gives UTF_REPLACEMENT. */
 uint32_t utf8_next(const char **at, const char *end);
 
+/* Returns how many of the last bytes start a character that the text does not finish. */
+size_t utf8_unfinished_size(byte_span text);
+
 void utf8_append(buffer *out, uint32_t character);
 
 typedef enum { UTF_8, UTF_16LE, UTF_16BE } utf_encoding;

@@ -1,10 +1,7 @@
 #include "etl/lane.h"
 
 static bool fail(etl_lane *lane, etwperf_error *error) {
-    if (lane->pool->error)
-        error_free(error);
-    else
-        lane->pool->error = error;
+    error_keep_first(&lane->pool->error, error);
     lane->at = lane->size = lane->unread = 0;
     lane->next_buffer = lane->buffers->count;
     return false;

@@ -167,9 +167,7 @@ etwperf_error *etl_reader_finish(etl_reader *reader, warnings *w) {
     if (malformed)
         warnings_add(w, "damaged", "%s: %s of compact context switches could not be read to the end",
                      reader->trace->name, number_of(malformed, "batch", "batches").text);
-    etwperf_error *error = reader->pool.error;
-    reader->pool.error = NULL;
-    return error;
+    return error_take(&reader->pool.error);
 }
 
 void etl_reader_destroy(etl_reader *reader) {

@@ -17,10 +17,7 @@ text_reader text_reader_of_bytes(const void *bytes, size_t size) {
 }
 
 static void fail(text_reader *r, etwperf_error *error) {
-    if (r->error)
-        error_free(error);
-    else
-        r->error = error;
+    error_keep_first(&r->error, error);
     r->at_end = true;
 }
 
@@ -68,14 +65,10 @@ static size_t read_bom(text_reader *r) {
 
 /* How much of a piece in mid-file is sure to end on a whole character. */
 static size_t whole_characters(utf_encoding encoding, const uint8_t *data, size_t size) {
-    if (encoding != UTF_8) {
-        uint8_t high = data[size - (encoding == UTF_16LE ? 1 : 2)];
-        return (high & 0xFC) == 0xD8 ? size - 2 : size;
-    }
-    for (size_t back = 1; back <= 3 && data[size - back] >= 0x80; back++)
-        if (data[size - back] >= 0xC0)
-            return size - back;
-    return size;
+    if (encoding == UTF_8)
+        return size - utf8_unfinished_size((byte_span){data, size});
+    uint8_t high = data[size - (encoding == UTF_16LE ? 1 : 2)];
+    return (high & 0xFC) == 0xD8 ? size - 2 : size;
 }
 
 static void decode_next_piece(text_reader *r) {
@@ -147,9 +140,7 @@ bool text_reader_line(text_reader *r, buffer *line) {
 }
 
 etwperf_error *text_reader_take_error(text_reader *r) {
-    etwperf_error *error = r->error;
-    r->error = NULL;
-    return error;
+    return error_take(&r->error);
 }
 
 void text_reader_warn(const text_reader *r, warnings *w) {
@@ -161,7 +152,7 @@ void text_reader_warn(const text_reader *r, warnings *w) {
 }
 
 void text_reader_free(text_reader *r) {
-    error_free(text_reader_take_error(r));
+    error_free(error_take(&r->error));
     buffer_free(&r->raw);
     buffer_free(&r->text);
 }

@@ -71,17 +71,11 @@ static size_t read_at(compound *c, uint64_t offset, void *to, size_t size) {
     return got;
 }
 
-static etwperf_error *take_error(compound *c) {
-    etwperf_error *error = c->error;
-    c->error = NULL;
-    return error;
-}
-
 /* Returns a "visited" bit for each of `count` things, because chains and trees in a damaged file can loop. */
 static uint8_t *new_marks(compound *c, uint64_t count) {
     uint8_t *marks = memory_zeroed((size_t)(count / 8) + 1, 1);
-    if (!marks && !c->error)
-        c->error = error_no_memory();
+    if (!marks)
+        error_keep_first(&c->error, error_no_memory());
     return marks;
 }
 
@@ -256,7 +250,7 @@ static etwperf_error *unpack_stream(archive *from, const archive_member *member,
         copy_stream(c, &walk, member->size, piece, to);
     free(walk.seen);
     free(piece);
-    return take_error(c);
+    return error_take(&c->error);
 }
 
 static archive_health read_structure(archive *a, compound *c) {
@@ -286,5 +280,5 @@ etwperf_error *archive_open_compound(archive *a) {
     a->format_state = c;
     a->unpack = unpack_stream;
     a->listing_health = read_structure(a, c);
-    return c->error ? take_error(c) : memory_check();
+    return c->error ? error_take(&c->error) : memory_check();
 }

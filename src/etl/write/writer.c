@@ -81,10 +81,7 @@ static etwperf_error *check_options(const etl_writer_options *o) {
 }
 
 void etl_writer_fail(etl_writer *writer, etwperf_error *error) {
-    if (writer->error)
-        error_free(error);
-    else
-        writer->error = error;
+    error_keep_first(&writer->error, error);
 }
 
 /* False if anything has failed, building `built` included. */
@@ -164,8 +161,7 @@ etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *option
     if (!w->error)
         write_first_buffer(w);
     w->options.session_name = w->options.file_name = NULL;
-    etwperf_error *error = w->error;
-    w->error = NULL;
+    etwperf_error *error = error_take(&w->error);
     if (error)
         etl_writer_destroy(w);
     else

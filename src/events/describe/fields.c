@@ -268,7 +268,7 @@ fields_status event_visit_fields(event_catalog *catalog, const etl_record *recor
         emit(&d, (event_field){.name = schema->extra_names[EXTRA_UNDECODED],
                                .type = FIELD_BINARY,
                                .bytes = {d.payload.data + d.decoded, d.payload.size - d.decoded}});
-    if (d.payload.failed || catalog->text.failed)
+    if (d.payload.failed)
         return FIELDS_MALFORMED;
     return is_message ? FIELDS_DECODED : schema->status;
 }

@@ -1,19 +1,10 @@
 #include "os/windows/console.h"
 
+#include "base/utf.h"
 #include "os/windows/last_error.h"
 
 /* Old consoles refuse large writes. */
 enum { CHUNK_BYTES = 4096 };
-
-static size_t unfinished_length(const uint8_t *text, size_t size) {
-    for (size_t back = 1; back <= 3 && back <= size; back++) {
-        uint8_t byte = text[size - back];
-        size_t needed = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : byte >= 0xC0 ? 2 : 1;
-        if ((byte & 0xC0) != 0x80)
-            return needed > back ? back : 0;
-    }
-    return 0;
-}
 
 etwperf_error *console_write(HANDLE console, console_rest *rest, const uint8_t *bytes, size_t size) {
     uint8_t text[CHUNK_BYTES];
@@ -24,7 +15,7 @@ etwperf_error *console_write(HANDLE console, console_rest *rest, const uint8_t *
         memcpy(text, rest->bytes, rest->count);
         memcpy(text + rest->count, bytes + done, taken);
         done += taken;
-        rest->count = unfinished_length(text, length);
+        rest->count = utf8_unfinished_size((byte_span){text, length});
         length -= rest->count;
         memcpy(rest->bytes, text + length, rest->count);
 

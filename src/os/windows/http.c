@@ -1,8 +1,6 @@
 #include "os/http.h"
 
-#include "base/memory.h"
-
-#include "base/utf.h"
+#include "os/windows/wide.h"
 
 #include <stdlib.h>
 #include <windows.h>
@@ -44,16 +42,9 @@ static void set_option(HINTERNET handle, DWORD option, DWORD value) {
     WinHttpSetOption(handle, option, &value, sizeof value);
 }
 
-/* NULL when out of memory. */
-static wchar_t *widen(buffer *storage, const char *text) {
-    utf16_append_utf8(storage, text);
-    buffer_append_le16(storage, 0);
-    return storage->failed ? NULL : (wchar_t *)storage->data;
-}
-
 etwperf_error *os_http_open(unsigned silence_s, os_http **out) {
-    buffer storage = {0};
-    const wchar_t *agent = widen(&storage, OS_HTTP_USER_AGENT);
+    arena memory = {0};
+    const wchar_t *agent = wide_from_text(&memory, OS_HTTP_USER_AGENT);
     os_http *h = agent ? memory_zeroed(1, sizeof *h) : NULL;
     /* Automatic proxy detection needs Windows 8.1. */
     if (h)
@@ -61,7 +52,7 @@ etwperf_error *os_http_open(unsigned silence_s, os_http **out) {
     if (h && !h->session)
         h->session = WinHttpOpen(agent, WINHTTP_ACCESS_TYPE_DEFAULT_PROXY, NULL, NULL, 0);
     etwperf_error *error = !h ? error_no_memory() : h->session ? NULL : last_error();
-    buffer_free(&storage);
+    arena_free(&memory);
     if (!h || error) {
         free(h);
         return error;
@@ -105,12 +96,10 @@ static etwperf_error *exchange(os_http *h, HINTERNET request, const os_http_sink
 }
 
 etwperf_error *os_http_get(os_http *http, const char *url, const os_http_sink *sink, unsigned *status) {
-    buffer storage = {0};
-    const wchar_t *wide = widen(&storage, url);
-    if (!wide) {
-        buffer_free(&storage);
+    arena memory = {0};
+    const wchar_t *wide = wide_from_text(&memory, url);
+    if (!wide)
         return error_no_memory();
-    }
     wchar_t host[256];
     URL_COMPONENTS parts = {
         .dwStructSize = sizeof parts, .lpszHostName = host, .dwHostNameLength = COUNT_OF(host), .dwUrlPathLength = 1};
@@ -126,7 +115,7 @@ etwperf_error *os_http_get(os_http *http, const char *url, const os_http_sink *s
         WinHttpCloseHandle(request);
     if (connection)
         WinHttpCloseHandle(connection);
-    buffer_free(&storage);
+    arena_free(&memory);
     return error;
 }
 
