@@ -192,7 +192,7 @@ static etwperf_error *read_row(table_reader *r, json_object *row) {
 /* A script may have taken a column out of the rows and left its meaning. */
 static void drop_unused_columns(table_reader *r) {
     size_t kept = 0;
-    for (size_t i = 0; i < r->t->columns.count; i++)
+    for (size_t i = 0; i < MIN_OF(dict_count(&r->names), r->t->columns.count); i++)
         if (!r->t->row_count || *(bool *)dict_value(dict_at(&r->names, i)))
             r->t->columns.items[kept++] = r->t->columns.items[i];
     r->t->columns.count = kept;
