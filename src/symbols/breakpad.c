@@ -294,7 +294,8 @@ static void answer_from_function(breakpad *b, const query_state *state, symbol_q
     source_place place = state->innermost;
     uint32_t hit_plus_one = state->last_inline_plus_one;
     bool wants_inlines = b->l->detail == SYMBOL_INLINES;
-    for (uint32_t depth = state->inline_count; depth > 0; depth--) {
+    uint32_t inline_count = b->inlines.items ? state->inline_count : 0;
+    for (uint32_t depth = inline_count; depth > 0; depth--) {
         const inline_hit *hit = &b->inlines.items[hit_plus_one - 1];
         if (wants_inlines)
             frames[depth] = frame_at(b, load_numbered(b, &b->origins, hit->origin, function_text), place);
@@ -302,7 +303,7 @@ static void answer_from_function(breakpad *b, const query_state *state, symbol_q
         hit_plus_one = hit->outer_plus_one;
     }
     frames[0] = frame_at(b, state->function, place);
-    lookup_answer(b->l, query, frames, wants_inlines ? state->inline_count + 1 : 1);
+    lookup_answer(b->l, query, frames, wants_inlines ? inline_count + 1 : 1);
 }
 
 static void answer_all(breakpad *b) {
