@@ -2,45 +2,33 @@
 
 #include "base/number.h"
 
-typedef enum {
-    TAKES_NOTHING,
-    TAKES_TEXT,
-    TAKES_SECONDS,
-    TAKES_BOOLEAN,
-    MAY_TAKE_BOOLEAN,
-} value_rule;
-
+/* An OPTION_FLAG that has a `value_name` takes True or False. Brackets around the name make that optional. */
 typedef struct {
     option_spec spec;
-    value_rule rule;
     const char *default_value;
 } flag;
 
 #define SWITCH(name, letter, help) \
-    { {name, letter, OPTION_FLAG, NULL, help}, TAKES_NOTHING, NULL }
+    { {name, letter, OPTION_FLAG, NULL, help}, NULL }
 
 static const flag flags[] = {
-    {{"outputFileName", 'o', OPTION_TEXT, "FILE", "The gzipped pprof profile to write"}, TAKES_TEXT, "profile.pb.gz"},
+    {{"outputFileName", 'o', OPTION_TEXT, "FILE", "The gzipped pprof profile to write"}, "profile.pb.gz"},
     {{"processFilter", 'p', OPTION_TEXT, "LIST", "Names of woken processes, with commas between, or * for all"},
-     TAKES_TEXT,
      "chrome.exe"},
-    {{"timeStart", 0, OPTION_REAL, "SECONDS", "Leave out what comes before this time"}, TAKES_SECONDS, NULL},
-    {{"timeEnd", 0, OPTION_REAL, "SECONDS", "Leave out what comes after this time"}, TAKES_SECONDS, NULL},
+    {{"timeStart", 0, OPTION_REAL, "SECONDS", "Leave out what comes before this time"}, NULL},
+    {{"timeEnd", 0, OPTION_REAL, "SECONDS", "Leave out what comes after this time"}, NULL},
     SWITCH("includeInlinedFunctions", 0, "Give inlined functions frames of their own"),
     {{"stripSourceFileNamePrefix", 0, OPTION_TEXT, "REGEX", "What to delete from source paths"},
-     TAKES_TEXT,
      "^c:/b/s/w/ir/cache/builder/"},
     SWITCH("includeProcessIds", 0, "Show ids in the frames of processes"),
     SWITCH("includeProcessAndThreadIds", 0, "Show ids in the frames of processes and threads"),
     SWITCH("includeWokenThreadIdsForWakers", 0, "Root each waker's stack in the thread that it woke"),
-    {{"splitChromeProcesses", 0, OPTION_FLAG, "[True|False]", "Show the type of each Chromium process"},
-     MAY_TAKE_BOOLEAN,
-     "True"},
+    {{"splitChromeProcesses", 0, OPTION_FLAG, "[True|False]", "Show the type of each Chromium process"}, "True"},
     SWITCH("noSplitChromeProcesses", 0, "The same as --splitChromeProcesses False"),
-    {{"loadSymbols", 0, OPTION_FLAG, "True|False", "Name functions, by _NT_SYMBOL_PATH"}, TAKES_BOOLEAN, "True"},
+    {{"loadSymbols", 0, OPTION_FLAG, "True|False", "Name functions, by _NT_SYMBOL_PATH"}, "True"},
     SWITCH("loadFromSymCache", 0, "Use only the symbols in etwperf's cache, and never the network"),
-    {{"exportToPprof", 0, OPTION_FLAG, "True|False", "Write the profile"}, TAKES_BOOLEAN, "True"},
-    {{"pprofComment", 0, OPTION_TEXT, "TEXT", "One more comment for the profile"}, TAKES_TEXT, NULL},
+    {{"exportToPprof", 0, OPTION_FLAG, "True|False", "Write the profile"}, "True"},
+    {{"pprofComment", 0, OPTION_TEXT, "TEXT", "One more comment for the profile"}, NULL},
     SWITCH("writeSummary", 's', "Print the four summary tables"),
     SWITCH("writeIdleWakers", 0, "Print the waker processes of idle wakeups alone"),
     SWITCH("tabbed", 't', "Put tabs between the summary's columns"),
@@ -72,14 +60,14 @@ static etwperf_error *take_flag(parser *p, const flag *f, const char *attached) 
     const char **value = &p->values[f - flags];
     if (*value)
         return error_new(ETWPERF_ERROR_USAGE, "--%s is given twice", name);
-    if (attached && f->rule == TAKES_NOTHING)
+    if (attached && !f->spec.value_name)
         return error_new(ETWPERF_ERROR_USAGE, "--%s takes no value", name);
     p->given_count++;
 
     const char *following = p->next < p->count && !is_flag(p->arguments[p->next]) ? p->arguments[p->next] : NULL;
     if (attached)
         *value = attached;
-    else if (f->rule == TAKES_NOTHING || (f->rule == MAY_TAKE_BOOLEAN && !(following && is_boolean(following))))
+    else if (!f->spec.value_name || (*f->spec.value_name == '[' && !(following && is_boolean(following))))
         *value = "True";
     else if (following)
         *value = p->arguments[p->next++];
@@ -103,7 +91,7 @@ static etwperf_error *take_long(parser *p, const char *text) {
     return error;
 }
 
-/* Switches, then perhaps one flag with a value: -stv, -sp dwm.exe, -pdwm.exe */
+/* The letters are switches, then perhaps one flag with a value: -stv, -sp dwm.exe, -pdwm.exe */
 static etwperf_error *take_letters(parser *p, const char *letters) {
     for (const char *at = letters; *at; at++) {
         const flag *f = flags;
@@ -111,7 +99,7 @@ static etwperf_error *take_letters(parser *p, const char *letters) {
             f++;
         if (f == flags + COUNT_OF(flags))
             return error_new(ETWPERF_ERROR_USAGE, "unknown flag -%s", letters);
-        if (f->rule != TAKES_NOTHING)
+        if (f->spec.value_name)
             return take_flag(p, f, at[1] ? at + 1 : NULL);
         etwperf_error *error = take_flag(p, f, NULL);
         if (error)
@@ -131,9 +119,9 @@ static etwperf_error *set_seconds(options *o, const flag *f, const char *value) 
 }
 
 static etwperf_error *set_flag(options *o, const flag *f, const char *value) {
-    if (f->rule == TAKES_TEXT)
+    if (f->spec.kind == OPTION_TEXT)
         return options_set(o, &f->spec, value);
-    if (f->rule == TAKES_SECONDS)
+    if (f->spec.kind == OPTION_REAL)
         return set_seconds(o, f, value);
     if (!is_boolean(value))
         return error_new(ETWPERF_ERROR_USAGE, "--%s needs True or False, not '%s'", f->spec.name, value);
