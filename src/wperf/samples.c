@@ -6,23 +6,23 @@
 typedef struct {
     dict *strings;
     wperf_samples *samples;
-    dict annotations; /* Of the current event: a symbol to its array of lines. */
+    dict annotations; /* For the current event, it maps a symbol to its array of lines. */
 } sample_reader;
 
-/* "function:module.dll", or a bare function of the program itself. C++ names hold pairs of colons. */
-static bool name_place(sample_reader *r, const char *symbol, wperf_place *place) {
+/* A symbol is "function:module.dll", or a bare function of the program itself. C++ names hold pairs of colons. */
+static void name_place(sample_reader *r, const char *symbol, wperf_place *place) {
     if (text_equal(symbol, "unknown"))
-        return true;
+        return;
     const char *colon = strrchr(symbol, ':');
     bool has_module = colon && colon > symbol && colon[-1] != ':' && strchr(colon, '.');
     dict_entry *function = dict_put(r->strings, symbol, has_module ? (size_t)(colon - symbol) : strlen(symbol));
     place->module = has_module ? dict_intern(r->strings, colon + 1) : r->samples->program;
     place->function = function ? dict_key(function) : NULL;
-    return function != NULL;
 }
 
-static etwperf_error *add_place(sample_reader *r, wperf_place place) {
-    return !place.samples || array_push(&r->samples->places, place) ? NULL : error_no_memory();
+static void add_place(sample_reader *r, wperf_place place) {
+    if (place.samples)
+        (void)array_push(&r->samples->places, place);
 }
 
 /* Takes the lines' samples out of `function`. */
@@ -43,7 +43,7 @@ static etwperf_error *read_lines(sample_reader *r, json_object *lines, wperf_pla
         place.line = (uint32_t)line;
         place.samples = MIN_OF(hits, function->samples);
         function->samples -= place.samples;
-        error = add_place(r, place);
+        add_place(r, place);
     }
     return error;
 }
@@ -53,28 +53,24 @@ static etwperf_error *read_symbol(sample_reader *r, json_object *row) {
     const char *symbol = field_text(row, "symbol");
     if (!symbol)
         return error_new(ETWPERF_ERROR_INPUT, "a sample has no \"symbol\"");
-    if (!name_place(r, symbol, &place))
-        return error_no_memory();
+    name_place(r, symbol, &place);
     etwperf_error *error = field_count(row, "count", &place.samples);
     dict_entry *annotation = dict_find(&r->annotations, symbol, strlen(symbol));
     if (!error && annotation)
         error = read_lines(r, *(json_object **)dict_value(annotation), &place);
-    return error ? error_wrap(error, "%s", symbol) : add_place(r, place);
+    add_place(r, place);
+    return error_wrap(error, "%s", symbol);
 }
 
-static bool index_annotations(sample_reader *r, json_object *rows) {
+static void index_annotations(sample_reader *r, json_object *rows) {
     dict_free(&r->annotations);
     for (size_t i = 0; i < field_length(rows); i++) {
         json_object *row = json_object_array_get_idx(rows, i);
         const char *symbol = field_text(row, "function_name");
-        if (!symbol)
-            continue;
-        json_object **lines = (json_object **)dict_put_value(&r->annotations, symbol, strlen(symbol));
-        if (!lines)
-            return false;
-        *lines = field_of(row, "source_code");
+        json_object **lines = symbol ? (json_object **)dict_put_value(&r->annotations, symbol, strlen(symbol)) : NULL;
+        if (lines)
+            *lines = field_of(row, "source_code");
     }
-    return true;
 }
 
 static etwperf_error *read_event(sample_reader *r, json_object *row) {
@@ -83,8 +79,8 @@ static etwperf_error *read_event(sample_reader *r, json_object *row) {
         return error_new(ETWPERF_ERROR_INPUT, "a sampled event has no \"type\"");
     wperf_sampled_event event = {.name = dict_intern(r->strings, name)};
     etwperf_error *error = field_of(row, "interval") ? field_count(row, "interval", &event.interval) : NULL;
-    if (!error && !(array_push(&r->samples->events, event) && index_annotations(r, field_of(row, "annotate"))))
-        error = error_no_memory();
+    (void)array_push(&r->samples->events, event);
+    index_annotations(r, field_of(row, "annotate"));
     json_object *symbols = field_of(row, "samples");
     for (size_t i = 0; i < field_length(symbols) && !error; i++)
         error = read_symbol(r, json_object_array_get_idx(symbols, i));
@@ -108,7 +104,7 @@ etwperf_error *wperf_read_samples(json_object *sampling, dict *strings, wperf_sa
     for (size_t i = 0; i < field_length(events) && !error; i++)
         error = read_event(&r, json_object_array_get_idx(events, i));
     dict_free(&r.annotations);
-    return error || !strings->failed ? error : error_no_memory();
+    return error ? error : memory_check();
 }
 
 void wperf_samples_free(wperf_samples *samples) {

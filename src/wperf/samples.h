@@ -9,15 +9,15 @@
 
 typedef struct {
     const char *name;
-    uint64_t interval; /* Events per sample; 0 under SPE, which does not say. */
+    uint64_t interval; /* It is the events per sample, or 0 under SPE, which does not say. */
 } wperf_sampled_event;
 
 /* No place is part of another: what a function's lines do not account for is a place without a line. */
 typedef struct {
     size_t event;
-    const char *module;   /* NULL for what wperf could not name. */
-    const char *function; /* The same. */
-    const char *file;     /* NULL without a line. */
+    const char *module; /* These two are NULL for what wperf could not name. */
+    const char *function;
+    const char *file; /* NULL without a line. */
     uint32_t line;
     uint64_t samples;
 } wperf_place;
