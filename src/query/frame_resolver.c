@@ -6,8 +6,8 @@ enum { CACHE_SIZE = 1 << 12, MISSING_NAMED = 5 };
 
 typedef struct {
     profile_module *shown;
-    const code_module *code; /* NULL for [jit] and [unknown]. */
-    profile_line unnamed;
+    const code_module *code;     /* NULL for [jit] and [unknown]. */
+    const profile_line *unnamed; /* All its locations share this line until they are named. */
     ARRAY(uint32_t) locations;
     uint64_t weight;
     bool is_missing;
@@ -59,7 +59,7 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
     }
     buffer_truncate(&r->text, 0);
     buffer_printf(&r->text, code ? "[%s]" : "%s", name);
-    *module = (named_module){shown, code, .unnamed = {.function = stack_profile_intern(p, buffer_text(&r->text))}};
+    *module = (named_module){shown, code, .unnamed = stack_profile_line(p, buffer_text(&r->text), NULL, 0)};
     return module;
 }
 
@@ -69,11 +69,11 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
     if (!index_plus_one || *index_plus_one)
         return index_plus_one ? *index_plus_one - 1 : 0;
-    profile_line line = module->unnamed;
+    const profile_line *line = module->unnamed;
     if (method) {
         buffer_truncate(&r->text, 0);
         code_method_append_name(&r->text, method);
-        line.function = stack_profile_intern(r->profile, buffer_text(&r->text));
+        line = stack_profile_line(r->profile, buffer_text(&r->text), NULL, 0);
     }
     profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};
     uint32_t index = stack_profile_add_location(r->profile, location, line);

@@ -282,7 +282,8 @@ static key_column copy_key_column(const stack_view *v, const char *name, arena *
     return (key_column){cells, side, text_equal(name, key_name(KEY_MODULE))};
 }
 
-static void add_key_columns(const stack_view *v, table *t, view_cells *s, arena *memory) {
+static void add_key_columns(const stack_view *v, table *t, view_cells *s) {
+    arena *memory = &t->memory;
     const stack_profile *p = v->spec.profile;
     s->depth_column = s->start_column = NO_COLUMN;
     if (v->spec.choice.kind == VIEW_TREE)
@@ -306,39 +307,28 @@ static void add_key_columns(const stack_view *v, table *t, view_cells *s, arena 
         s->module_names[i] = arena_strdup(memory, p->modules.items[i]->name);
 }
 
-/* The rows of a list are the nodes of the second level. They are sorted once they are in the table. */
-static void fill_list(stack_view *v, table *t, view_cells *s) {
-    s->rows = v->rows.items;
-    s->sums = v->sums.items;
-    for (size_t node = 1; node < v->rows.count; node++) {
-        if (!v->tree.nodes.items[node].parent)
-            continue;
-        size_t row = table_add_row(t);
-        for (size_t i = 0; i < t->columns.count; i++)
-            table_set(t, row, i, cell_at(s, node, i));
-    }
+/* The rows of a list are the nodes of the second level. Returns their number. */
+static size_t copy_list_rows(const stack_view *v, view_row *rows) {
+    size_t count = 0;
+    for (size_t node = 1; node < v->rows.count; node++)
+        if (v->tree.nodes.items[node].parent)
+            rows[count++] = v->rows.items[node];
+    return count;
 }
 
-/* Heavier calls come first. The table keeps only a few numbers for each row, since few rows of a tree are ever shown.
- */
-static void fill_tree(stack_view *v, table *t, view_cells *s, size_t order_value) {
+/* The rows of a tree are in depth-first order, with heavier calls first. Returns their number. */
+static size_t copy_tree_rows(stack_view *v, size_t order_value, view_row *rows) {
     add_up_tree(v);
     size_t size = prefix_tree_size(&v->tree);
-    uint64_t *lightness = memory_failed() ? NULL : memory_zeroed(size, sizeof *lightness);
+    uint64_t *lightness = memory_zeroed(size, sizeof *lightness);
     for (size_t node = 1; lightness && node < size; node++)
         lightness[node] = ~sum_at(v, v->rows.items[node].total)[order_value - 1];
     uint32_t *places = lightness ? prefix_tree_places(&v->tree, lightness) : NULL;
     free(lightness);
-    prefix_tree_free(&v->tree);
-    s->sums = arena_copy(&t->memory, v->sums.items, v->sums.count * sizeof *s->sums);
-    array_free(&v->sums);
-    s->rows = places ? arena_alloc_array(&t->memory, size, sizeof *s->rows) : NULL;
-    for (size_t node = 1; places && s->rows && node < size; node++)
-        s->rows[places[node] - 1] = v->rows.items[node];
+    for (size_t node = 1; places && node < size; node++)
+        rows[places[node] - 1] = v->rows.items[node];
     free(places);
-    const view_cells *kept = arena_copy(&t->memory, s, sizeof *s);
-    if (!memory_failed())
-        table_compute_cells(t, size - 1, cell_at, kept);
+    return size - 1;
 }
 
 table *stack_view_add_table(const stack_view *v, result *r, const char *name_if_flat) {
@@ -357,42 +347,48 @@ table *stack_view_add_table(const stack_view *v, result *r, const char *name_if_
     return t;
 }
 
-static void destroy(stack_view *v) {
+/* These go as soon as the keys have been copied, which makes room for the rows. */
+static void free_lookups(stack_view *v) {
     for (size_t side = 0; side < SIDES; side++) {
         grouping_finish(&v->groups[side]);
         table_free(&v->key_tables[side]);
     }
     prefix_tree_free(&v->owners);
-    prefix_tree_free(&v->tree);
-    array_free(&v->rows);
-    array_free(&v->sums);
     array_free(&v->frames);
     array_free(&v->first_frame);
     array_free(&v->path);
-    free(v);
 }
 
 void stack_view_finish(stack_view *v, table *t, const view_column *columns, size_t column_count, size_t order) {
     if (!v)
         return;
     bool is_tree = v->spec.choice.kind == VIEW_TREE;
-    arena scratch = {0};
-    arena *memory = is_tree ? &t->memory : &scratch;
     view_cells s = {.value_count = v->spec.value_count};
-    add_key_columns(v, t, &s, memory);
-    s.columns = column_count ? arena_copy(memory, columns, column_count * sizeof *columns) : NULL;
-    for (size_t i = 0; i < column_count; i++) {
+    add_key_columns(v, t, &s);
+    free_lookups(v);
+    s.columns = arena_copy(&t->memory, columns, column_count * sizeof *columns); /* No text of theirs is read again. */
+    for (size_t i = 0; i < column_count && !memory_failed(); i++) {
         size_t index = table_declare_column(t, &columns[i].spec);
         if (index != NO_COLUMN)
             t->columns.items[index].whole = columns[i].whole;
     }
-    if (!memory_failed() && is_tree) {
-        fill_tree(v, t, &s, columns[order].value);
+    s.rows = arena_alloc_raw(&t->memory, prefix_tree_size(&v->tree) * sizeof *s.rows);
+    size_t row_count = 0;
+    if (!memory_failed())
+        row_count = is_tree ? copy_tree_rows(v, columns[order].value, s.rows) : copy_list_rows(v, s.rows);
+    prefix_tree_free(&v->tree);
+    array_free(&v->rows);
+    s.sums = arena_copy(&t->memory, v->sums.items, v->sums.count * sizeof *s.sums);
+    array_free(&v->sums);
+    free(v);
+    const view_cells *kept = arena_copy(&t->memory, &s, sizeof s);
+    if (memory_failed())
+        return;
+    table_compute_cells(t, row_count, cell_at, kept);
+    if (is_tree) {
         t->weight_column = s.first_value_column + order;
-    } else if (!memory_failed()) {
-        fill_list(v, t, &s);
-        table_sort(t, s.first_value_column + order, true);
+        return;
     }
-    arena_free(&scratch);
-    destroy(v);
+    table_sort(t, s.first_value_column + order, true);
+    t->compute = NULL; /* Sorting has stored the cells. */
 }

@@ -11,7 +11,7 @@ static inline uint32_t *find_slot(const prefix_tree *tree, prefix_node wanted) {
 }
 
 static NEVER_INLINE bool grow_slots(prefix_tree *tree) {
-    size_t size = tree->slots ? 4 * (tree->mask + 1) : 256;
+    size_t size = tree->slots ? 2 * (tree->mask + 1) : 256;
     uint32_t *slots = memory_zeroed(size, sizeof *slots);
     if (!slots)
         return false;

@@ -23,20 +23,24 @@ profile_module *stack_profile_add_module(stack_profile *p, const char *name, boo
     return added && array_push(&p->modules, added) ? added : NULL;
 }
 
-uint32_t stack_profile_add_location(stack_profile *p, profile_location location, profile_line line) {
-    location.lines = arena_copy(&p->memory, &line, sizeof line);
+const profile_line *stack_profile_line(stack_profile *p, const char *function, const char *file, uint32_t line) {
+    profile_line made = {stack_profile_intern(p, function), file ? stack_profile_intern(p, file) : NULL, line};
+    return arena_copy(&p->memory, &made, sizeof made);
+}
+
+uint32_t stack_profile_add_location(stack_profile *p, profile_location location, const profile_line *line) {
+    location.lines = line;
     location.line_count = 1;
     return location.lines && array_push(&p->locations, location) ? (uint32_t)p->locations.count - 1 : 0;
 }
 
 uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label) {
     profile_location location = {.owner = stack_profile_intern(p, owner ? owner : ""), .kind = (uint8_t)kind};
-    profile_line line = {.function = stack_profile_intern(p, label)};
-    uintptr_t key[] = {kind, (uintptr_t)location.owner, (uintptr_t)line.function};
+    uintptr_t key[] = {kind, (uintptr_t)location.owner, (uintptr_t)stack_profile_intern(p, label)};
     p->labels.value_size = sizeof(uint32_t);
     uint32_t *index_plus_one = dict_put_value(&p->labels, key, sizeof key);
     if (index_plus_one && !*index_plus_one)
-        *index_plus_one = stack_profile_add_location(p, location, line) + 1;
+        *index_plus_one = stack_profile_add_location(p, location, stack_profile_line(p, label, NULL, 0)) + 1;
     return index_plus_one ? *index_plus_one - 1 : 0;
 }
 

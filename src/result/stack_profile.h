@@ -83,8 +83,11 @@ const char *stack_profile_intern(stack_profile *p, const char *text);
 /* Adds a module of which only the name is known so far. NULL when out of memory. */
 profile_module *stack_profile_add_module(stack_profile *p, const char *name, bool is_file);
 
-/* Adds a location with this one line, whose texts are the profile's own. Returns its index, or 0 when out of memory. */
-uint32_t stack_profile_add_location(stack_profile *p, profile_location location, profile_line line);
+/* Returns a line that the profile owns, or NULL when out of memory. `file` may be NULL. */
+const profile_line *stack_profile_line(stack_profile *p, const char *function, const char *file, uint32_t line);
+
+/* Adds a location with this one line. Returns its index, or 0 when out of memory. */
+uint32_t stack_profile_add_location(stack_profile *p, profile_location location, const profile_line *line);
 
 /* Finds or adds the location of a frame that is no code. Returns 0 when out of memory. */
 uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label);

@@ -102,8 +102,8 @@ static const profile_module *module_named(stack_profile *stacks, const char *nam
 
 static uint32_t node_of(stack_profile *stacks, const wperf_place *place) {
     profile_location location = {module_named(stacks, place->module), .is_named = place->function != NULL};
-    profile_line line = {stack_profile_intern(stacks, place->function ? place->function : unknown_name),
-                         place->file ? stack_profile_intern(stacks, place->file) : NULL, place->line};
+    const profile_line *line =
+        stack_profile_line(stacks, place->function ? place->function : unknown_name, place->file, place->line);
     return prefix_tree_child(&stacks->calls, 0, stack_profile_add_location(stacks, location, line));
 }
 

@@ -33,8 +33,7 @@ static result *reads(void) {
     p->bucket_length_s = 5;
     profile_location in_app = {stack_profile_add_module(p, "app.dll", true), .is_named = true};
     for (const char *name = "mprr"; *name; name++)
-        stack_profile_add_location(p, in_app,
-                                   (profile_line){.function = stack_profile_intern(p, (const char[]){*name, 0})});
+        stack_profile_add_location(p, in_app, stack_profile_line(p, (const char[]){*name, 0}, NULL, 0));
     const profile_line lines[] = {{.function = "i"}, p->locations.items[3].lines[0]};
     p->locations.items[3].lines = arena_copy(&p->memory, lines, sizeof lines);
     p->locations.items[3].line_count = 2;
