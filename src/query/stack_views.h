@@ -37,15 +37,15 @@ typedef struct {
 /* A column, and how its cells follow from a row's values. A real cell is `value` * `times` / `over` / `per`. */
 typedef struct {
     column_spec spec;
-    bool is_total; /* It reads the row's total, and not its self. */
-    size_t value;  /* Without one, the cells are null. */
+    bool is_total;    /* It reads the row's total, and not its self. */
+    bool needs_basis; /* A cell whose `basis` is 0 is null. */
+    size_t value;     /* Without one, the cells are null. */
     size_t over;
     double times; /* 0 stands for 1. */
     double per;
-    size_t basis;     /* This value counts what a cell rests on. With COLUMN_SAMPLED, few make the cell rough. */
-    bool needs_basis; /* A cell that rests on nothing is null, and not 0. */
-    size_t gaps;      /* A cell is null if this value is not 0. */
-    double whole;     /* See `whole` in result/table.h. */
+    size_t basis; /* This value counts what a cell rests on. With COLUMN_SAMPLED, few make the cell rough. */
+    size_t gaps;  /* A cell is null if this value is not 0. */
+    double whole; /* See `whole` in result/table.h. */
 } view_column;
 
 typedef struct stack_view stack_view;
