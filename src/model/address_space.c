@@ -48,13 +48,13 @@ void address_space_unmap(address_space *space, mapping *m, uint32_t died) {
     space->live.count--;
 }
 
-bool address_space_add_lasting(address_space *space, mapping *m) {
+void address_space_add_lasting(address_space *space, mapping *m) {
     m->born = 0;
     m->died = EPOCH_NEVER;
-    return array_push(&space->all, m);
+    (void)array_push(&space->all, m);
 }
 
-/* A byte at a time, over the bytes in which the bases differ. */
+/* A radix sort, over only the bytes in which the bases differ. False when out of memory. */
 static bool sort_by_base(mapping **items, size_t count) {
     mapping **spare = (mapping **)memory_alloc(count * sizeof(mapping *));
     if (!spare)
@@ -104,7 +104,7 @@ static void sort_mappings(mapping **items, size_t count) {
     }
 }
 
-bool address_space_finish(address_space *space) {
+void address_space_finish(address_space *space) {
     /* Where nothing was unmapped, the live list is all of them, and in order. */
     if (space->live.count && space->live.count == space->all.count)
         memcpy((void *)space->all.items, (void *)space->live.items, space->live.count * sizeof(mapping *));
@@ -118,9 +118,8 @@ bool address_space_finish(address_space *space) {
         if (i && m->base == space->all.items[i - 1]->base && m->size == space->all.items[i - 1]->size)
             space->ranges.items[space->ranges.count - 1].count++;
         else if (!array_push(&space->ranges, ((mapped_range){m->base, reach, i, 1})))
-            return false;
+            return;
     }
-    return true;
 }
 
 /* The first of the range's mappings to die after the epoch, if it was there by then. */

@@ -36,16 +36,15 @@ typedef struct {
 /* A live mapping that overlaps the range, or NULL. `size` is not 0. */
 mapping *address_space_overlap(const address_space *space, uint64_t base, uint64_t size);
 
-/* Nothing live overlaps it. False when out of memory. */
+/* Nothing live may overlap it. False when out of memory. */
 bool address_space_map(address_space *space, mapping *m, uint32_t born);
 void address_space_unmap(address_space *space, mapping *m, uint32_t died);
 
 /* For what was there from the start and will not be unmapped, such as the thousands of methods in a closing rundown. It
- * is never live, which saves keeping them in order. False when out of memory. */
-bool address_space_add_lasting(address_space *space, mapping *m);
+ * is never live, which saves keeping them in order. */
+void address_space_add_lasting(address_space *space, mapping *m);
 
-/* False when out of memory. */
-bool address_space_finish(address_space *space);
+void address_space_finish(address_space *space);
 
 /* After address_space_finish(). NULL if nothing was there. */
 mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch);

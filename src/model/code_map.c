@@ -1,34 +1,36 @@
-#include "model/code_map.h"
-
+/* Follows the images that are loaded, and keeps them with the compiled methods for lookups by address. */
 #include "base/text.h"
 #include "base/utf.h"
-#include "events/code_notes.h"
 #include "events/kernel.h"
+#include "events/providers.h"
+#include "model/tracker.h"
+
+static const guid image_id = PROVIDER_IMAGE_ID;
+static const guid system_info = PROVIDER_SYSTEM_INFO;
 
 /* What merging says of the image at one place in one process. It has the time of the image's own record, and can come
  * before or after it. */
 typedef struct {
     code_image *image;
     int64_t image_ticks;
-    int64_t ticks; /* Of what follows, which no image has taken yet. */
+    int64_t ticks; /* The time of the fields below, which no image has taken yet. */
     const pdb_identity *pdb;
     uint64_t size;
     uint32_t timestamp;
-} image_notes;
+} image_facts;
 
-static image_notes *notes_of(code_map *map, uint32_t pid, uint64_t base) {
+static image_facts *facts_of(code_map *map, uint32_t pid, uint64_t base) {
     uint64_t key[] = {pid, base};
-    map->notes.value_size = sizeof(image_notes);
-    return dict_put_value(&map->notes, key, sizeof key);
+    return dict_put_value(&map->facts, key, sizeof key);
 }
 
-static void apply_notes(image_notes *notes) {
-    code_image *image = notes->image;
-    if (!notes->size || notes->size == image->range.size) {
-        image->pdb = image->pdb ? image->pdb : notes->pdb;
-        image->timestamp = image->timestamp ? image->timestamp : notes->timestamp;
+static void apply_facts(image_facts *facts) {
+    code_image *image = facts->image;
+    if (!facts->size || facts->size == image->range.size) {
+        image->pdb = image->pdb ? image->pdb : facts->pdb;
+        image->timestamp = image->timestamp ? image->timestamp : facts->timestamp;
     }
-    *notes = (image_notes){.image = image, .image_ticks = notes->image_ticks};
+    *facts = (image_facts){.image = image, .image_ticks = facts->image_ticks};
 }
 
 static void unmap(code_map *map, address_space *space, uint32_t *space_epoch, mapping *m) {
@@ -41,8 +43,7 @@ static void unmap(code_map *map, address_space *space, uint32_t *space_epoch, ma
 static bool map_over(code_map *map, address_space *space, uint32_t *space_epoch, mapping *m, bool is_load) {
     for (mapping *old; (old = address_space_overlap(space, m->base, m->size)) != NULL;)
         unmap(map, space, space_epoch, old);
-    map->memory.failed |= !address_space_map(space, m, is_load ? *space_epoch : 0);
-    return !map->memory.failed;
+    return address_space_map(space, m, is_load ? *space_epoch : 0);
 }
 
 /* Records of one image can spell its folder differently, so only the file names are compared. */
@@ -61,10 +62,8 @@ static bool is_same_file(byte_span a, byte_span b) {
 static code_image *add_image(code_map *map, const image_payload *payload, const process *owner) {
     code_image *image = arena_alloc(&map->memory, sizeof *image);
     dict_entry *path = dict_put(&map->paths, payload->path.data, payload->path.size);
-    if (!image || !path || !array_push(&map->images, image)) {
-        map->memory.failed = true;
+    if (!image || !path || !array_push(&map->images, image))
         return NULL;
-    }
     *image = (code_image){.range = {.base = payload->base, .size = payload->size},
                           .path = {dict_key(path), path->key_size},
                           .process = owner,
@@ -73,7 +72,8 @@ static code_image *add_image(code_map *map, const image_payload *payload, const 
     return image;
 }
 
-bool code_map_take_image(code_map *map, const etl_record *record) {
+static bool take_image(model *m, const etl_record *record) {
+    code_map *map = &m->code;
     image_payload payload;
     if (!decode_image(record, &payload))
         return false;
@@ -96,11 +96,11 @@ bool code_map_take_image(code_map *map, const etl_record *record) {
     }
     image->timestamp = image->timestamp ? image->timestamp : payload.timestamp;
     image->checksum = image->checksum ? image->checksum : payload.checksum;
-    image_notes *notes = notes_of(map, payload.pid, payload.base);
-    if (notes) {
-        notes->image = image;
-        notes->image_ticks = record->ticks;
-        apply_notes(notes);
+    image_facts *facts = facts_of(map, payload.pid, payload.base);
+    if (facts) {
+        facts->image = image;
+        facts->image_ticks = record->ticks;
+        apply_facts(facts);
     }
     if (record->hook == HOOK_IMAGE_UNLOAD) {
         image->unload_ticks = record->ticks;
@@ -109,55 +109,54 @@ bool code_map_take_image(code_map *map, const etl_record *record) {
     return true;
 }
 
-static const char *keep_text(code_map *map, void (*convert)(buffer *, byte_span), byte_span text) {
-    buffer_truncate(&map->scratch, 0);
-    convert(&map->scratch, text);
-    const char *copy = arena_strdup(&map->memory, buffer_text(&map->scratch));
-    return copy ? copy : "";
-}
-
 static const pdb_identity *intern_pdb(code_map *map, const image_note_payload *payload) {
     /* The GUID, the age and the path lie together in the record. */
     size_t before_path = sizeof(guid) + sizeof(uint32_t);
-    map->pdbs.value_size = sizeof(pdb_identity);
     pdb_identity *pdb =
         dict_put_value(&map->pdbs, payload->pdb_path.data - before_path, before_path + payload->pdb_path.size);
     if (pdb && !pdb->path)
-        *pdb =
-            (pdb_identity){payload->pdb_guid, payload->pdb_age, keep_text(map, utf8_append_bytes, payload->pdb_path)};
+        *pdb = (pdb_identity){payload->pdb_guid, payload->pdb_age,
+                              keep_text(map->ids, utf8_append_bytes, payload->pdb_path)};
     return pdb;
 }
 
-bool code_map_take_image_note(code_map *map, const etl_record *record) {
+static bool take_image_id(model *m, const etl_record *record) {
+    code_map *map = &m->code;
+    if (note_kind_of(record) == NOTE_NONE)
+        return true;
     image_note_payload payload;
     if (!decode_image_note(record, &payload))
         return false;
-    image_notes *notes = notes_of(map, payload.pid, payload.base);
-    if (!notes)
+    image_facts *facts = facts_of(map, payload.pid, payload.base);
+    if (!facts)
         return true;
-    if (notes->ticks != record->ticks)
-        *notes = (image_notes){.image = notes->image, .image_ticks = notes->image_ticks, .ticks = record->ticks};
+    if (facts->ticks != record->ticks)
+        *facts = (image_facts){.image = facts->image, .image_ticks = facts->image_ticks, .ticks = record->ticks};
     if (payload.pdb_path.data) {
-        notes->pdb = intern_pdb(map, &payload);
+        facts->pdb = intern_pdb(map, &payload);
     } else {
-        notes->size = payload.size;
-        notes->timestamp = payload.timestamp;
+        facts->size = payload.size;
+        facts->timestamp = payload.timestamp;
     }
-    if (notes->image && notes->image_ticks == record->ticks && notes->image->unload_ticks != record->ticks)
-        apply_notes(notes);
+    if (facts->image && facts->image_ticks == record->ticks && facts->image->unload_ticks != record->ticks)
+        apply_facts(facts);
     return true;
 }
 
-bool code_map_take_path_note(code_map *map, const etl_record *record) {
+static bool take_paths(model *m, const etl_record *record) {
+    code_map *map = &m->code;
+    note_kind kind = note_kind_of(record);
+    if (kind != NOTE_SYSTEM_PATHS && kind != NOTE_VOLUME)
+        return true;
     cursor c = etl_record_payload(record);
-    const char *first = keep_text(map, utf8_append_utf16, cursor_wstr(&c));
-    const char *second = keep_text(map, utf8_append_utf16, cursor_wstr(&c));
+    const char *first = keep_text(map->ids, utf8_append_utf16, cursor_wstr(&c));
+    const char *second = keep_text(map->ids, utf8_append_utf16, cursor_wstr(&c));
     if (!*first || !*second)
         return true;
-    if (note_kind_of(record) == NOTE_SYSTEM_PATHS)
+    if (kind == NOTE_SYSTEM_PATHS)
         map->windows_folder = second;
     else if (map->volumes.count < MAX_VOLUMES)
-        map->memory.failed |= !array_push(&map->volumes, ((volume_name){first, second}));
+        (void)array_push(&map->volumes, ((volume_name){first, second}));
     return true;
 }
 
@@ -172,26 +171,21 @@ static code_method *add_method(code_map *map, const method_payload *payload) {
     return method;
 }
 
-bool code_map_take_method(code_map *map, const etl_record *record, note_kind kind) {
-    method_payload payload;
-    if (!decode_method(record, &payload))
-        return false;
-    process *owner = identities_process(map->ids, etl_record_pid(record));
-    if (!payload.size || owner == map->ids->unknown_process)
-        return true;
-    code_method *method = (code_method *)address_space_overlap(&owner->methods, payload.address, payload.size);
-    if (!method || method->range.base != payload.address || method->range.size != payload.size ||
-        method->method_id != payload.method_id) {
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, note_kind kind) {
+    if (!payload->size || owner == map->ids->unknown_process)
+        return;
+    code_method *method = (code_method *)address_space_overlap(&owner->methods, payload->address, payload->size);
+    if (!method || method->range.base != payload->address || method->range.size != payload->size ||
+        method->method_id != payload->method_id) {
         bool replaces = method != NULL;
-        method = add_method(map, &payload);
+        method = add_method(map, payload);
         if (method && kind == NOTE_METHOD_DC_END && !replaces)
-            map->memory.failed |= !address_space_add_lasting(&owner->methods, &method->range);
+            address_space_add_lasting(&owner->methods, &method->range);
         else if (!method || !map_over(map, &owner->methods, &owner->epoch, &method->range, kind == NOTE_METHOD_LOAD))
-            return true;
+            return;
     }
     if (kind == NOTE_METHOD_UNLOAD)
         unmap(map, &owner->methods, &owner->epoch, &method->range);
-    return true;
 }
 
 /* With a drive letter in place of the kernel's name for the volume, if the trace tells which. */
@@ -219,7 +213,6 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     /* A PDB tells builds apart by itself, and some records of its image lack the timestamp. */
     uint64_t key[] = {(uintptr_t)image->path.data, (uintptr_t)image->pdb, image->range.size,
                       image->pdb ? 0 : image->timestamp};
-    map->modules.value_size = sizeof(code_module);
     dict_entry *entry = dict_put(&map->modules, key, sizeof key);
     if (!entry)
         return NULL;
@@ -229,7 +222,7 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     identity->checksum = identity->checksum ? identity->checksum : image->checksum;
     if (identity->path)
         return module;
-    const char *path = dos_path(map, keep_text(map, utf8_append_utf16, image->path));
+    const char *path = dos_path(map, keep_text(map->ids, utf8_append_utf16, image->path));
     module->index = entry->index;
     identity->path = path ? path : "";
     identity->name = *text_file_name(identity->path) ? text_file_name(identity->path) : unknown_name;
@@ -256,24 +249,29 @@ static void name_by_executable(code_map *map, process *p) {
     p->name = name ? name : p->name;
 }
 
-void code_map_finish(code_map *map) {
-    for (size_t i = 0; i < dict_count(&map->notes); i++) {
-        image_notes *notes = dict_value(dict_at(&map->notes, i));
-        if (notes->image)
-            apply_notes(notes);
+static void start(model *m) {
+    m->code = (code_map){.ids = &m->ids,
+                         .pdbs.value_size = sizeof(pdb_identity),
+                         .facts.value_size = sizeof(image_facts),
+                         .modules.value_size = sizeof(code_module)};
+}
+
+static void finish(model *m, warnings *w) {
+    (void)w;
+    code_map *map = &m->code;
+    for (size_t i = 0; i < dict_count(&map->facts); i++) {
+        image_facts *facts = dict_value(dict_at(&map->facts, i));
+        if (facts->image)
+            apply_facts(facts);
     }
-    map->memory.failed |= !address_space_finish(&map->kernel);
+    address_space_finish(&map->kernel);
     for (size_t i = 0; i < map->ids->processes.count; i++) {
         process *p = map->ids->processes.items[i];
-        map->memory.failed |= !address_space_finish(&p->images) || !address_space_finish(&p->methods);
+        address_space_finish(&p->images);
+        address_space_finish(&p->methods);
         if (p->name == unknown_name)
             name_by_executable(map, p);
     }
-}
-
-bool code_map_failed(const code_map *map) {
-    return map->memory.failed || map->paths.failed || map->pdbs.failed || map->notes.failed || map->modules.failed ||
-           map->scratch.failed;
 }
 
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
@@ -293,14 +291,26 @@ void code_method_append_name(buffer *out, const code_method *method) {
     utf8_append_utf16(out, cursor_wstr(&c));
 }
 
-void code_map_free(code_map *map) {
+static void free_code(model *m) {
+    code_map *map = &m->code;
     address_space_free(&map->kernel);
     array_free(&map->images);
     array_free(&map->volumes);
     dict_free(&map->paths);
     dict_free(&map->pdbs);
-    dict_free(&map->notes);
+    dict_free(&map->facts);
     dict_free(&map->modules);
-    buffer_free(&map->scratch);
     arena_free(&map->memory);
 }
+
+const tracker images_tracker = {
+    .inputs = {{{HOOK_IMAGE_LOAD, HOOK_IMAGE_LOAD_BY_CLASS, HOOK_IMAGE_UNLOAD},
+                .take = take_image,
+                .is_from_one_file = true},
+               {{HOOK_IMAGE_DC_START, HOOK_IMAGE_DC_END}, .take = take_image},
+               {.provider = &image_id, .needs = NEED_MODULES, .take = take_image_id},
+               {.provider = &system_info, .needs = NEED_MODULES, .take = take_paths}},
+    .start = start,
+    .finish = finish,
+    .free = free_code,
+};

@@ -44,7 +44,6 @@ typedef struct {
 
 enum { MAX_VOLUMES = 256 };
 
-/* Zero it, and set `ids`. Running out of memory sticks. */
 typedef struct {
     identities *ids;
     address_space kernel;
@@ -55,9 +54,8 @@ typedef struct {
     const char *windows_folder;
     dict paths;
     dict pdbs;
-    dict notes;
+    dict facts;
     dict modules;
-    buffer scratch;
     arena memory;
 } code_map;
 
@@ -65,26 +63,22 @@ static inline uint32_t code_map_epoch(const code_map *map, const process *p) {
     return p->pid == ETL_NO_ID ? map->epoch : MAX_OF(p->epoch, map->kernel_epoch);
 }
 
-/* Each takes any record of its kind. False if the payload is too short. */
-bool code_map_take_image(code_map *map, const etl_record *record);
-bool code_map_take_image_note(code_map *map, const etl_record *record);
-bool code_map_take_path_note(code_map *map, const etl_record *record);
-bool code_map_take_method(code_map *map, const etl_record *record, note_kind kind);
+/* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, note_kind kind);
 
-/* Also names the processes that are known only by their executable. */
-void code_map_finish(code_map *map);
-
-/* After code_map_finish(). NULL if there was none. */
+/* These two are for after the pass. They give NULL if there was none. */
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 const code_method *code_map_method_at(const process *p, uint64_t address, uint32_t epoch);
 
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);
 
-/* Its class, a dot and its name. */
+/* Appends its class, a dot and its name. */
 void code_method_append_name(buffer *out, const code_method *method);
 
-bool code_map_failed(const code_map *map);
-void code_map_free(code_map *map);
+static inline bool code_map_failed(const code_map *map) {
+    (void)map;
+    return memory_failed();
+}
 
 #endif

@@ -1,42 +1,38 @@
-#include "model/identity.h"
-
+/* Follows the lives of processes and threads. */
 #include "base/text.h"
 #include "base/utf.h"
 #include "events/kernel.h"
 #include "model/role.h"
+#include "model/tracker.h"
 
 const char unknown_name[] = "[unknown]";
 
 static const instance unborn = {.since_ticks = NO_TICKS, .start_ticks = NO_TICKS, .end_ticks = NO_TICKS};
 
 /* Makes `life` the meaning of the id from now on. */
-static void take_over(identities *ids, id_map *by_id, uint32_t id, instance *life, int64_t ticks) {
+static void take_over(id_map *by_id, uint32_t id, instance *life, int64_t ticks) {
     life->earlier = id_map_get(by_id, id);
     life->since_ticks = ticks;
     if (life->earlier)
         life->earlier->later = life;
-    ids->memory.failed |= !id_map_set(by_id, id, life);
+    id_map_set(by_id, id, life);
 }
 
 static process *add_process(identities *ids, uint32_t pid, int64_t ticks) {
     process *p = arena_alloc(&ids->memory, sizeof *p);
-    if (!p || !array_push(&ids->processes, p)) {
-        ids->memory.failed = true;
+    if (!p || !array_push(&ids->processes, p))
         return ids->unknown_process;
-    }
     const char *name = pid == 0 ? "Idle" : pid == SYSTEM_PID ? "System" : unknown_name;
     *p = (process){.life = unborn, .index = (uint32_t)ids->processes.count - 1, .pid = pid, .parent_pid = ETL_NO_ID};
     p->name = name;
-    take_over(ids, &ids->process_by_pid, pid, &p->life, ticks);
+    take_over(&ids->process_by_pid, pid, &p->life, ticks);
     return p;
 }
 
 thread *identities_add_thread(identities *ids, uint32_t tid, process *owner) {
     thread *t = arena_alloc(&ids->memory, sizeof *t);
-    if (!t || !array_push(&ids->threads, t)) {
-        ids->memory.failed = true;
+    if (!t || !array_push(&ids->threads, t))
         return ids->unknown_thread;
-    }
     *t = (thread){.life = unborn, .index = (uint32_t)ids->threads.count - 1, .tid = tid, .process = owner, .name = ""};
     return t;
 }
@@ -44,15 +40,15 @@ thread *identities_add_thread(identities *ids, uint32_t tid, process *owner) {
 static thread *start_thread(identities *ids, uint32_t tid, int64_t ticks) {
     thread *t = identities_add_thread(ids, tid, ids->unknown_process);
     if (t != ids->unknown_thread)
-        take_over(ids, &ids->thread_by_tid, tid, &t->life, ticks);
+        take_over(&ids->thread_by_tid, tid, &t->life, ticks);
     return t;
 }
 
-bool identities_init(identities *ids) {
+static void start(model *m) {
+    identities *ids = &m->ids;
     ids->unknown_process = add_process(ids, ETL_NO_ID, NO_TICKS);
     ids->idle_process = add_process(ids, 0, NO_TICKS);
     ids->unknown_thread = identities_add_thread(ids, ETL_NO_ID, ids->unknown_process);
-    return !ids->memory.failed;
 }
 
 thread *identities_first_sight(identities *ids, uint32_t tid) {
@@ -64,10 +60,7 @@ process *identities_process(identities *ids, uint32_t pid) {
     return found ? found : add_process(ids, pid, NO_TICKS);
 }
 
-/* NULL for empty text. */
-static const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byte_span text) {
-    if (!text.size)
-        return NULL;
+const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byte_span text) {
     buffer_truncate(&ids->scratch, 0);
     convert(&ids->scratch, text);
     return dict_intern(&ids->strings, buffer_text(&ids->scratch));
@@ -76,18 +69,19 @@ static const char *keep_text(identities *ids, void (*convert)(buffer *, byte_spa
 static void fill_process(identities *ids, process *p, const process_payload *payload, const char *name) {
     if (name && p->name == unknown_name)
         p->name = name;
-    if (!p->command_line)
+    if (!p->command_line && payload->command_line.size)
         p->command_line = keep_text(ids, utf8_append_utf16, payload->command_line);
     if (!p->is_described)
         p->parent_pid = payload->parent_pid;
     p->is_described = true;
 }
 
-bool identities_take_process(identities *ids, const etl_record *record) {
+static bool take_process(model *m, const etl_record *record) {
+    identities *ids = &m->ids;
     process_payload payload;
     if (!decode_process(record, &payload) || payload.pid == ETL_NO_ID)
         return false;
-    const char *name = keep_text(ids, utf8_append_bytes, payload.name);
+    const char *name = payload.name.size ? keep_text(ids, utf8_append_bytes, payload.name) : NULL;
     process *p = id_map_get(&ids->process_by_pid, payload.pid);
     if (record->hook == HOOK_PROCESS_DEFUNCT) {
         if (p && !p->is_described)
@@ -126,31 +120,21 @@ static thread *thread_of_record(identities *ids, const thread_payload *payload, 
     return t;
 }
 
-bool identities_take_thread(identities *ids, const etl_record *record) {
+static bool take_thread(model *m, const etl_record *record) {
+    bool is_renaming = record->hook == HOOK_THREAD_NAME;
     thread_payload payload;
-    if (!decode_thread(record, &payload) || payload.tid == ETL_NO_ID)
+    if (!(is_renaming ? decode_thread_name : decode_thread)(record, &payload) || payload.tid == ETL_NO_ID)
         return false;
     if (!payload.tid)
         return true;
-    thread *t = thread_of_record(ids, &payload, record->hook == HOOK_THREAD_START, record->ticks);
-    if (payload.name.size && !t->was_renamed)
-        t->name = keep_text(ids, utf8_append_utf16, payload.name);
+    thread *t = thread_of_record(&m->ids, &payload, record->hook == HOOK_THREAD_START, record->ticks);
+    if (is_renaming || (payload.name.size && !t->was_renamed))
+        t->name = keep_text(&m->ids, utf8_append_utf16, payload.name);
+    t->was_renamed |= is_renaming;
     if (record->hook == HOOK_THREAD_START)
         t->life.start_ticks = record->ticks;
     else if (record->hook == HOOK_THREAD_END)
         t->life.end_ticks = record->ticks;
-    return true;
-}
-
-bool identities_take_thread_name(identities *ids, const etl_record *record) {
-    thread_payload payload;
-    if (!decode_thread_name(record, &payload) || payload.tid == ETL_NO_ID)
-        return false;
-    if (!payload.tid)
-        return true;
-    thread *t = thread_of_record(ids, &payload, false, record->ticks);
-    t->name = payload.name.size ? keep_text(ids, utf8_append_utf16, payload.name) : "";
-    t->was_renamed = true;
     return true;
 }
 
@@ -161,14 +145,15 @@ static const process *parent_from_rundown(identities *ids, const process *p) {
     return parent && parent->life.start_ticks == NO_TICKS ? parent : NULL;
 }
 
-void identities_finish(identities *ids) {
+static void finish(model *m, warnings *w) {
+    (void)w;
+    identities *ids = &m->ids;
     for (size_t i = 0; i < ids->processes.count; i++) {
         process *p = ids->processes.items[i];
         if (!p->parent && p->is_described)
             p->parent = parent_from_rundown(ids, p);
     }
     roles_assign(ids);
-    ids->memory.failed |= ids->strings.failed || ids->scratch.failed;
 }
 
 /* Leaves the id pointing at what it found, so that the next search starts there. */
@@ -193,7 +178,8 @@ const process *identities_process_at(identities *ids, uint32_t pid, int64_t tick
     return pid == ETL_NO_ID ? NULL : instance_at(&ids->process_by_pid, pid, ticks);
 }
 
-void identities_free(identities *ids) {
+static void free_identities(model *m) {
+    identities *ids = &m->ids;
     for (size_t i = 0; i < ids->processes.count; i++) {
         address_space_free(&ids->processes.items[i]->images);
         address_space_free(&ids->processes.items[i]->methods);
@@ -206,3 +192,14 @@ void identities_free(identities *ids) {
     buffer_free(&ids->scratch);
     arena_free(&ids->memory);
 }
+
+const tracker identity_tracker = {
+    .inputs = {{{HOOK_PROCESS_START}, .take = take_process, .is_from_one_file = true},
+               {{HOOK_PROCESS_END, HOOK_PROCESS_DC_START, HOOK_PROCESS_DC_END, HOOK_PROCESS_DEFUNCT},
+                .take = take_process},
+               {{HOOK_THREAD_START}, .take = take_thread, .is_from_one_file = true},
+               {{HOOK_THREAD_END, HOOK_THREAD_DC_START, HOOK_THREAD_DC_END, HOOK_THREAD_NAME}, .take = take_thread}},
+    .start = start,
+    .finish = finish,
+    .free = free_identities,
+};

@@ -34,14 +34,15 @@ typedef struct process {
     const struct process *parent; /* NULL if unknown. */
     const char *name;             /* "[unknown]" if the trace does not say. */
     const char *command_line;     /* NULL if unknown. */
-    const char *role;             /* Of a Chromium process; otherwise NULL. */
+    const char *role;             /* NULL unless it is a Chromium process. */
     bool is_described;            /* The trace has a process record for it. */
-    uint32_t epoch;               /* Of its last unmapping. */
+    uint32_t epoch;               /* The epoch of its last unmapping. */
     address_space images;
     address_space methods;
 } process;
 
 typedef struct pending_event pending_event;
+typedef struct pending_ready pending_ready;
 
 typedef struct {
     pending_event *newest;
@@ -56,14 +57,14 @@ typedef struct {
     const char *name; /* Its last one, or "". */
     bool was_renamed;
 
-    /* The model's own, during the pass. */
+    /* The trackers use the rest during the pass. */
     bool is_switched_out;
     bool has_final_ready;
     int64_t switched_out_ticks;
-    pending_event *ready;
+    pending_ready *ready;
     pending_list fresh;     /* Events whose stack may yet come. */
     pending_list waiting;   /* Events with a kernel half, whose user half may yet come. */
-    int64_t given_up_ticks; /* Of the newest of those that had to make room. */
+    int64_t given_up_ticks; /* The newest event in `waiting` when some were last dropped from it to make room. */
     uint32_t given_up_count;
 } thread;
 
@@ -71,11 +72,10 @@ static inline bool thread_is_idle(const thread *t) {
     return t->process->pid == 0;
 }
 
-/* Zero it, then call identities_init(). Running out of memory sticks in `memory.failed`; lookups then give the unknown
- * thread or process, never NULL. */
+/* When memory runs out, lookups give the unknown thread or process, never NULL. */
 typedef struct {
     ARRAY(process *) processes;
-    ARRAY(thread *) threads; /* A stand-in's place is taken by the real thread, whose `index` then differs. */
+    ARRAY(thread *) threads; /* The real thread takes a placeholder's slot, so its `index` may differ. */
     id_map process_by_pid;
     id_map thread_by_tid;
     process *unknown_process;
@@ -86,9 +86,10 @@ typedef struct {
     arena memory;
 } identities;
 
-bool identities_init(identities *ids);
+/* Converts text to UTF-8 and keeps one copy for the model's life. It gives "" when out of memory. */
+const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byte_span text);
 
-/* An instance that no id leads to: a CPU's idle thread, or a stand-in. */
+/* An instance that no id leads to: a CPU's idle thread, or a placeholder. */
 thread *identities_add_thread(identities *ids, uint32_t tid, process *owner);
 
 thread *identities_first_sight(identities *ids, uint32_t tid);
@@ -101,18 +102,8 @@ static inline thread *identities_thread(identities *ids, uint32_t tid) {
 
 process *identities_process(identities *ids, uint32_t pid);
 
-/* Each takes any record of its kind. False if the payload is too short. */
-bool identities_take_process(identities *ids, const etl_record *record);
-bool identities_take_thread(identities *ids, const etl_record *record);
-bool identities_take_thread_name(identities *ids, const etl_record *record);
-
-/* Settles names and roles. */
-void identities_finish(identities *ids);
-
 /* After the pass: who held the id at that time. NULL if the trace never shows the id. Fastest as time moves on. */
 const thread *identities_thread_at(identities *ids, uint32_t tid, int64_t ticks);
 const process *identities_process_at(identities *ids, uint32_t pid, int64_t ticks);
-
-void identities_free(identities *ids);
 
 #endif

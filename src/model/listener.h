@@ -18,13 +18,13 @@ typedef struct {
     int64_t ticks;
     uint32_t thread; /* For model_thread(), after the pass: whoever ran on `cpu`. Its tid is ETL_NO_ID if unknown. */
     uint16_t cpu;
-    bool is_dpc; /* Then `thread` was merely interrupted. */
+    bool is_dpc; /* A DPC did it, and `thread` was merely interrupted. */
 } model_ready;
 
 typedef enum {
     SLICE_COUNTED,      /* It counts for time and counters. */
-    SLICE_NO_COUNTERS,  /* Time only: an end lacks counters. */
-    SLICE_COUNTER_FELL, /* Time only. */
+    SLICE_NO_COUNTERS,  /* It counts for time only, since one end lacks counters. */
+    SLICE_COUNTER_FELL, /* It counts for time only. */
     SLICE_BROKEN,       /* It counts for nothing. */
     SLICE_NONE,         /* This is the CPU's first switch. */
 } slice_status;
@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     int64_t ticks;
     model_stack woken;        /* Where the thread had been waiting. */
-    model_stack waker;        /* Zeros without `ready`. Of a DPC, no user half. */
+    model_stack waker;        /* This is zeros without `ready`. A DPC has no user half. */
     const model_ready *ready; /* NULL if there is none. */
     uint64_t dpc_routine;     /* 0 if unknown. */
     int64_t wait_ticks;       /* From switch-out to ready; negative if unknown. */
@@ -79,15 +79,18 @@ enum {
 typedef struct {
     void *context;
     unsigned needs;
-    /* In time order. */
+    /* Switches come in time order. */
     void (*on_switch)(void *context, const model_switch *event);
     /* These two wait for their stacks, so they come out of order. */
     void (*on_sample)(void *context, const model_sample *event);
     void (*on_wakeup)(void *context, const model_wakeup *event);
-    /* Sees each record without a hook id once, in no order across CPUs. True asks for it in `on_record`. */
+    /* Sees each record without a hook id once, in no order across CPUs. It picks the record by returning true. */
     bool (*peek)(void *context, const etl_record *record);
-    /* In time order: what any listener's `peek` asked for, and perhaps other records without a hook id. */
+    /* Gets what this listener picked, in time order. */
     void (*on_record)(void *context, const etl_record *record);
+    /* Gets the same records with their thread and the kernel's stack walk, if any, so they come out of order. The
+     * thread is the one that was sampled or switched in, and otherwise the one that was running. */
+    void (*on_record_with_stack)(void *context, const etl_record *record, const model_stack *stack);
 } model_listener;
 
 #endif

@@ -1,4 +1,7 @@
-#include "model/state.h"
+#include "model/tracker.h"
+
+#define ADDRESS_OF_TRACKER(name) &name##_tracker,
+const tracker *const model_trackers[TRACKER_COUNT] = {TRACKERS(ADDRESS_OF_TRACKER)};
 
 static size_t count_cpus(const etl_trace *trace) {
     size_t count = MIN_OF(trace->header->cpus, ETL_MAX_CPUS);
@@ -12,30 +15,30 @@ etwperf_error *model_create(etl_trace *trace, model **out) {
     if (!m)
         return error_no_memory();
     m->trace = trace;
-    m->code.ids = &m->ids;
-    m->own_filter = etl_filter_create();
     m->cpu_count = count_cpus(trace);
     m->cpus = arena_alloc_array(&m->memory, m->cpu_count + 1, sizeof *m->cpus);
-    if (!m->own_filter || !m->cpus || !identities_init(&m->ids)) {
+    for (size_t t = 0; t < TRACKER_COUNT && !memory_failed(); t++) {
+        m->states[t] = arena_alloc(&m->memory, model_trackers[t]->state_size + 1);
+        if (m->states[t] && model_trackers[t]->start)
+            model_trackers[t]->start(m);
+    }
+    if (memory_failed()) {
         model_destroy(m);
         *out = NULL;
-        return error_no_memory();
     }
-    for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
-        m->cpus[cpu].idle = identities_add_thread(&m->ids, 0, m->ids.idle_process);
-    for (size_t i = 0; i < TOPIC_COUNT; i++)
-        m->owner_file[i] = -1;
-    return NULL;
+    return memory_check();
 }
 
 etwperf_error *model_listen(model *m, const model_listener *listener) {
-    m->needs |= listener->needs | (listener->on_wakeup ? NEED_WAKERS : 0);
-    bool added = (!listener->on_switch || array_push(&m->switch_listeners, *listener)) &&
-                 (!listener->on_sample || array_push(&m->sample_listeners, *listener)) &&
-                 (!listener->on_wakeup || array_push(&m->wakeup_listeners, *listener)) &&
-                 (!listener->peek || array_push(&m->peekers, *listener)) &&
-                 (!listener->on_record || array_push(&m->record_listeners, *listener));
-    return added ? NULL : error_no_memory();
+    if (!array_push(&m->listeners, *listener))
+        return error_no_memory();
+    m->needs |= listener->needs;
+    for (size_t t = 0; t < TRACKER_COUNT; t++)
+        m->needs |= model_trackers[t]->listen ? model_trackers[t]->listen(m, listener) : 0;
+    /* The pass may still run for others, and must not call a listener that is half set up. */
+    if (memory_failed())
+        m->listeners.count--;
+    return memory_check();
 }
 
 etwperf_error *model_add_tally(model *m, stack_tally *tally) {
@@ -58,10 +61,6 @@ const sample_sources *model_sources(const model *m) {
     return &m->sources;
 }
 
-const machine_facts *model_machine(const model *m) {
-    return &m->machine;
-}
-
 const thread *model_thread(const model *m, uint32_t index) {
     return m->ids.threads.items[index];
 }
@@ -74,24 +73,13 @@ const char *model_counter_name(const model *m, size_t slot) {
     return m->sources.counter_names[slot];
 }
 
-const char *model_cpu_class(const model *m, uint32_t cpu) {
-    return cpu < m->cpu_count ? m->cpus[cpu].class_name : NULL;
-}
-
 void model_destroy(model *m) {
     if (!m)
         return;
-    array_free(&m->switch_listeners);
-    array_free(&m->sample_listeners);
-    array_free(&m->wakeup_listeners);
-    array_free(&m->peekers);
-    array_free(&m->record_listeners);
-    array_free(&m->event_blocks);
-    free(m->own_filter);
-    identities_free(&m->ids);
-    code_map_free(&m->code);
-    stack_store_free(&m->stacks);
-    sources_free(&m->sources);
+    for (size_t t = TRACKER_COUNT; t-- > 0;)
+        if (m->states[t] && model_trackers[t]->free)
+            model_trackers[t]->free(m);
+    array_free(&m->listeners);
     arena_free(&m->memory);
     free(m);
 }

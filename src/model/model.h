@@ -19,11 +19,12 @@ typedef struct {
 
 etwperf_error *model_create(etl_trace *trace, model **out);
 
-/* Both come before model_run(). The listener is copied; the tally stays the caller's. */
+/* Call these before model_run(). The listener is copied; the tally stays the caller's. */
 etwperf_error *model_listen(model *m, const model_listener *listener);
 etwperf_error *model_add_tally(model *m, stack_tally *tally);
 
-/* Reads the trace, and warns of what it could not use. With `*must_restart` set it stopped early, having learned that
+/* Reads the trace, and warns of what it could not use. It fails soon after the trace's `on_progress` cancels or memory
+ * runs out. With `*must_restart` set it stopped early, having learned that
  * the trace has compact switches: throw away what was heard, and run a new model. That happens once for a trace. */
 etwperf_error *model_run(model *m, warnings *w, bool *must_restart);
 
@@ -38,7 +39,7 @@ const machine_facts *model_machine(const model *m);
 const thread *model_thread(const model *m, uint32_t index);
 sample_period model_period(const model *m, uint32_t period);
 
-/* Never NULL, and distinct: "Counter0" and so on if the trace does not name them. */
+/* The names are distinct and never NULL. They are "Counter0" and so on if the trace has none. */
 const char *model_counter_name(const model *m, size_t slot);
 
 /* The kind of core, such as "P-core". NULL if the trace does not say. */

@@ -60,6 +60,5 @@ void roles_assign(identities *ids) {
         if (p->command_line && dict_find(&programs, p->name, strlen(p->name)))
             p->role = role_of(ids, p->command_line);
     }
-    ids->memory.failed |= programs.failed;
     dict_free(&programs);
 }

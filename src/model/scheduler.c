@@ -1,67 +1,121 @@
 /* Who ran where: slices from context switches, and wakeups with the ready event that caused each. */
+#include "base/number.h"
+#include "etl/switch_batch.h"
 #include "events/kernel.h"
-#include "model/state.h"
+#include "model/tracker.h"
 
-enum { MAX_READIES_IN_DPC = 1024 };
+typedef struct {
+    int32_t file_of_switches; /* These two are for is_from_owner(). */
+    int32_t file_of_readies;
+    uint64_t backward_switches;
+} scheduler_state;
 
-/* A ready event made in a DPC holds on until the DPC's own record, which is written when it ends. */
-static void close_dpc(model *m, cpu_state *cpu, const dpc_payload *dpc) {
-    pending_event *ready = cpu->in_dpc;
-    cpu->in_dpc = NULL;
-    cpu->in_dpc_count = 0;
-    while (ready) {
-        pending_event *next = ready->next_in_dpc;
-        if (dpc && ready->ticks >= dpc->entry_ticks)
-            ready->address = dpc->routine;
-        pending_release(m, ready);
-        ready = next;
+/* A wakeup waits for its own stack, and for its ready event to be whole. */
+typedef struct pending_wakeup {
+    pending_event head;
+    pending_ready *ready; /* NULL if there is none. */
+    int64_t wait_ticks;
+    int16_t cstate;
+} pending_wakeup;
+CHECK_PENDING(pending_wakeup);
+CHECK_PENDING(pending_ready);
+
+static inline model_ready ready_of(const pending_ready *ready) {
+    return (model_ready){ready->head.ticks, ready->head.stack.thread, ready->head.cpu, ready->head.is_kernel_only};
+}
+
+/* A ready event that is whole stays with its wakeup, which releases it again when that is whole too. */
+static void deliver_ready(model *m, pending_event *event) {
+    pending_ready *ready = (pending_ready *)event;
+    pending_wakeup *wakeup = ready->wakeup;
+    if (!wakeup)
+        return;
+    ready->wakeup = NULL;
+    /* One hold is the wakeup's. The other keeps the event from being delivered again within this call. */
+    event->holds = 2;
+    pending_release(m, &wakeup->head);
+    event->holds--;
+}
+
+static void deliver_wakeup(model *m, pending_event *event) {
+    const pending_wakeup *held = (pending_wakeup *)event;
+    model_wakeup wakeup = {.ticks = event->ticks,
+                           .woken = event->stack,
+                           .wait_ticks = held->wait_ticks,
+                           .ready_ticks = -1,
+                           .cpu = event->cpu,
+                           .cstate = held->cstate};
+    model_ready ready;
+    if (held->ready) {
+        ready = ready_of(held->ready);
+        wakeup.ready = &ready;
+        wakeup.waker = held->ready->head.stack;
+        wakeup.dpc_routine = held->ready->dpc_routine;
+        wakeup.ready_ticks = event->ticks - ready.ticks;
+        pending_release(m, &held->ready->head);
     }
+    TELL_LISTENERS(m, on_wakeup, &wakeup);
 }
 
-bool scheduler_take_dpc(model *m, const etl_record *record) {
-    dpc_payload payload;
-    if (!decode_dpc(record, &payload))
-        return false;
-    close_dpc(m, &m->cpus[record->cpu], &payload);
-    return true;
-}
-
-static thread *readying_thread(model *m, cpu_state *cpu, const etl_record *record) {
+static thread *running_thread(model *m, cpu_state *cpu, const etl_record *record) {
     uint32_t tid = record->kind == ETL_HEADER_PERFINFO ? ETL_NO_ID : etl_record_tid(record);
     if (tid != ETL_NO_ID)
         return model_thread_on(m, tid, cpu);
     if (cpu->has_switched)
         return cpu->running ? cpu->running : m->ids.unknown_thread;
-    if (!cpu->stand_in)
-        cpu->stand_in = identities_add_thread(&m->ids, ETL_NO_ID, m->ids.unknown_process);
-    return cpu->stand_in;
+    if (!cpu->placeholder)
+        cpu->placeholder = identities_add_thread(&m->ids, ETL_NO_ID, m->ids.unknown_process);
+    return cpu->placeholder;
 }
 
-/* The waker is the first ready event after the thread was switched out. Until that is seen, the last one stands in. */
+void *scheduler_hold_record(model *m, const etl_record *record, void (*deliver)(model *, pending_event *)) {
+    cpu_state *cpu = &m->cpus[record->cpu];
+    sample_payload sample = {.tid = etl_record_tid(record)};
+    switch_payload change;
+    ready_payload ready = {0};
+    bool is_ready = record->hook == HOOK_READY_THREAD && decode_ready(record, &ready);
+    if (record->hook == HOOK_TIMER_SAMPLE || record->hook == HOOK_COUNTER_SAMPLE)
+        decode_sample(record, &sample);
+    uint32_t tid = record->hook == HOOK_SWITCH && decode_switch(record, &change) ? change.new_tid : sample.tid;
+    thread *t = tid == ETL_NO_ID ? running_thread(m, cpu, record) : model_thread_on(m, tid, cpu);
+    pending_event *event = pending_create(m, record, t, deliver);
+    if (!event)
+        return NULL;
+    event->ip = sample.ip;
+    event->is_kernel_only = ready.is_dpc;
+    event->adopts_thread = tid == ETL_NO_ID;
+    /* Events of one record share a stack only if they wait in the same list. */
+    stacks_await(m, is_ready || tid == ETL_NO_ID ? &cpu->fresh : &t->fresh, event);
+    return event;
+}
+
+/* The waker is the first ready event after the thread was switched out. Until that is seen, the last one serves. */
 bool scheduler_take_ready(model *m, const etl_record *record) {
+    scheduler_state *s = TRACKER_STATE(m, scheduler);
+    if (!is_from_owner(m, &s->file_of_readies, record))
+        return true;
     ready_payload payload;
     if (!decode_ready(record, &payload))
         return false;
     cpu_state *cpu = &m->cpus[record->cpu];
     thread *t = model_thread_on(m, payload.tid, cpu);
-    pending_event *ready =
-        t->has_final_ready ? NULL : pending_create(m, PENDING_READY, record, readying_thread(m, cpu, record));
+    if (t->has_final_ready || !(m->needs & NEED_WAKERS))
+        return true;
+    pending_ready *ready = pending_create(m, record, running_thread(m, cpu, record), deliver_ready);
     if (!ready)
         return true;
     if (t->ready)
-        pending_release(m, t->ready);
+        pending_release(m, &t->ready->head);
     t->ready = ready;
     t->has_final_ready = t->is_switched_out;
-    ready->is_dpc = payload.is_dpc;
+    ready->head.is_kernel_only = payload.is_dpc;
+    ready->wakeup = NULL;
+    ready->dpc_routine = 0;
     if (!(m->needs & NEED_WAKEUP_STACKS))
         return true;
-    join_expect_stack(m, &cpu->readies, ready);
-    if (payload.is_dpc && cpu->in_dpc_count < MAX_READIES_IN_DPC) {
-        ready->holds++;
-        ready->next_in_dpc = cpu->in_dpc;
-        cpu->in_dpc = ready;
-        cpu->in_dpc_count++;
-    }
+    stacks_await(m, &cpu->fresh, &ready->head);
+    if (payload.is_dpc)
+        dpcs_await_routine(cpu, ready);
     return true;
 }
 
@@ -88,19 +142,20 @@ static inline thread *end_slice(model *m, cpu_state *cpu, const etl_record *reco
     if (!old || old->tid != tid || cpu->gaps != record->gaps || cpu->ticks > record->ticks) {
         old = model_thread_on(m, tid, cpu);
         event->status = cpu->has_switched ? SLICE_BROKEN : SLICE_NONE;
-        m->backward_switches += cpu->has_switched && cpu->ticks > record->ticks;
+        scheduler_state *s = TRACKER_STATE(m, scheduler);
+        s->backward_switches += cpu->has_switched && cpu->ticks > record->ticks;
         if (!cpu->has_switched || cpu->ticks > record->ticks)
             event->slice_start_ticks = record->ticks;
-        if (!cpu->has_switched && cpu->stand_in && cpu->stand_in != m->ids.unknown_thread)
-            m->ids.threads.items[cpu->stand_in->index] = old;
+        if (!cpu->has_switched && cpu->placeholder && cpu->placeholder != m->ids.unknown_thread)
+            m->ids.threads.items[cpu->placeholder->index] = old;
         cpu->has_switched = true;
     }
     event->counter_count = event->status == SLICE_COUNTED ? cpu->counter_count : 0;
     cpu->ticks = record->ticks;
     cpu->gaps = record->gaps;
-    /* Out twice in a row: the switch-in between was lost, and the ready event was for that one. */
+    /* If it is switched out twice in a row, the switch-in between was lost, and the ready event was for that one. */
     if (old->is_switched_out && old->ready) {
-        pending_release(m, old->ready);
+        pending_release(m, &old->ready->head);
         old->ready = NULL;
     }
     old->is_switched_out = true;
@@ -110,32 +165,35 @@ static inline thread *end_slice(model *m, cpu_state *cpu, const etl_record *reco
 }
 
 static void start_wakeup(model *m, thread *t, const etl_record *record, int16_t cstate) {
-    pending_event *wakeup = pending_create(m, PENDING_WAKEUP, record, t);
+    pending_wakeup *wakeup = pending_create(m, record, t, deliver_wakeup);
     if (!wakeup)
         return;
     wakeup->cstate = cstate;
+    wakeup->ready = t->ready;
+    wakeup->wait_ticks = t->ready && t->is_switched_out ? MAX_OF(0, t->ready->head.ticks - t->switched_out_ticks) : -1;
     if (t->ready) {
-        wakeup->wait_ticks = t->is_switched_out ? MAX_OF(0, t->ready->ticks - t->switched_out_ticks) : -1;
-        wakeup->partner = t->ready;
-        wakeup->holds++;
-        t->ready->partner = wakeup;
+        wakeup->head.holds++;
+        t->ready->wakeup = wakeup;
     }
     if (m->needs & NEED_WAKEUP_STACKS)
-        join_expect_stack(m, &t->fresh, wakeup);
-    pending_release(m, wakeup);
+        stacks_await(m, &t->fresh, &wakeup->head);
+    pending_release(m, &wakeup->head);
 }
 
 static inline void switch_in(model *m, thread *t, const etl_record *record, const model_switch *event) {
-    if (event->is_wakeup && m->wakeup_listeners.count)
+    if (event->is_wakeup && m->needs & NEED_WAKEUPS)
         start_wakeup(m, t, record, event->cstate);
     if (t->ready)
-        pending_release(m, t->ready);
+        pending_release(m, &t->ready->head);
     t->ready = NULL;
     t->has_final_ready = false;
     t->is_switched_out = false;
 }
 
 bool scheduler_take_switch(model *m, const etl_record *record) {
+    scheduler_state *s = TRACKER_STATE(m, scheduler);
+    if (!is_from_owner(m, &s->file_of_switches, record))
+        return true;
     cpu_state *cpu = &m->cpus[record->cpu];
     switch_payload payload;
     bool is_compact = record->hook == HOOK_EXPANDED_SWITCH;
@@ -157,20 +215,54 @@ bool scheduler_take_switch(model *m, const etl_record *record) {
     event.ready = NULL;
     model_ready ready;
     if (next && next->ready) {
-        ready = pending_ready(next->ready);
+        ready = ready_of(next->ready);
         event.ready = &ready;
     }
-    for (size_t i = 0; i < m->switch_listeners.count; i++)
-        m->switch_listeners.items[i].on_switch(m->switch_listeners.items[i].context, &event);
+    TELL_LISTENERS(m, on_switch, &event);
     if (next && m->needs & NEED_WAKERS)
         switch_in(m, next, record, &event);
     /* A threaded DPC can be switched out before it ends, but then its record says nothing of these. */
     if (cpu->in_dpc)
-        close_dpc(m, cpu, NULL);
+        dpcs_close(m, cpu, 0, 0);
     return true;
 }
 
-void scheduler_finish(model *m) {
-    for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
-        close_dpc(m, &m->cpus[cpu], NULL);
+static bool is_first_batch(const model *m, const etl_record *record) {
+    (void)record;
+    return !m->trace->has_switch_batches;
 }
+
+/* A batch is logged after the switches in it, so only a new reader that knows of them can put them in order. */
+static bool take_batch(model *m, const etl_record *record) {
+    if (is_first_batch(m, record))
+        m->must_restart = m->trace->has_switch_batches = true;
+    return true;
+}
+
+static void start(model *m) {
+    *(scheduler_state *)TRACKER_STATE(m, scheduler) = (scheduler_state){.file_of_switches = -1, .file_of_readies = -1};
+    for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
+        m->cpus[cpu].idle = identities_add_thread(&m->ids, 0, m->ids.idle_process);
+}
+
+static unsigned listen_for_switches(model *m, const model_listener *listener) {
+    return (listener->on_switch ? NEED_SWITCHES : 0) | (listener->on_wakeup ? NEED_WAKEUPS | NEED_WAKERS : 0) |
+           (m->needs & NEED_WAKEUP_STACKS ? NEED_STACKS | NEED_IDLE_STACKS : 0);
+}
+
+static void finish(model *m, warnings *w) {
+    const scheduler_state *s = TRACKER_STATE(m, scheduler);
+    if (s->backward_switches)
+        warnings_add(w, "damaged", "%s: time runs backwards at %s, and the slices there count for nothing",
+                     m->trace->name, number_of(s->backward_switches, "context switch", "context switches").text);
+}
+
+const tracker scheduler_tracker = {
+    .inputs = {{{HOOK_SWITCH, HOOK_EXPANDED_SWITCH}, .needs = NEED_SWITCHES | NEED_WAKERS},
+               {{HOOK_SWITCH_BATCH}, .needs = NEED_SWITCHES | NEED_WAKERS, .wants = is_first_batch, .take = take_batch},
+               {{HOOK_READY_THREAD}, .needs = NEED_WAKERS}},
+    .state_size = sizeof(scheduler_state),
+    .start = start,
+    .listen = listen_for_switches,
+    .finish = finish,
+};

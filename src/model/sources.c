@@ -1,17 +1,15 @@
-#include "model/sources.h"
-
-#include "base/text.h"
+/* Follows the sources and their intervals, and the names of the counters. */
+#include "base/number.h"
 #include "base/utf.h"
 #include "events/kernel.h"
+#include "model/tracker.h"
 
 /* A sample names its source in 16 bits. */
 enum { MAX_SOURCE_ID = 0xFFFF };
 
 static bool add_period(sample_sources *sources, sample_source *source, uint32_t interval) {
-    if (!array_push(&sources->periods, ((sample_period){source, interval}))) {
-        sources->memory.failed = true;
+    if (!array_push(&sources->periods, ((sample_period){source, interval})))
         return false;
-    }
     source->period = (uint32_t)sources->periods.count - 1;
     return true;
 }
@@ -24,14 +22,13 @@ sample_source *sources_add(sample_sources *sources, uint32_t id) {
     sample_source *source = arena_alloc(&sources->memory, sizeof *source);
     if (source)
         *source = (sample_source){.id = id, .index = (uint32_t)sources->list.count, .owner_file = -1};
-    if (source && add_period(sources, source, 0) && array_push(&sources->list, source) &&
-        id_map_set(&sources->by_id, id, source)) {
-        if (id < COUNT_OF(sources->by_low_id))
-            sources->by_low_id[id] = source;
-        return source;
-    }
-    sources->memory.failed = true;
-    return NULL;
+    if (!source || !add_period(sources, source, 0) || !array_push(&sources->list, source))
+        return NULL;
+    if (id < COUNT_OF(sources->by_low_id))
+        sources->by_low_id[id] = source;
+    if (id >= COUNT_OF(sources->by_low_id) || id == TIMER_SOURCE_ID)
+        id_map_set(&sources->by_id, id, source);
+    return source;
 }
 
 static void switch_interval(sample_sources *sources, sample_source *source, uint32_t interval) {
@@ -46,13 +43,8 @@ static void switch_interval(sample_sources *sources, sample_source *source, uint
         *period_plus_one = source->period + 1;
 }
 
-static const char *decode_name(sample_sources *sources, byte_span utf16) {
-    buffer_truncate(&sources->scratch, 0);
-    utf8_append_utf16(&sources->scratch, utf16);
-    return buffer_text(&sources->scratch);
-}
-
-bool sources_take_interval(sample_sources *sources, const etl_record *record) {
+static bool take_interval(model *m, const etl_record *record) {
+    sample_sources *sources = &m->sources;
     interval_payload payload;
     if (!decode_interval(record, &payload))
         return false;
@@ -60,7 +52,7 @@ bool sources_take_interval(sample_sources *sources, const etl_record *record) {
     if (!source)
         return true;
     if (!source->name && payload.name.size)
-        source->name = arena_strdup(&sources->memory, decode_name(sources, payload.name));
+        source->name = keep_text(&m->ids, utf8_append_utf16, payload.name);
     source->was_started |= record->hook != HOOK_INTERVAL_SET;
     /* The first record about a source tells the interval of the samples before it. */
     uint32_t *known = &sources->periods.items[source->period].interval;
@@ -71,7 +63,8 @@ bool sources_take_interval(sample_sources *sources, const etl_record *record) {
     return true;
 }
 
-bool sources_take_counter_names(sample_sources *sources, const etl_record *record) {
+static bool take_counter_names(model *m, const etl_record *record) {
+    sample_sources *sources = &m->sources;
     cursor c = etl_record_payload(record);
     size_t count = cursor_u32(&c);
     byte_span names[ETL_MAX_COUNTERS];
@@ -86,14 +79,20 @@ bool sources_take_counter_names(sample_sources *sources, const etl_record *recor
     bool is_first = !sources->named_counter_count;
     sources->counters_changed = !is_first && count != sources->named_counter_count;
     for (size_t slot = 0; slot < count; slot++) {
-        const char *name = decode_name(sources, names[slot]);
+        const char *name = keep_text(&m->ids, utf8_append_utf16, names[slot]);
         if (is_first)
-            sources->counter_names[slot] = arena_strdup(&sources->memory, name);
-        else if (!sources->counter_names[slot] || !text_equal(sources->counter_names[slot], name))
+            sources->counter_names[slot] = name;
+        else if (sources->counter_names[slot] != name)
             sources->counters_changed = true;
     }
     sources->named_counter_count = is_first ? count : sources->named_counter_count;
     sources->counters_ever_changed |= sources->counters_changed;
+    return true;
+}
+
+static bool take_corruption(model *m, const etl_record *record) {
+    (void)record;
+    m->sources.corruption_reports++;
     return true;
 }
 
@@ -109,26 +108,37 @@ static const char *unique_name(sample_sources *sources, dict *taken, const char 
     return name;
 }
 
-void sources_finish(sample_sources *sources) {
+/* Names what the trace did not. */
+static void finish(model *m, warnings *w) {
+    sample_sources *sources = &m->sources;
+    if (sources->records_past_limit)
+        warnings_add(w, "damaged", "%s: %s left out, being of sources past the limit of %d", m->trace->name,
+                     number_of(sources->records_past_limit, "event was", "events were").text, MAX_SOURCES);
     dict taken = {0};
     for (size_t i = 0; i < sources->list.count; i++) {
         sample_source *source = sources->list.items[i];
         const char *name = source->id == TIMER_SOURCE_ID ? "Timer" : source->name;
         source->name = unique_name(sources, &taken, name, "Source", source->id);
     }
-    sources->memory.failed |= taken.failed;
     dict_free(&taken);
     for (unsigned slot = 0; slot < ETL_MAX_COUNTERS; slot++)
         sources->counter_names[slot] = unique_name(sources, &taken, sources->counter_names[slot], "Counter", slot);
-    sources->memory.failed |= taken.failed || sources->scratch.failed || sources->period_by_interval.failed;
     dict_free(&taken);
 }
 
-void sources_free(sample_sources *sources) {
+static void free_sources(model *m) {
+    sample_sources *sources = &m->sources;
     array_free(&sources->list);
     array_free(&sources->periods);
     id_map_free(&sources->by_id);
     dict_free(&sources->period_by_interval);
-    buffer_free(&sources->scratch);
     arena_free(&sources->memory);
 }
+
+const tracker sources_tracker = {
+    .inputs = {{{HOOK_INTERVAL_SET, HOOK_SAMPLING_START, HOOK_SAMPLING_END}, .take = take_interval},
+               {{HOOK_COUNTER_CONFIG}, .take = take_counter_names},
+               {{HOOK_COUNTER_CORRUPTION}, .take = take_corruption}},
+    .finish = finish,
+    .free = free_sources,
+};

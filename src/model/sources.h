@@ -3,14 +3,13 @@
 #ifndef MODEL_SOURCES_H
 #define MODEL_SOURCES_H
 
-#include "base/buffer.h"
 #include "base/dict.h"
 #include "base/id_map.h"
 #include "etl/record.h"
 
 enum { TIMER_SOURCE_ID = 0, TIMER_INTERVALS_PER_S = 10000000 };
 
-/* Each becomes columns. No processor lists half as many. */
+/* Each source becomes columns, so they are limited. No processor lists half as many. */
 enum { MAX_SOURCES = 512 };
 
 typedef struct {
@@ -29,12 +28,11 @@ typedef struct {
     uint32_t interval; /* Events that a sample stands for; for Timer, 100 ns. 0 if the trace never says. */
 } sample_period;
 
-/* Zero it to start. Running out of memory sticks in `memory.failed`. */
 typedef struct {
     ARRAY(sample_source *) list;
     ARRAY(sample_period) periods;
     sample_source *by_low_id[256]; /* Real ids are low, and every sample looks one up. */
-    id_map by_id;
+    id_map by_id;                  /* This has the other sources, and the timer. */
     dict period_by_interval;
     const char *counter_names[ETL_MAX_COUNTERS];
     size_t named_counter_count;
@@ -42,7 +40,6 @@ typedef struct {
     bool counters_ever_changed;
     uint64_t corruption_reports;
     uint64_t records_past_limit;
-    buffer scratch;
     arena memory;
 } sample_sources;
 
@@ -53,14 +50,5 @@ static inline sample_source *sources_get(sample_sources *sources, uint32_t id) {
     sample_source *found = id < COUNT_OF(sources->by_low_id) ? sources->by_low_id[id] : id_map_get(&sources->by_id, id);
     return found ? found : sources_add(sources, id);
 }
-
-/* False if the payload is too short. */
-bool sources_take_interval(sample_sources *sources, const etl_record *record);
-bool sources_take_counter_names(sample_sources *sources, const etl_record *record);
-
-/* Names what the trace did not. */
-void sources_finish(sample_sources *sources);
-
-void sources_free(sample_sources *sources);
 
 #endif

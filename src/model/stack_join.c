@@ -1,20 +1,44 @@
 /* A stack is logged after its event, often in two halves. The kernel half comes at once. The user half comes when the
  * thread leaves the kernel, perhaps on another CPU, and serves every event since the one that it names. */
+#include "base/number.h"
 #include "events/kernel.h"
-#include "model/state.h"
+#include "model/tracker.h"
 
 enum {
     FRESH_KEPT = 8,       /* A stack comes within this many events of its thread. */
     MAX_LISTED = 1 << 16, /* Beyond this the oldest make room, so that memory does not follow the trace's length. */
     FRESH_AGE_KEPT = 1 << 14,
+    EVENTS_PER_BLOCK = 256,
 };
 
+typedef struct {
+    ARRAY(uint8_t *) blocks; /* The pool of pending events. */
+    uint64_t lost_user_halves;
+} stacks_state;
+
+static pending_event *event_at(uint8_t *block, size_t index) {
+    return (pending_event *)(block + index * PENDING_SIZE);
+}
+
+pending_event *pending_add_block(model *m) {
+    stacks_state *s = TRACKER_STATE(m, stacks);
+    uint8_t *block = arena_alloc_array(&m->memory, EVENTS_PER_BLOCK, PENDING_SIZE);
+    if (!block || !array_push(&s->blocks, block))
+        return NULL;
+    for (size_t i = 1; i < EVENTS_PER_BLOCK; i++)
+        event_at(block, i - 1)->older = event_at(block, i);
+    return event_at(block, 0);
+}
+
+static inline void finish_event(model *m, pending_event *event) {
+    m->listed_events--;
+    pending_release(m, event);
+}
+
 static void release_all(model *m, pending_event *event) {
-    while (event) {
-        pending_event *older = event->older;
-        m->listed_events--;
-        pending_release(m, event);
-        event = older;
+    for (pending_event *older; event; event = older) {
+        older = event->older;
+        finish_event(m, event);
     }
 }
 
@@ -27,7 +51,7 @@ static void empty_list(model *m, pending_list *list) {
 /* Keeps at most the newest `count` events, and none older than `age` events. */
 static void trim_list(model *m, pending_list *list, uint32_t count, uint32_t age) {
     pending_event **link = &list->newest;
-    for (list->count = 0; *link && list->count < count && m->serial - (*link)->serial <= age; list->count++)
+    for (list->count = 0; *link && list->count < count && m->event_serial - (*link)->serial <= age; list->count++)
         link = &(*link)->older;
     pending_event *rest = *link;
     *link = NULL;
@@ -38,7 +62,7 @@ static NEVER_INLINE void make_room(model *m) {
     for (size_t i = 0; i < m->ids.threads.count; i++)
         trim_list(m, &m->ids.threads.items[i]->fresh, FRESH_KEPT, FRESH_AGE_KEPT);
     for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
-        trim_list(m, &m->cpus[cpu].readies, FRESH_KEPT, FRESH_AGE_KEPT);
+        trim_list(m, &m->cpus[cpu].fresh, FRESH_KEPT, FRESH_AGE_KEPT);
     /* The age halves until there is room, so a thread that merely sleeps in the kernel keeps its few for longest. */
     for (uint32_t age = UINT32_MAX / 2; m->listed_events > MAX_LISTED / 2; age = MIN_OF(age / 2, 16 * MAX_LISTED)) {
         for (size_t i = 0; i < m->ids.threads.count; i++) {
@@ -58,9 +82,9 @@ static inline void push(pending_list *list, pending_event *event) {
     list->count++;
 }
 
-void join_expect_stack(model *m, pending_list *list, pending_event *event) {
+void stacks_await(model *m, pending_list *list, pending_event *event) {
     event->holds++;
-    event->serial = ++m->serial;
+    event->serial = ++m->event_serial;
     push(list, event);
     if (++m->listed_events > MAX_LISTED)
         make_room(m);
@@ -85,66 +109,66 @@ static inline uint32_t intern_half(model *m, const stack_halves *s, bool is_kern
     return stack_store_intern(&m->stacks, is_kernel ? kernel : user, width);
 }
 
-/* Of several events at one time, the sample at the stack's first frame, or else the newest. */
+/* Of several events at one time, this finds the one at the stack's first frame, or else the newest. */
 static inline pending_event **find_event(pending_list *list, const stack_halves *s) {
     pending_event **found = NULL;
     for (pending_event **link = &list->newest; *link && (*link)->ticks >= s->event_ticks; link = &(*link)->older)
         if ((*link)->ticks == s->event_ticks &&
-            (!found || ((*link)->kind == PENDING_SAMPLE && s->record->hook == HOOK_STACK &&
-                        (*link)->address == load_pointer(s->frames.data, s->record->pointer_size))))
+            (!found || (s->record->hook == HOOK_STACK && (*link)->ip &&
+                        (*link)->ip == load_pointer(s->frames.data, s->record->pointer_size))))
             found = link;
     return found;
 }
 
-static inline pending_event *unlink_event(pending_list *list, pending_event **link) {
+/* Takes the event off the list, now that thread `t` has logged its stack. */
+static inline pending_event *claim_event(model *m, const thread *t, pending_list *list, pending_event **link) {
     pending_event *event = *link;
     *link = event->older;
     list->count--;
+    if (event->adopts_thread && event->stack.thread != t->index)
+        event->stack = model_stack_of(m, t);
     return event;
 }
 
-static inline void finish_event(model *m, pending_event *event) {
-    m->listed_events--;
-    pending_release(m, event);
-}
-
-/* A ReadyThread names no thread, so its stack is known by CPU and time. A switch at that very time has one too. */
-static bool may_be_of_ready(const cpu_state *cpu, const thread *t, const stack_halves *s) {
-    if (!cpu->readies.newest)
+/* If a record names no thread, its stack is known by CPU and time. A switch at that very time has one too. */
+static bool may_be_of_cpu_event(const cpu_state *cpu, const thread *t, const stack_halves *s) {
+    if (!cpu->fresh.newest)
         return false;
-    return cpu->ticks != s->event_ticks || cpu->running != t || cpu->readies.newest->stack.thread == t->index;
+    return cpu->ticks != s->event_ticks || cpu->running != t || cpu->fresh.newest->stack.thread == t->index;
 }
 
 static void give_kernel_half(model *m, thread *t, cpu_state *cpu, const stack_halves *s) {
     pending_list *list = &t->fresh;
     pending_event **link = find_event(list, s);
-    if (!link && may_be_of_ready(cpu, t, s))
-        link = find_event(list = &cpu->readies, s);
+    if (!link && may_be_of_cpu_event(cpu, t, s))
+        link = find_event(list = &cpu->fresh, s);
     if (!link)
         return;
     uint32_t kernel = intern_half(m, s, true);
     bool is_whole = s->kernel_size < s->frames.size;
     bool never_leaves_kernel = t->process->pid == 0 || t->process->pid == SYSTEM_PID;
     while (link) {
-        pending_event *event = unlink_event(list, link);
-        /* Sources that overflow together make several samples of one place, and may share a stack. */
-        link = event->kind == PENDING_SAMPLE ? find_event(list, s) : NULL;
-        link = link && (*link)->kind == PENDING_SAMPLE && (*link)->address == event->address ? link : NULL;
+        pending_event *event = claim_event(m, t, list, link);
+        /* Several events may be held for one record, and sources that overflow together sample one place. */
+        link = find_event(list, s);
+        if (link && (*link)->record_number != event->record_number && (!event->ip || (*link)->ip != event->ip))
+            link = NULL;
         event->stack.kernel = kernel;
-        if (is_whole && !event->is_dpc)
+        if (is_whole && !event->is_kernel_only)
             event->stack.user = intern_half(m, s, false);
-        if (is_whole || never_leaves_kernel || event->is_dpc)
+        if (is_whole || never_leaves_kernel || event->is_kernel_only)
             finish_event(m, event);
         else
             push(&t->waiting, event);
     }
 }
 
-static void give_to_fresh(model *m, pending_list *list, const stack_halves *s, uint32_t *user) {
+static ALWAYS_INLINE void give_to_fresh(model *m, const thread *t, pending_list *list, const stack_halves *s,
+                                        uint32_t *user) {
     for (pending_event **link; (link = find_event(list, s)) != NULL;) {
-        pending_event *event = unlink_event(list, link);
+        pending_event *event = claim_event(m, t, list, link);
         *user = *user ? *user : intern_half(m, s, false);
-        event->stack.user = event->is_dpc ? 0 : *user;
+        event->stack.user = event->is_kernel_only ? 0 : *user;
         finish_event(m, event);
     }
 }
@@ -158,10 +182,13 @@ static void give_user_half(model *m, thread *t, cpu_state *cpu, const stack_halv
         event->stack.user = user;
     }
     empty_list(m, &t->waiting);
-    give_to_fresh(m, &t->fresh, s, &user);
-    if (cpu->readies.newest && cpu->readies.newest->stack.thread == t->index)
-        give_to_fresh(m, &cpu->readies, s, &user);
-    m->lost_user_halves += t->given_up_ticks >= s->event_ticks ? t->given_up_count : 0;
+    give_to_fresh(m, t, &t->fresh, s, &user);
+    /* A user half can come on any CPU, so its time alone is trusted only where the CPU's thread is unknown. */
+    const pending_event *newest = cpu->fresh.newest;
+    if (newest && (newest->stack.thread == t->index || (newest->adopts_thread && !cpu->running)))
+        give_to_fresh(m, t, &cpu->fresh, s, &user);
+    if (t->given_up_count && t->given_up_ticks >= s->event_ticks)
+        ((stacks_state *)TRACKER_STATE(m, stacks))->lost_user_halves += t->given_up_count;
     t->given_up_count = 0;
 }
 
@@ -177,7 +204,19 @@ static size_t measure_kernel_half(const etl_record *record, byte_span frames) {
     return size;
 }
 
-bool join_take_stack(model *m, const etl_record *record) {
+/* Where no stacks are needed, one is still read to learn the process of a thread that nothing else describes. Running
+ * ahead of the other CPUs does no harm: every later life of a tid begins with a record that names its process. */
+bool stacks_admit(const model *m, const etl_record *record) {
+    stack_payload payload;
+    if (!decode_stack(record, &payload))
+        return true;
+    if (!payload.tid || m->needs & NEED_STACKS)
+        return payload.tid != 0;
+    const thread *t = id_map_get(&m->ids.thread_by_tid, payload.tid);
+    return !t || t->process == m->ids.unknown_process;
+}
+
+bool stacks_take(model *m, const etl_record *record) {
     stack_payload payload;
     if (!decode_stack(record, &payload))
         return false;
@@ -185,7 +224,7 @@ bool join_take_stack(model *m, const etl_record *record) {
     thread *t = model_thread_on(m, payload.tid, cpu);
     if (t->process == m->ids.unknown_process && payload.pid && t != m->ids.unknown_thread)
         t->process = identities_process(&m->ids, payload.pid);
-    if (!payload.frames.size || !(m->needs & (NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS)))
+    if (!payload.frames.size || !(m->needs & NEED_STACKS))
         return true;
     stack_halves s = {record, payload.event_ticks, payload.frames, measure_kernel_half(record, payload.frames)};
     if (s.kernel_size)
@@ -195,15 +234,61 @@ bool join_take_stack(model *m, const etl_record *record) {
     return true;
 }
 
-void join_end_thread(model *m, thread *t) {
-    empty_list(m, &t->waiting);
+static bool take_key(model *m, const etl_record *record) {
+    const stacks_state *s = TRACKER_STATE(m, stacks);
+    if (stack_store_wants_fold(&m->stacks)) {
+        for (size_t block = 0; block < s->blocks.count; block++)
+            for (size_t i = 0; i < EVENTS_PER_BLOCK; i++)
+                stack_store_settle(&m->stacks, &event_at(s->blocks.items[block], i)->stack);
+        stack_store_fold(&m->stacks);
+    }
+    return stack_store_define_key(&m->stacks, record);
 }
 
-void join_finish(model *m) {
+/* A thread that ends will log no more user halves. */
+static bool take_thread_end(model *m, const etl_record *record) {
+    thread_payload payload;
+    if (decode_thread(record, &payload) && payload.tid)
+        empty_list(m, &identities_thread(&m->ids, payload.tid)->waiting);
+    return true;
+}
+
+void stacks_flush(model *m) {
     for (size_t i = 0; i < m->ids.threads.count; i++) {
         empty_list(m, &m->ids.threads.items[i]->fresh);
         empty_list(m, &m->ids.threads.items[i]->waiting);
     }
     for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
-        empty_list(m, &m->cpus[cpu].readies);
+        empty_list(m, &m->cpus[cpu].fresh);
 }
+
+static void finish(model *m, warnings *w) {
+    const stacks_state *s = TRACKER_STATE(m, stacks);
+    stack_store_finish(&m->stacks);
+    if (m->stacks.unresolved_keys)
+        warnings_add(w, "stacks_incomplete",
+                     "%s: the frames of %s are not in the trace, as when it is filtered or cut. Some stacks lack a "
+                     "half, and others may have a later one's",
+                     m->trace->name, number_of(m->stacks.unresolved_keys, "cached stack", NULL).text);
+    if (s->lost_user_halves)
+        warnings_add(w, "stacks_incomplete", "%s: up to %s their user half, which came too long after the kernel half",
+                     m->trace->name, number_of(s->lost_user_halves, "stack lacks", "stacks lack").text);
+}
+
+static void free_stacks(model *m) {
+    stacks_state *s = TRACKER_STATE(m, stacks);
+    array_free(&s->blocks);
+    stack_store_free(&m->stacks);
+}
+
+const tracker stacks_tracker = {
+    .inputs = {{{HOOK_STACK, HOOK_STACK_KERNEL_KEY, HOOK_STACK_USER_KEY}, .is_thinned = true},
+               {{HOOK_STACK, HOOK_STACK_KERNEL_KEY, HOOK_STACK_USER_KEY}, .needs = NEED_IDLE_STACKS},
+               {{HOOK_STACK_KEY_CREATED, HOOK_STACK_KEY_DROPPED, HOOK_STACK_KEY_RUNDOWN},
+                .needs = NEED_STACKS,
+                .take = take_key},
+               {{HOOK_THREAD_END}, .needs = NEED_STACKS, .take = take_thread_end}},
+    .state_size = sizeof(stacks_state),
+    .finish = finish,
+    .free = free_stacks,
+};
