@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(etwperf VERSION 0.1.0 DESCRIPTION "perf for Windows traces" LANGUAGES C)
+project(etwperf VERSION 0.2.0 DESCRIPTION "perf for Windows traces" LANGUAGES C)
 
 option(ETWPERF_TESTS "Build the tests, which need cmocka" OFF)
 option(ETWPERF_WERROR "Treat warnings as errors" OFF)

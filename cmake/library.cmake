@@ -60,6 +60,9 @@ endif()
 # A thread that has measured a region calls into the library as it exits, which may be after a dlclose().
 if(NOT APPLE)
   target_link_options(etwperf_shared PRIVATE LINKER:-z,nodelete)
+  set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(etwperf_shared PRIVATE LINKER:--version-script=${version_script})
+  set_property(TARGET etwperf_shared APPEND PROPERTY LINK_DEPENDS ${version_script})
 endif()
 
 # An archive of the plain objects would put names such as buffer_free into its user's program. So they are linked into

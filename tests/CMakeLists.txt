@@ -33,6 +33,7 @@ if(WIN32 AND CMAKE_CROSSCOMPILING)
   add_test(NAME os_system_on_a_terminal COMMAND script -qec "wine $<TARGET_FILE_NAME:test_os_system>" /dev/null)
 elseif(NOT WIN32)
   target_link_libraries(test_etl_decompress_peers PRIVATE wim fwnt)
+  target_link_options(test_api_out_of_memory PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
   target_link_options(test_os_interruption PRIVATE -Wl,--wrap=access)
 endif()
 

@@ -23,6 +23,7 @@ typedef struct etwperf_error etwperf_error;
 
 /* Later releases may add codes. */
 typedef enum etwperf_error_code {
+    ETWPERF_ERROR_NONE = 0,    /* This is the code of NULL, which is success. */
     ETWPERF_ERROR_USAGE = 1,   /* The call or its options are wrong. */
     ETWPERF_ERROR_INPUT = 2,   /* The input is empty, foreign, or damaged beyond use. */
     ETWPERF_ERROR_NO_DATA = 3, /* The input lacks what the analysis needs. */

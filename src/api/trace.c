@@ -1,5 +1,6 @@
 #include "etwperf/trace.h"
 
+#include "api/query.h"
 #include "etl/reader.h"
 #include "events/describe/describe.h"
 
@@ -16,16 +17,16 @@ struct etwperf_trace {
 };
 
 etwperf_error *etwperf_trace_open(const char *const *paths, size_t path_count, etwperf_trace **out) {
-    if (!out || (path_count && !paths))
-        return error_new(ETWPERF_ERROR_USAGE, "etwperf_trace_open needs paths and a place for the trace");
+    if (!out)
+        return error_new(ETWPERF_ERROR_USAGE, "etwperf_trace_open needs a place for the trace");
     *out = NULL;
-    etwperf_trace *t = memory_zeroed(1, sizeof *t);
-    if (!t)
-        return error_no_memory();
-    t->everything = etl_filter_create();
-    etwperf_error *error =
-        t->everything ? etl_trace_open(paths, path_count, &(progress){0}, &t->trace) : error_no_memory();
-    if (error) {
+    etwperf_trace *t = NULL;
+    memory_run run = memory_run_begin();
+    etwperf_error *error = check_paths(__func__, paths, path_count);
+    if (!error && (t = memory_zeroed(1, sizeof *t)) != NULL && (t->everything = etl_filter_create()) != NULL)
+        error = etl_trace_open(paths, path_count, &(progress){0}, &t->trace);
+    error = memory_run_end(run, error);
+    if (error || !t) {
         etwperf_trace_close(t);
         return error;
     }
@@ -59,13 +60,15 @@ etwperf_error *etwperf_trace_next(etwperf_trace *t, const etwperf_record **recor
     if (!t || !record)
         return error_new(ETWPERF_ERROR_USAGE, "etwperf_trace_next needs a trace and a place for the record");
     *record = NULL;
+    if (t->has_ended)
+        return NULL;
+    memory_run run = memory_run_begin();
     etwperf_error *error = t->reader ? NULL : etl_reader_create(t->trace, t->everything, &t->reader);
-    if (error || t->has_ended)
+    t->current = error ? NULL : etl_reader_next(t->reader);
+    t->has_ended = !error && !t->current;
+    error = memory_run_end(run, t->has_ended ? etl_reader_finish(t->reader, &t->trace->warnings) : error);
+    if (error || !t->current)
         return error;
-    t->current = etl_reader_next(t->reader);
-    t->has_ended = !t->current;
-    if (!t->current)
-        return etl_reader_finish(t->reader, &t->trace->warnings);
     show(t, t->current);
     *record = &t->shown;
     return NULL;
@@ -95,8 +98,9 @@ etwperf_error *etwperf_trace_describe(etwperf_trace *t, const char **provider, c
         return error_new(ETWPERF_ERROR_USAGE, "etwperf_trace_describe needs a record from etwperf_trace_next");
     if (!t->catalog) {
         event_catalog *catalog = NULL;
+        memory_run learning = memory_run_begin();
         etwperf_error *error = event_catalog_create(&catalog);
-        error = error ? error : learn_descriptions(t->trace, catalog);
+        error = memory_run_end(learning, error ? error : learn_descriptions(t->trace, catalog));
         if (error) {
             event_catalog_destroy(catalog);
             return error;
@@ -104,6 +108,7 @@ etwperf_error *etwperf_trace_describe(etwperf_trace *t, const char **provider, c
         event_catalog_set_clock(catalog, t->trace->start_ticks, t->trace->ticks_per_s);
         t->catalog = catalog;
     }
+    memory_run run = memory_run_begin();
     event_name words = event_name_of(t->catalog, t->current);
     if (provider)
         *provider = words.provider;
@@ -114,7 +119,7 @@ etwperf_error *etwperf_trace_describe(etwperf_trace *t, const char **provider, c
         event_append_fields_json(t->catalog, t->current, &t->fields);
         *fields_json = buffer_text(&t->fields);
     }
-    return t->fields.failed ? error_no_memory() : NULL;
+    return memory_run_end(run, NULL);
 }
 
 void etwperf_trace_rewind(etwperf_trace *t) {
@@ -127,11 +132,11 @@ void etwperf_trace_rewind(etwperf_trace *t) {
 }
 
 double etwperf_trace_duration_s(const etwperf_trace *t) {
-    return t->trace->duration_s;
+    return t ? t->trace->duration_s : 0;
 }
 
 int64_t etwperf_trace_ticks_per_s(const etwperf_trace *t) {
-    return t->trace->ticks_per_s;
+    return t ? t->trace->ticks_per_s : 0;
 }
 
 size_t etwperf_trace_warning_count(const etwperf_trace *t) {

@@ -97,8 +97,8 @@ etwperf_error *options_set(options *o, const option_spec *spec, const char *valu
     text_list values =
         whole && spec->kind == OPTION_LIST ? text_split(&o->memory, whole, ',') : (text_list){&whole, !!whole};
     for (size_t i = 0; i < values.count; i++)
-        o->memory.failed |= !array_push(&setting->values, values.items[i]);
-    return o->memory.failed ? error_no_memory() : NULL;
+        (void)array_push(&setting->values, values.items[i]);
+    return memory_check();
 }
 
 etwperf_error *options_set_named(options *o, const option_menu *menu, const char *name, const char *value) {

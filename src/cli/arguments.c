@@ -1,13 +1,13 @@
 /* From a command's arguments to its options and operands. */
 #include "cli/command.h"
-#include "cli/each.h"
+#include "cli/each/each.h"
 
 option_menu command_menu(const command *c) {
     option_menu menu = {0};
     option_menu_add(&menu, &c->menu);
     if (c->analysis) {
         option_menu_add(&menu, &c->analysis->menu);
-        if (c->run == command_run_analysis)
+        if (c->run == command_analyse)
             option_menu_add(&menu, &(option_menu){{each_options}});
         option_menu_add(&menu, &(option_menu){{output_options}});
     }

@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "output/format.h"
+#include "output/destination.h"
 #include "query/analysis.h"
 
 enum { EXIT_DONE = 0, EXIT_GATE_FAILED = 1, EXIT_USAGE = 2, EXIT_BAD_INPUT = 3, EXIT_OWN_FAILURE = 125 };
@@ -16,33 +16,22 @@ typedef struct {
     bool wants_help;
 } invocation;
 
-typedef struct {
-    const char *line; /* What follows "etwperf ". */
-    const char *meaning;
-} command_example;
-
 struct command {
     const char *name;
     const char *summary;  /* One line, without a full stop. */
     const char *operands; /* For the usage line: "FILE...". */
     const char *description;
-    command_example examples[5];   /* The unused ones are zeroed. */
-    const analysis_kind *analysis; /* May be NULL. Its options and those of output are added to `menu`. */
+    help_example examples[MAX_HELP_EXAMPLES]; /* The unused ones are zeroed. */
+    const analysis_kind *analysis; /* If it is set, the help and further options come from it. */
     option_menu menu;
     bool takes_workload;                /* Options end at the first operand, as they do at "--". */
     int (*run)(const invocation *call); /* Returns the exit status. */
 };
 
-/* Ends with NULL. */
-extern const command *const commands[];
-extern const command timeline_command;
+/* command_line_run() fills this list: a command for each analysis, then the others, then NULL. */
+extern const command *commands[];
 
-extern const command wakeups_command;
-extern const command info_command, dump_command, counters_command, profile_command, symbols_command;
-extern const command compare_command;
-extern const command demo_command;
-extern const command generate_command;
-extern const command report_command;
+extern const command report_command, compare_command, demo_command, generate_command;
 extern const command list_command, doctor_command, stat_command, record_command;
 
 /* Every option of the command. */
@@ -55,26 +44,20 @@ void invocation_free(invocation *call);
 /* Runs a whole command line, less the program's name. Returns the exit status. */
 int command_line_run(char *const *arguments, size_t count);
 
-/* The `run` of a plain analysis: reads the operands, and writes the result as the options say. */
-int command_run_analysis(const invocation *call);
+/* Runs the command's analysis on its operands. The result goes to -o, or else to standard output or `default_output`. */
+int command_analyse(const invocation *call);
+int command_analyse_to(const invocation *call, const char *default_output);
 
-/* Where and how --format, -o and --table say to write. Opening it first shows a bad path before any long work. */
-typedef struct {
-    const output_format *format;
-    output_settings settings;
-    sink out;
-    buffer subject; /* For `settings`, as is the next. */
-    buffer selection;
-} destination;
+/* The command's options that are in `menu` or about the output, as the library takes them. NULL when out of memory. */
+const char *const *command_library_options(const invocation *call, const option_menu *menu, const char *default_output,
+                                           arena *memory);
 
-/* Close it even after an error. */
-etwperf_error *destination_open(const invocation *call, const output_format *default_format, destination *d);
+/* This is an etwperf_progress_callback, whose context is what console_progress() gave. */
+int command_show_progress(void *bar, const char *activity, uint64_t done, uint64_t total);
 
-/* Refuses to replace one of these. destination_open() has done so for the operands. */
-etwperf_error *destination_check_inputs(const destination *d, text_list inputs);
-
-/* Writes and commits the result, and shows its warnings on standard error. */
-etwperf_error *destination_write(destination *d, const result *r);
-void destination_close(destination *d);
+/* These two serve the commands that make a result by themselves. Close the destination even after an error. Writing
+ * also shows the warnings on standard error. */
+etwperf_error *command_open_output(const invocation *call, destination *to);
+etwperf_error *command_write_result(const invocation *call, destination *to, result *r);
 
 #endif

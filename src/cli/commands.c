@@ -1,13 +1,29 @@
 /* The table of commands, and the way from a command line to one of them. */
+#include "analysis/registry.h"
 #include "cli/console.h"
 #include "cli/help.h"
 
-const command *const commands[] = {
-    &info_command,    &counters_command, &profile_command,  &timeline_command,
-    &wakeups_command, &report_command,   &compare_command,  &symbols_command,
-    &dump_command,    &demo_command,     &list_command,     &doctor_command,
-    &stat_command,    &record_command,   &generate_command, NULL,
+static const command *const other_commands[] = {
+    &compare_command, &demo_command, &list_command, &doctor_command, &stat_command, &record_command, &generate_command,
 };
+
+const command *commands[ANALYSIS_COUNT + COUNT_OF(other_commands) + 1];
+
+static void list_commands(void) {
+    static command of_analyses[ANALYSIS_COUNT];
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
+        const analysis_kind *kind = analyses[i];
+        command *c = &of_analyses[i];
+        *c = kind == report_command.analysis ? report_command : (command){.analysis = kind, .run = command_analyse};
+        c->name = kind->name;
+        c->summary = kind->summary;
+        c->operands = "FILE...";
+        c->description = kind->description;
+        memcpy(c->examples, kind->examples, sizeof c->examples);
+        commands[i] = c;
+    }
+    memcpy((void *)(commands + ANALYSIS_COUNT), (const void *)other_commands, sizeof other_commands);
+}
 
 static etwperf_error *find_command(const char *name, const command **out) {
     suggestion nearest = {.typed = name};
@@ -35,12 +51,15 @@ static int run_command(const command *c, char *const *arguments, size_t count) {
         help_show_command(c);
     else
         status = c->run(&call);
+    if (status == EXIT_DONE)
+        status = console_fail(memory_check());
     console_clear_progress();
     invocation_free(&call);
     return status;
 }
 
 int command_line_run(char *const *arguments, size_t count) {
+    list_commands();
     if (!count) {
         help_show_overview(OS_STDERR);
         return EXIT_USAGE;

@@ -1,6 +1,7 @@
 #include "compare/compare.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "etwperf/query.h"
 
 static const option_spec side_options[] = {
     {"old", 0, OPTION_PATHS, "FILE...", "Repeated runs of the old side"},
@@ -20,40 +21,26 @@ static etwperf_error *find_sides(const invocation *call, text_list sides[SIDE_CO
     return NULL;
 }
 
-static void name_subject(const text_list sides[SIDE_COUNT], destination *to) {
-    buffer_truncate(&to->subject, 0);
-    for (side s = SIDE_OLD; s < SIDE_COUNT; s++)
-        for (size_t i = 0; i < sides[s].count; i++)
-            text_join(&to->subject, i ? ", " : " to ", text_file_name(sides[s].items[i]));
-    to->settings.subject = buffer_text(&to->subject);
-}
-
-static etwperf_error *compare_to(const invocation *call, const text_list sides[SIDE_COUNT], destination *to,
-                                 gate_outcome *outcome) {
-    if (!to->format->shows_tables)
-        return error_new(ETWPERF_ERROR_USAGE, "compare gives tables, which %s cannot hold", to->format->name);
-    etwperf_error *error = destination_check_inputs(to, sides[SIDE_OLD]);
-    error = error ? error : destination_check_inputs(to, sides[SIDE_NEW]);
-    name_subject(sides, to);
-    result *r = NULL;
-    error = error ? error : compare_files(sides, &call->options, console_progress(), &r, outcome);
-    error = error ? error : destination_write(to, r);
-    result_destroy(r);
-    return error;
-}
-
 static int run(const invocation *call) {
     text_list sides[SIDE_COUNT];
-    destination to = {0};
-    gate_outcome outcome = GATE_PASSED;
     etwperf_error *error = find_sides(call, sides);
-    error = error ? error : destination_open(call, &text_format, &to);
-    error = error ? error : compare_to(call, sides, &to, &outcome);
-    destination_close(&to);
-    if (error || outcome == GATE_PASSED)
+    arena memory = {0};
+    const char *const *assignments = command_library_options(call, &(option_menu){{compare_options, COMMON_OPTIONS}}, "-", &memory);
+    error = error ? error : memory_check();
+    progress bar = console_progress();
+    result *r = NULL;
+    etwperf_gate gate = ETWPERF_GATE_PASSED;
+    if (!error)
+        error = etwperf_compare(sides[SIDE_OLD].items, sides[SIDE_OLD].count, sides[SIDE_NEW].items, sides[SIDE_NEW].count,
+                                assignments, command_show_progress, &bar, &r, &gate);
+    if (r)
+        console_warnings(&r->warnings);
+    etwperf_result_free(r);
+    arena_free(&memory);
+    if (error || gate == ETWPERF_GATE_PASSED)
         return console_fail(error);
-    console_note(outcome == GATE_FAILED ? "the gate failed" : "the gate could not be measured");
-    return outcome == GATE_FAILED ? EXIT_GATE_FAILED : EXIT_BAD_INPUT;
+    console_note(gate == ETWPERF_GATE_FAILED ? "the gate failed" : "the gate could not be measured");
+    return gate == ETWPERF_GATE_FAILED ? EXIT_GATE_FAILED : EXIT_BAD_INPUT;
 }
 
 const command compare_command = {

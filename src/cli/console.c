@@ -22,13 +22,6 @@ void console_set_program(const char *name) {
     program = name;
 }
 
-bool console_has_colour(os_stream stream) {
-    arena scratch = {0};
-    bool has_colour = !os_environment(&scratch, "NO_COLOR") && os_terminal_of(stream).takes_escapes;
-    arena_free(&scratch);
-    return has_colour;
-}
-
 /* Frees `text`. There is nowhere to report that a message could not be shown. */
 static void send(os_stream stream, buffer *text) {
     error_free(os_file_write(os_file_standard(stream), text->data, text->size));
@@ -47,7 +40,7 @@ void console_print(os_stream stream, const char *format, ...) {
 
 static void say(const char *colour, const char *label, const char *message) {
     console_clear_progress();
-    bool has_colour = *colour && console_has_colour(OS_STDERR);
+    bool has_colour = *colour && os_terminal_has_colour(OS_STDERR);
     buffer line = {0};
     buffer_printf(&line, "%s: %s%s%s", program, has_colour ? colour : "", label, has_colour ? "\x1b[0m" : "");
     text_append_printable(&line, message);

@@ -10,9 +10,6 @@
 /* What messages start with; "etwperf" unless set. */
 void console_set_program(const char *name);
 
-/* Whether the stream is a terminal that takes colour, and NO_COLOR is not set. */
-bool console_has_colour(os_stream stream);
-
 /* Our own text, as it is. */
 void console_print(os_stream stream, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -29,7 +29,7 @@ static void print_command(char *const *words, size_t count) {
         text_append_printable(&line, words[i]);
         buffer_append_text(&line, quote);
     }
-    bool has_colour = console_has_colour(OS_STDOUT);
+    bool has_colour = os_terminal_has_colour(OS_STDOUT);
     console_print(OS_STDOUT, "%s$ etwperf%s%s\n\n", has_colour ? "\x1b[1m" : "", buffer_text(&line),
                   has_colour ? "\x1b[0m" : "");
     buffer_free(&line);

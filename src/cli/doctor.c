@@ -51,12 +51,12 @@ static etwperf_error *write_text(const findings *found, destination *to) {
     return sink_commit(&to->out);
 }
 
-static etwperf_error *write_table(const findings *found, destination *to) {
+static etwperf_error *write_table(const invocation *call, const findings *found, destination *to) {
     result *answer = result_create("doctor");
     if (!answer)
         return error_no_memory();
     table *t = result_add_table(answer, "findings", TABLE_ALL_ROWS);
-    TABLE_COLUMN(t, "check", KEY_TEXT, .flags = COLUMN_KEY);
+    TABLE_COLUMN(t, "check", KEY_TEXT);
     TABLE_COLUMN(t, "status", FACT_TEXT);
     TABLE_COLUMN(t, "finding", FACT_TEXT);
     TABLE_COLUMN(t, "remedy", FACT_TEXT);
@@ -65,7 +65,7 @@ static etwperf_error *write_table(const findings *found, destination *to) {
         TABLE_APPEND(t, cell_text(f->check), cell_text(status_names[f->status]), cell_text(f->text),
                      cell_text(f->remedy));
     }
-    etwperf_error *error = memory_failed() ? error_no_memory() : destination_write(to, answer);
+    etwperf_error *error = command_write_result(call, to, answer);
     result_destroy(answer);
     return error;
 }
@@ -77,7 +77,7 @@ static int run(const invocation *call) {
                                       "a trace, use `etwperf info`"));
     destination to;
     findings found = {0};
-    etwperf_error *error = destination_open(call, &text_format, &to);
+    etwperf_error *error = command_open_output(call, &to);
     if (!error) {
         bool self_tests = options_have(&call->options, "self-test");
         os_interruptions_catch();
@@ -87,7 +87,7 @@ static int run(const invocation *call) {
             doctor_self_test(os_host_get(), &found);
         error = memory_failed()             ? error_no_memory()
                 : to.format == &text_format ? write_text(&found, &to)
-                                            : write_table(&found, &to);
+                                            : write_table(call, &found, &to);
     }
     bool has_problem = false;
     for (size_t i = 0; i < found.list.count; i++)

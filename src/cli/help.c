@@ -1,6 +1,8 @@
 #include "cli/help.h"
 
+#include "analysis/registry.h"
 #include "cli/console.h"
+#include "compare/compare.h"
 #include "output/text_grid.h"
 
 enum { LABEL_WIDTH = 26, WIDEST = 100 };
@@ -14,7 +16,7 @@ typedef struct {
 static page page_on(os_stream stream) {
     unsigned columns = os_terminal_of(stream).columns;
     return (page){.settings = {.columns = columns > 2 * LABEL_WIDTH ? MIN_OF(columns, WIDEST) : WIDEST,
-                               .has_colour = console_has_colour(stream)},
+                               .has_colour = os_terminal_has_colour(stream)},
                   .stream = stream};
 }
 
@@ -40,7 +42,7 @@ static void add_item(page *p, const char *label, size_t label_width, const char 
     buffer_free(&lines);
 }
 
-static void add_example(page *p, const command_example *example) {
+static void add_example(page *p, const help_example *example) {
     buffer line = {0};
     buffer_printf(&line, "etwperf %s", example->line);
     add_item(p, buffer_text(&line), 6, example->meaning);
@@ -59,9 +61,9 @@ void help_show_overview(os_stream stream) {
     for (const command *const *c = commands; *c; c++)
         add_item(&p, (*c)->name, 15, (*c)->summary);
     add_heading(&p, "Examples");
-    add_example(&p, &(command_example){"demo", "See what it does, on a simulated trace"});
-    add_example(&p, &counters_command.examples[0]);
-    add_example(&p, &profile_command.examples[0]);
+    add_example(&p, &(help_example){"demo", "See what it does, on a simulated trace"});
+    add_example(&p, &counters_analysis.examples[0]);
+    add_example(&p, &profile_analysis.examples[0]);
     buffer_append_text(&p.text, "\n`etwperf COMMAND --help` gives a command's options and examples.\n");
     show(&p);
 }
@@ -70,9 +72,11 @@ void help_append_choices(buffer *out, const command *c, const option_spec *spec)
     for (row_key key = 0; spec == key_options && c->analysis && key < KEY_COUNT; key++)
         if (c->analysis->allowed_keys & KEY_BIT(key))
             text_join(out, ", ", key_name(key));
+    if (spec == compare_options)
+        compare_append_analyses(out);
     unsigned shapes = c->analysis ? c->analysis->shapes : WANT_TABLES;
     for (const output_format *const *format = output_formats; spec == output_options && *format; format++)
-        if (*format == &trace_event_format ? c->run == command_run_analysis || c == &report_command
+        if (*format == &trace_event_format ? c->analysis != NULL
             : shapes ? (*format)->shows_tables || ((*format)->shows_stacks && shapes & WANT_STACKS)
                      : (*format)->write_row != NULL)
             text_join(out, ", ", (*format)->name);

@@ -140,7 +140,7 @@ static int run(const invocation *call) {
         return console_fail(error_new(ETWPERF_ERROR_USAGE, "-o %s would replace the input", path));
     destination to;
     result *answer = result_create("list");
-    etwperf_error *error = destination_open(call, &text_format, &to);
+    etwperf_error *error = command_open_output(call, &to);
     if (!error && !answer)
         error = error_no_memory();
     if (!error && options_have(&call->options, "kernel"))
@@ -148,9 +148,9 @@ static int run(const invocation *call) {
     else if (!error)
         error = list_sources(call, answer);
     if (!error)
-        error = result_check(answer);
+        error = memory_check();
     if (!error)
-        error = destination_write(&to, answer);
+        error = command_write_result(call, &to, answer);
     result_destroy(answer);
     destination_close(&to);
     int status = measuring_fail(error);

@@ -55,7 +55,7 @@ static etwperf_error *read_request(const invocation *call, arena *memory, stat_r
         return error_new(ETWPERF_ERROR_USAGE, "stat needs a command, -p or -a, as in: etwperf stat -- app.exe");
     etwperf_error *error =
         require_above_zero(o, (const char *[]){"repeat", "duration", "max-size", "buffer-size", "buffers", NULL});
-    return error ? error : memory->failed ? error_no_memory() : read_interval(o, &out->interval_s);
+    return error ? error : read_interval(o, &out->interval_s);
 }
 
 static int run(const invocation *call) {
@@ -66,7 +66,7 @@ static int run(const invocation *call) {
     int status = EXIT_DONE;
     etwperf_error *error = read_request(call, &memory, &request);
     if (!error)
-        error = destination_open(call, &text_format, &to);
+        error = command_open_output(call, &to);
     if (!error && !to.format->shows_tables)
         error = error_new(ETWPERF_ERROR_USAGE, "stat gives tables, which %s cannot hold", to.format->name);
     if (!error) {
@@ -74,7 +74,7 @@ static int run(const invocation *call) {
         error = stat_run(request.host->perf ? &perf_stat_backend : &etw_stat_backend, &request, &counts, &status);
     }
     if (!error && counts) {
-        error = destination_write(&to, counts);
+        error = command_write_result(call, &to, counts);
     } else if (!error) {
         console_note("interrupted before anything was counted");
         status = EXIT_INTERRUPTED;

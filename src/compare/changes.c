@@ -1,7 +1,7 @@
 /* Each side's mean for every name and column, and the noise of their difference. */
 #include "compare/comparison.h"
 #include "compare/noise.h"
-#include "pmu/counter_names.h"
+#include "pmu/counters.h"
 
 /* A mean interval wavers a little where the interval changed in mid-trace. */
 static const double same_interval_ratio = 1.01;

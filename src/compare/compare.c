@@ -1,12 +1,11 @@
+#include "analysis/registry.h"
 #include "base/number.h"
 #include "compare/comparison.h"
-#include "query/analysis.h"
-#include "result/first_release.h"
 
 static const double default_min_share_pct = 1;
 
 const option_spec compare_options[] = {
-    {"analysis", 0, OPTION_TEXT, "NAME", "counters, profile or wakeups; by default the first that all traces allow"},
+    {"analysis", 0, OPTION_TEXT, "NAME", "By default the first analysis that all traces allow"},
     {"fail-if", 0, OPTION_REPEATED, "LIMIT",
      "Exit with 1 if a row passes this limit by more than its noise, as in 'ipc<-3%'"},
     {"min-share", 0, OPTION_TEXT, "PERCENT", "Rows with a smaller share than this do not fail the gate; by default 1%"},
@@ -16,11 +15,12 @@ const option_spec compare_options[] = {
 };
 
 const table *compare_main_table(const result *r) {
-    static const char *const names[] = {"regions", "counters", "profile", "wakeups"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (result_find_table(r, names[i]))
-            return result_find_table(r, names[i]);
-    /* Any other analysis can be compared if the table of its own name has an amount. */
+    if (result_find_table(r, "regions"))
+        return result_find_table(r, "regions");
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++)
+        if (analyses[i]->is_comparable && result_find_table(r, analyses[i]->name))
+            return result_find_table(r, analyses[i]->name);
+    /* The analysis of a later release can be compared if the table of its own name has an amount. */
     const table *t = result_find_table(r, r->command);
     for (size_t i = 0; t && i < t->columns.count; i++)
         if (t->columns.items[i].merge == MERGE_SUM)
@@ -70,7 +70,7 @@ etwperf_error *compare_check_options(const options *o) {
     comparison c = {0};
     etwperf_error *error = read_options(&c, o);
     comparison_free(&c);
-    return error ? error : window_check(o);
+    return error ? error : query_check_times(o);
 }
 
 static etwperf_error *add_run(comparison *c, const compare_input *input) {
@@ -86,7 +86,6 @@ static etwperf_error *add_run(comparison *c, const compare_input *input) {
     if (!text_equal(first->given->name, run.given->name))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, but %s holds %s; both sides must be of one kind",
                          first->input->name, first->given->name, input->name, run.given->name);
-    first_release_infer(result_find_table(input->result, run.given->name)); /* This goes with table_add_column(). */
     c->is_of_regions = text_equal(run.given->name, "regions");
     return array_push(&c->runs, run) ? NULL : error_no_memory();
 }

@@ -18,10 +18,10 @@ typedef struct {
     bool is_saved; /* The options have not been applied to it. */
 } compare_input;
 
-/* analysis, fail-if, min-share, inline, column */
+/* This has analysis, fail-if, min-share, inline, column */
 extern const option_spec compare_options[];
 
-/* The table of a result that can be compared: counters, profile, wakeups or regions. NULL if it has none. */
+/* The table of a result that can be compared, or NULL if it has none. */
 const table *compare_main_table(const result *r);
 
 /* Checks the options alone, so that a mistake shows before a trace is opened. */
@@ -32,7 +32,10 @@ etwperf_error *compare_results(const compare_input *inputs, size_t input_count, 
                                gate_outcome *outcome);
 
 /* The same for traces, wperf files and saved results, each of which is one run. */
-etwperf_error *compare_files(const text_list paths[SIDE_COUNT], const options *o, progress on_progress, result **out,
+etwperf_error *compare_files(const text_list paths[SIDE_COUNT], options *o, progress on_progress, result **out,
                              gate_outcome *outcome);
+
+/* Appends the names of the analyses that can be compared, with commas. */
+void compare_append_analyses(buffer *out);
 
 #endif

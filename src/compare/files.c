@@ -1,15 +1,14 @@
 /* From paths to results of one kind: saved ones are read, and the rest are analysed to match them. */
+#include "analysis/registry.h"
 #include "compare/compare.h"
-#include "query/analysis.h"
+#include "query/grouping.h"
+#include "query/runner.h"
 #include "result/saved.h"
-
-/* In the order tried. */
-static const char *const analysis_names[] = {"counters", "profile", "wakeups"};
 
 typedef struct {
     ARRAY(compare_input) inputs;
     size_t saved_count;
-    options options; /* For the analysis. */
+    options *options;
     progress on_progress;
 } loader;
 
@@ -61,63 +60,34 @@ static etwperf_error *refuse_options_for_traces(const loader *l, const options *
     return NULL;
 }
 
-/* The --by that gives rows like the saved ones. */
-static etwperf_error *adopt_keys(options *o, const table *saved) {
-    static const struct {
-        const char *key, *column, *unless;
-    } clues[] = {
-        {"thread", "thread", ""},
-        {"process", "pid", "thread"},
-        {"name", "process", "pid"},
-        {"waker", "waker_process", ""},
-        {"class", "class", ""},
-        {"cpu", "cpu", ""},
-        {"core", "core", ""},
-        {"cstate", "cstate", ""},
-        {"line", "line", ""},
-        {"function", "function", "line"},
-        {"module", "module", "function"},
-    };
-    const option_menu menu = {{key_options}};
-    etwperf_error *error = NULL;
-    for (size_t i = 0; !error && i < COUNT_OF(clues); i++)
-        if (table_find_column(saved, clues[i].column) != NO_COLUMN &&
-            table_find_column(saved, clues[i].unless) == NO_COLUMN)
-            error = options_set_named(o, &menu, "by", clues[i].key);
-    return error;
-}
-
-static etwperf_error *analyse_all(loader *l, const char *analysis_name) {
-    analysis_request request = {.options = &l->options, .wants = WANT_TABLES, .on_progress = l->on_progress};
-    etwperf_error *error = analysis_find(analysis_name, &request.kind);
+/* Unless --by says otherwise, the rows are made like those of `saved`, which may be NULL. */
+static etwperf_error *analyse_all(loader *l, const analysis_kind *kind, const table *saved) {
+    query q;
+    etwperf_error *error = query_parse(kind, l->options, WANT_TABLES, &q);
+    q.table = (table_request){0};
+    unsigned saved_keys = saved ? grouping_keys_of_table(saved) & kind->allowed_keys : 0;
+    if (saved_keys && !options_have(l->options, "by"))
+        q.keys = keys_of(saved_keys);
     for (size_t i = 0; !error && i < l->inputs.count; i++) {
         compare_input *input = &l->inputs.items[i];
         if (input->is_saved)
             continue;
         result_destroy(input->result);
-        input->result = NULL;
-        request.paths = (text_list){&input->name, 1};
-        error = analysis_run(&request, &input->result);
+        error = run_query(&q, (text_list){&input->name, 1}, l->on_progress, &input->result);
     }
     return error;
 }
 
-static bool allows_keys(const char *analysis_name, unsigned key_bits) {
-    const analysis_kind *kind = NULL;
-    error_free(analysis_find(analysis_name, &kind));
-    return kind && !(key_bits & ~kind->allowed_keys);
-}
-
 static etwperf_error *analyse_with_first_allowed(loader *l) {
     key_list keys;
-    etwperf_error *error = keys_parse(options_list(&l->options, "by"), NULL, KEY_BIT(KEY_COUNT) - 1, &keys);
+    etwperf_error *error = keys_parse(options_list(l->options, "by"), KEY_BIT(KEY_COUNT) - 1, &keys);
     if (error)
         return error;
     buffer reasons = {0};
-    for (size_t i = 0; i < COUNT_OF(analysis_names); i++) {
-        if (!allows_keys(analysis_names[i], keys.bits))
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
+        if (!analyses[i]->is_comparable || keys.bits & ~analyses[i]->allowed_keys)
             continue;
-        error = analyse_all(l, analysis_names[i]);
+        error = analyse_all(l, analyses[i], NULL);
         /* A WindowsPerf file that suits no earlier analysis is foreign to the last. */
         bool is_foreign = error && error->code == ETWPERF_ERROR_INPUT && reasons.size;
         if (!error || (error->code != ETWPERF_ERROR_NO_DATA && !is_foreign)) {
@@ -125,7 +95,7 @@ static etwperf_error *analyse_with_first_allowed(loader *l) {
             return error;
         }
         if (!is_foreign && !strstr(buffer_text(&reasons), error->message))
-            buffer_printf(&reasons, " For %s: %s.", analysis_names[i], error->message);
+            buffer_printf(&reasons, " For %s: %s.", analyses[i]->name, error->message);
         error_free(error);
     }
     error = reasons.size ? error_new(ETWPERF_ERROR_NO_DATA, "no analysis suits all files.%s", buffer_text(&reasons))
@@ -134,16 +104,32 @@ static etwperf_error *analyse_with_first_allowed(loader *l) {
     return error;
 }
 
-static etwperf_error *check_analysis_name(const char *name) {
-    for (size_t i = 0; name && i < COUNT_OF(analysis_names); i++)
-        if (text_equal(name, analysis_names[i]))
-            return NULL;
-    return name ? error_new(ETWPERF_ERROR_USAGE, "--analysis takes counters, profile or wakeups, not '%s'", name)
-                : NULL;
+/* NULL unless an analysis of this name can be compared. */
+static const analysis_kind *find_comparable(const char *name) {
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++)
+        if (analyses[i]->is_comparable && text_equal(analyses[i]->name, name))
+            return analyses[i];
+    return NULL;
 }
 
-static etwperf_error *analyse_the_rest(loader *l, const options *o) {
-    const char *asked = options_text(o, "analysis", NULL);
+void compare_append_analyses(buffer *out) {
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++)
+        if (analyses[i]->is_comparable)
+            text_join(out, ", ", analyses[i]->name);
+}
+
+static etwperf_error *check_analysis_name(const char *name) {
+    if (!name || find_comparable(name))
+        return NULL;
+    buffer names = {0};
+    compare_append_analyses(&names);
+    etwperf_error *error =
+        error_new(ETWPERF_ERROR_USAGE, "--analysis takes one of %s, not '%s'", buffer_text(&names), name);
+    buffer_free(&names);
+    return error;
+}
+
+static etwperf_error *analyse_the_rest(loader *l, const char *asked) {
     const compare_input *saved = NULL;
     for (size_t i = 0; !saved && i < l->inputs.count; i++)
         saved = l->inputs.items[i].is_saved ? &l->inputs.items[i] : NULL;
@@ -151,35 +137,27 @@ static etwperf_error *analyse_the_rest(loader *l, const options *o) {
     if (example && asked && !text_equal(asked, example->name))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, not %s", saved->name, example->name, asked);
     if (l->saved_count == l->inputs.count)
-        return refuse_options_for_traces(l, o);
-    if (saved && (!example || text_equal(example->name, "regions")))
+        return refuse_options_for_traces(l, l->options);
+    if (saved && (!example || !find_comparable(example->name)))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: a result of '%s' cannot be compared with a trace", saved->name,
                          saved->result->command);
-
-    etwperf_error *error = options_copy(&l->options, o);
-    options_unset(&l->options, "metric");
-    options_unset(&l->options, "sort");
-    options_unset(&l->options, "top");
-    if (!error && example && !options_have(o, "by"))
-        error = adopt_keys(&l->options, example);
-    if (error)
-        return error;
-    return example || asked ? analyse_all(l, example ? example->name : asked) : analyse_with_first_allowed(l);
+    return example || asked ? analyse_all(l, find_comparable(example ? example->name : asked), example)
+                            : analyse_with_first_allowed(l);
 }
 
-etwperf_error *compare_files(const text_list paths[SIDE_COUNT], const options *o, progress on_progress, result **out,
+etwperf_error *compare_files(const text_list paths[SIDE_COUNT], options *o, progress on_progress, result **out,
                              gate_outcome *outcome) {
     *out = NULL;
-    loader l = {.on_progress = on_progress};
+    loader l = {.options = o, .on_progress = on_progress};
+    const char *asked = options_text(o, "analysis", NULL);
     etwperf_error *error = compare_check_options(o);
-    error = error ? error : check_analysis_name(options_text(o, "analysis", NULL));
+    error = error ? error : check_analysis_name(asked);
     for (side s = SIDE_OLD; !error && s < SIDE_COUNT; s++)
         error = add_inputs(&l, s, paths[s]);
-    error = error ? error : analyse_the_rest(&l, o);
+    error = error ? error : analyse_the_rest(&l, asked);
     error = error ? error : compare_results(l.inputs.items, l.inputs.count, o, out, outcome);
     for (size_t i = 0; i < l.inputs.count; i++)
         result_destroy(l.inputs.items[i].result);
     array_free(&l.inputs);
-    options_free(&l.options);
     return error;
 }

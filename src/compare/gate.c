@@ -1,7 +1,7 @@
 /* Holding the changes against --fail-if. A limit passes only if it was really measured. */
 #include "base/number.h"
 #include "compare/comparison.h"
-#include "pmu/counter_names.h"
+#include "pmu/counters.h"
 
 #include <stdio.h>
 

@@ -110,7 +110,7 @@ static bool is_wanted(const comparison *c, const key_list *by, const column *key
 /* Gives `names` those of `keys` that all runs have and --by wants. */
 static etwperf_error *choose_keys(comparison *c, const table *keys) {
     key_list by;
-    etwperf_error *error = keys_parse(c->asked.by, NULL, KEY_BIT(KEY_COUNT) - 1, &by);
+    etwperf_error *error = keys_parse(c->asked.by, KEY_BIT(KEY_COUNT) - 1, &by);
     for (size_t i = 0; !error && i < c->runs.count; i++)
         error = check_saved_keys(c, &c->runs.items[i], &by);
     size_t lacking = c->runs.count, having = 0;

@@ -25,6 +25,9 @@ etwperf_error *os_folder_create(const char *path);
 /* Removes the folder if it is empty. */
 void os_folder_remove_if_empty(const char *path);
 
+/* The same file's path whatever the current folder becomes. NULL when out of memory. */
+const char *os_absolute_path(arena *memory, const char *path);
+
 /* Where this user's programs keep what they can fetch again. NULL if the environment does not say. */
 const char *os_cache_folder(arena *memory);
 

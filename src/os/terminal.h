@@ -13,4 +13,7 @@ typedef struct {
 /* On Windows this also turns escape sequences on for a console. */
 os_terminal os_terminal_of(os_stream stream);
 
+/* Whether it takes escapes, and the user has not set NO_COLOR. */
+bool os_terminal_has_colour(os_stream stream);
+
 #endif

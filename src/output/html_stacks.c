@@ -114,7 +114,7 @@ static void append_metrics(buffer *out, const stack_profile *p) {
     for (size_t i = 0; i < p->types.count; i++)
         TABLE_COLUMN(&types, p->types.items[i].name, COST_COUNT);
     buffer_append_text(out, ",\"metrics\":[");
-    for (const standard_metric *metric = standard_metrics; metric->name; metric++) {
+    for (const pmu_metric *metric = pmu_metrics; metric->name; metric++) {
         size_t above = metric_find_column(&types, metric->above);
         size_t below = metric_find_column(&types, metric->below);
         if (above == NO_COLUMN || below == NO_COLUMN)

@@ -1,115 +1,105 @@
-/* An analysis listens to the model and fills a result. One pass over a trace serves any number of them. */
+/* An analysis listens to the model and fills a result. Its descriptor says all that the commands, `info`, `report`,
+ * `compare`, the completions and the library need to know about it. docs/design.md shows how to add one. */
 #ifndef QUERY_ANALYSIS_H
 #define QUERY_ANALYSIS_H
 
-#include "base/options.h"
 #include "model/model.h"
-#include "query/keys.h"
-#include "query/slices.h"
+#include "query/inputs.h"
+#include "query/query.h"
+#include "query/selection.h"
 #include "query/window.h"
-#include "result/result.h"
-#include "result/row_stream.h"
 
-typedef struct analysis_kind analysis_kind;
+/* One query being answered. The caller sets `query` and zeroes the rest. */
+typedef struct analysis_task {
+    query query; /* The analysis may change this copy. */
 
-enum { WANT_TABLES = 1, WANT_STACKS = 2, WANT_SERIES = 4 /* With the operands of metrics. */ };
-
-/* A count of samples below this is rough: chance alone moves it by a tenth. */
-enum { FEW_SAMPLES = 100 };
-
-typedef struct {
-    const analysis_kind *kind;
-    const options *options;
-    unsigned wants;         /* WANT_... */
-    const row_stream *rows; /* For an analysis that streams. */
-    text_list paths;
-    progress on_progress;
-} analysis_request;
-
-typedef struct {
-    /* The caller sets these four, and zeroes the rest. */
-    const analysis_kind *kind;
-    const options *options;
-    unsigned wants;
-    const row_stream *rows;
-
-    /* One of these two is set afterwards, and is the caller's to free. */
+    /* The runner leaves one of these two set, and the caller frees it. */
     result *result;
     etwperf_error *error;
 
-    /* For the analysis. */
+    const input_set *inputs;
+    void *state; /* It has `state_size` bytes, which are zeroed at first and after each `destroy`. */
+    ARRAY(struct analysis_task) parts; /* See `add_parts`. */
+
+    /* These are set for the pass over a trace, and `selection` once the pass has ended. */
     etl_trace *trace;
     model *model;
-    key_list keys;
     time_window window;
-    void *state; /* `state_size` zeroed bytes. */
-} analysis_job;
+    selection selection;
 
+    /* These are the runner's own. */
+    result *earlier; /* It holds what the runs before this one gave. */
+    void *default_settings;
+} analysis_task;
+
+typedef struct {
+    const char *line; /* What follows "etwperf ". */
+    const char *meaning;
+} help_example;
+
+enum { MAX_HELP_EXAMPLES = 5 };
+
+/* What a trace may hold, besides the kernel's records, which go by their hook ids. */
+enum { CONTENT_COUNTERS = 0x10000, CONTENT_PDB_IDENTITIES, CONTENT_READINGS, CONTENT_END };
+
+#define CONTENT_SWITCHES HOOK_SWITCH, HOOK_SWITCH_BATCH
+#define CONTENT_SAMPLES HOOK_TIMER_SAMPLE, HOOK_COUNTER_SAMPLE
+#define CONTENT_STACKS HOOK_STACK, HOOK_STACK_KERNEL_KEY, HOOK_STACK_USER_KEY
+
+/* Something that an analysis gives if it was recorded. `info` and `report` list these. */
+typedef struct {
+    const char *gives;
+    const char *how_to_record;
+    uint32_t needs[2][6]; /* The trace must hold something from each list that is not empty. */
+} analysis_ability;
+
+/* A query that `report` makes, and the tables that it takes from the answer. It also takes all stacks and series. */
+typedef struct {
+    unsigned inputs; /* It is made for these kinds of input. */
+    unsigned wants;
+    unsigned key_bits;
+    bool is_second_view;         /* An earlier part shows the same data, and its warnings are enough. */
+    const char *ignored_warning; /* This code would be noise in a report. */
+    struct {
+        const char *name;
+        const char *new_name;
+        const char *title; /* NULL keeps the table's own. */
+    } tables[5];
+} report_part;
+
+/* The lists in it end with a zeroed entry, and any list or function may be NULL. */
 struct analysis_kind {
     const char *name;
+    const char *summary; /* One line, without a full stop. */
+    const char *description;
+    help_example examples[MAX_HELP_EXAMPLES];
     option_menu menu;
-    unsigned shapes;       /* The WANT_... that it can give; 0 if it streams rows. */
-    unsigned allowed_keys; /* KEY_BIT()s */
-    const char *default_keys;
-    bool applies_table_options; /* --metric, --sort and --top mean something of its own. */
+    const char *default_format; /* NULL means text. */
+    unsigned shapes;            /* It can give these WANT_...; one that streams rows has none. */
+    unsigned inputs;            /* It accepts these INPUT_..., besides one trace. */
+    unsigned allowed_keys;      /* Both of these are sets of KEY_BIT(). */
+    unsigned default_keys;
+    bool is_comparable; /* `compare` can take its main table, which has the analysis's name. */
+    const analysis_ability *abilities;
+    const report_part *report_parts;
+
+    /* Reads the options that are its own into `settings_size` zeroed bytes, and may adjust the query. */
+    size_t settings_size;
+    etwperf_error *(*read_options)(const options *o, query *q, void *settings);
 
     size_t state_size;
-    /* Checks the options and listens to the model. With compact switches it runs again, after `destroy`. */
-    etwperf_error *(*start)(analysis_job *job);
-    /* Fills the result, in its default order. The trace's warnings are there already. */
-    etwperf_error *(*finish)(analysis_job *job);
-    /* Frees what the state points to, also after an error. May be NULL. */
-    void (*destroy)(analysis_job *job);
-
-    /* NULL, or what to do in place of one job on one trace: for other inputs, or more than one pass. */
-    etwperf_error *(*run)(const analysis_request *request, result **out);
+    /* Adds the tasks whose results it is made of. They share its pass, and are complete before its `conclude`. */
+    void (*add_parts)(analysis_task *task);
+    /* Listens to the model before the pass over a trace. With compact switches the pass starts again, once. */
+    etwperf_error *(*start)(analysis_task *task);
+    /* Fills the result after the pass, in its default order. The trace's warnings are there already. */
+    etwperf_error *(*finish)(analysis_task *task);
+    /* Takes the place of `start` and `finish` for a file of WindowsPerf. */
+    etwperf_error *(*read_wperf)(analysis_task *task, input_file *file);
+    /* Completes the result after the last input. Of several traces, only the series and warnings are left in it. */
+    etwperf_error *(*conclude)(analysis_task *task);
+    /* Frees what the state points to, after each pass and at the end, whether or not there was an error. */
+    void (*destroy)(analysis_task *task);
 };
-
-/* Options that analyses share. */
-extern const option_spec key_options[];       /* by */
-extern const option_spec selection_options[]; /* process, children, idle */
-extern const option_spec window_options[];    /* from, to */
-extern const option_spec table_options[];     /* sort, top, metric */
-extern const option_spec symbol_options[];    /* symbols, no-symbols */
-extern const option_spec reading_options[];   /* jobs */
-
-/* What nearly every analysis takes. */
-#define COMMON_OPTIONS key_options, selection_options, window_options, table_options, symbol_options, reading_options
-
-extern const analysis_kind info_analysis;
-extern const analysis_kind dump_analysis;
-extern const analysis_kind counters_analysis;
-extern const analysis_kind profile_analysis;
-extern const analysis_kind wakeups_analysis;
-extern const analysis_kind symbols_analysis;
-/* With WANT_SERIES alone it builds no tables; the options "max-buckets" and "merge-after" then bound its size. */
-extern const analysis_kind timeline_analysis;
-extern const analysis_kind report_analysis;
-/* Streams result/schedule_rows.h. It takes the place of any other for the format trace-event. */
-extern const analysis_kind schedule_analysis;
-
-/* The error lists the analyses. */
-etwperf_error *analysis_find(const char *name, const analysis_kind **out);
-
-/* What can be told without the input, so that a slip does not cost a long pass. */
-etwperf_error *analysis_check_request(const analysis_request *request);
-
-/* From paths to a finished result. */
-etwperf_error *analysis_run(const analysis_request *request, result **out);
-
-/* What --jobs allows, for an etl_trace's `threads`. */
-unsigned analysis_reading_threads(const analysis_request *request);
-
-/* Opens the request's paths as one trace. */
-etwperf_error *analysis_open_trace(const analysis_request *request, etl_trace **out);
-
-/* Runs the request as the only job of a pass. */
-etwperf_error *analysis_run_on_trace(const analysis_request *request, etl_trace *trace, result **out);
-
-/* One pass for all the jobs. An error here means that the trace could not be read, and no job has a result. */
-etwperf_error *analysis_run_jobs(etl_trace *trace, analysis_job *jobs, size_t job_count);
-
-/* Applies --metric, --sort and --top to the main table, or the one that --table names. Jobs get this by themselves. */
-etwperf_error *analysis_apply_table_options(result *r, const options *o);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct {
 } cached_address;
 
 struct frame_resolver {
-    analysis_job *job;
+    analysis_task *task;
     stack_profile *profile;
     code_map *code;
     ARRAY(named_module *) modules; /* They have the same indexes as in the profile. */
@@ -110,13 +110,13 @@ static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t 
     return cached->location;
 }
 
-etwperf_error *frame_resolver_create(analysis_job *job, stack_profile *profile, frame_resolver **out) {
+etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out) {
     frame_resolver *r = *out = memory_zeroed(1, sizeof *r);
     if (!r)
         return error_no_memory();
-    r->job = job;
+    r->task = task;
     r->profile = profile;
-    r->code = model_code(job->model);
+    r->code = model_code(task->model);
     r->location_by_place.value_size = sizeof(uint32_t);
     r->unknown = add_module(r, NULL, unknown_name);
     r->jit = add_module(r, NULL, "[jit]");
@@ -131,12 +131,12 @@ etwperf_error *frame_resolver_create(analysis_job *job, stack_profile *profile, 
 }
 
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address) {
-    return locate(r, model_thread(r->job->model, stack->thread)->process, stack->epoch, address);
+    return locate(r, model_thread(r->task->model, stack->thread)->process, stack->epoch, address);
 }
 
 void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out) {
-    const stack_store *store = model_stacks(r->job->model);
-    const process *owner = model_thread(r->job->model, stack->thread)->process;
+    const stack_store *store = model_stacks(r->task->model);
+    const process *owner = model_thread(r->task->model, stack->thread)->process;
     frame_list halves[] = {stack_store_frames(store, stack->kernel), stack_store_frames(store, stack->user)};
     if (!array_reserve(out, out->count + 1 + halves[0].count + halves[1].count))
         return;
@@ -184,32 +184,32 @@ void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight)
         r->modules.items[shown->index]->weight += weight;
 }
 
-etwperf_error *frame_resolver_create_symbolizer(analysis_job *job, const symbolizer_options *settings,
+etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
                                                 symbolizer **out) {
-    symbolizer_options chosen =
-        settings ? *settings : (symbolizer_options){.symbol_path = options_text(job->options, "symbols", NULL)};
-    chosen.trace_paths = job->trace->paths.items;
-    chosen.archives = job->trace->containers.items;
-    chosen.trace_count = job->trace->paths.count;
-    chosen.on_progress = job->trace->on_progress;
-    chosen.warnings = &job->result->warnings;
+    symbolizer_options chosen = settings ? *settings : (symbolizer_options){.symbol_path = task->query.symbol_path};
+    chosen.trace_paths = task->trace->paths.items;
+    chosen.archives = task->trace->containers.items;
+    chosen.trace_count = task->trace->paths.count;
+    chosen.on_progress = task->trace->on_progress;
+    chosen.warnings = &task->result->warnings;
     return symbolizer_create(&chosen, out);
 }
 
-static void take_answer(stack_profile *p, named_module *module, uint32_t index, const symbol_query *query) {
-    profile_line *lines = query->frame_count ? arena_alloc_array(&p->memory, query->frame_count, sizeof *lines) : NULL;
+static void take_answer(stack_profile *p, named_module *module, uint32_t index, const symbol_query *lookup) {
+    profile_line *lines =
+        lookup->frame_count ? arena_alloc_array(&p->memory, lookup->frame_count, sizeof *lines) : NULL;
     if (!lines)
         return;
-    for (size_t i = 0; i < query->frame_count; i++) {
-        const symbol_frame *frame = &query->frames[i];
+    for (size_t i = 0; i < lookup->frame_count; i++) {
+        const symbol_frame *frame = &lookup->frames[i];
         lines[i] = (profile_line){stack_profile_intern(p, frame->function),
                                   frame->file ? stack_profile_intern(p, frame->file) : NULL, frame->line};
         module->shown->has_lines |= frame->line != 0;
     }
-    module->shown->has_inlines |= query->frame_count > 1;
+    module->shown->has_inlines |= lookup->frame_count > 1;
     profile_location *location = &p->locations.items[index];
     location->lines = lines;
-    location->line_count = query->frame_count;
+    location->line_count = lookup->frame_count;
     location->is_named = true;
 }
 
@@ -264,7 +264,7 @@ static void warn_of_missing(frame_resolver *r, const char *what) {
                       number_share((double)missing.items[i]->weight, all_weight).text);
     if (missing.count)
         warnings_add(
-            &r->job->result->warnings, "symbols_missing",
+            &r->task->result->warnings, "symbols_missing",
             "no symbols for %s with %s of the %s: %s%s. `etwperf symbols` says why; --symbols says where to look",
             number_of(missing.count, "module", NULL).text, number_share(missing_weight, all_weight).text, what,
             buffer_text(&names), missing.count > MISSING_NAMED ? " and more" : "");
@@ -274,10 +274,10 @@ static void warn_of_missing(frame_resolver *r, const char *what) {
 
 etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, const char *what,
                                       const symbolizer_options *settings) {
-    if (options_have(r->job->options, "no-symbols") || memory_failed())
+    if (r->task->query.skips_symbols || memory_failed())
         return NULL;
     symbolizer *s = NULL;
-    etwperf_error *error = frame_resolver_create_symbolizer(r->job, settings, &s);
+    etwperf_error *error = frame_resolver_create_symbolizer(r->task, settings, &s);
     for (size_t i = 0; !error && i < r->modules.count; i++)
         if (r->modules.items[i]->code)
             error = resolve_module(r, s, r->modules.items[i], detail);

@@ -10,7 +10,7 @@ typedef struct frame_resolver frame_resolver;
 typedef ARRAY(uint32_t) location_list;
 
 /* Locations go into `profile`, which must have no modules yet. */
-etwperf_error *frame_resolver_create(analysis_job *job, stack_profile *profile, frame_resolver **out);
+etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out);
 
 /* Returns the location of an address in the stack's process at its epoch. */
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address);
@@ -34,8 +34,8 @@ etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, c
  * exports. */
 bool frame_resolver_lacks_symbols(const frame_resolver *r, const char *module_name);
 
-/* Creates a symbolizer for the job's trace and options. `settings` is as above. */
-etwperf_error *frame_resolver_create_symbolizer(analysis_job *job, const symbolizer_options *settings,
+/* Creates a symbolizer for the task's trace and options. `settings` is as above. */
+etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
                                                 symbolizer **out);
 
 #define namer_create_symbolizer frame_resolver_create_symbolizer

@@ -28,28 +28,26 @@ typedef enum {
 #define OF_FUNCTION (KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
 
 static const struct {
-    const char *name;
-    unsigned keys; /* That give it. */
-    unsigned flags;
-    unsigned drop_rank;
+    unsigned keys; /* Any of these gives the column. */
+    column_spec spec;
 } key_columns[KEY_COLUMN_COUNT] = {
-    [PROCESS] = {"process", KEYS_OF_THREAD, 0, 0},
-    [PID] = {"pid", OF_INSTANCE, COLUMN_ID, 0},
-    [ROLE] = {"role", OF_INSTANCE, 0, 1},
-    [TID] = {"tid", KEY_BIT(KEY_THREAD), COLUMN_ID, 0},
-    [THREAD] = {"thread", KEY_BIT(KEY_THREAD), 0, 0},
-    [CPU] = {"cpu", KEY_BIT(KEY_CPU), COLUMN_ID, 0},
-    [CLASS] = {"class", KEY_BIT(KEY_CLASS), 0, 0},
-    [MODULE] = {"module", KEYS_OF_CODE, 0, 0},
-    [FUNCTION] = {"function", OF_FUNCTION, 0, 0},
-    [SOURCE_FILE] = {"file", KEY_BIT(KEY_LINE), 0, 0},
-    [LINE] = {"line", KEY_BIT(KEY_LINE), COLUMN_ID, 0},
-    [WAKER_PROCESS] = {"waker_process", KEY_BIT(KEY_WAKER), 0, 0},
-    [WAKER_PID] = {"waker_pid", KEY_BIT(KEY_WAKER), COLUMN_ID, 3},
-    [WAKER_ROLE] = {"waker_role", KEY_BIT(KEY_WAKER), 0, 1},
-    [WAKER_TID] = {"waker_tid", KEY_BIT(KEY_WAKER), COLUMN_ID, 0},
-    [WAKER_THREAD] = {"waker_thread", KEY_BIT(KEY_WAKER), 0, 2},
-    [CSTATE] = {"cstate", KEY_BIT(KEY_CSTATE), COLUMN_ID, 0},
+    [PROCESS] = {KEYS_OF_THREAD, {"process", KEY_FILE_NAME}},
+    [PID] = {OF_INSTANCE, {"pid", KEY_ID}},
+    [ROLE] = {OF_INSTANCE, {"role", KEY_TEXT, .drop_rank = 1}},
+    [TID] = {KEY_BIT(KEY_THREAD), {"tid", KEY_ID}},
+    [THREAD] = {KEY_BIT(KEY_THREAD), {"thread", KEY_TEXT}},
+    [CPU] = {KEY_BIT(KEY_CPU), {"cpu", KEY_NUMBER}},
+    [CLASS] = {KEY_BIT(KEY_CLASS), {"class", KEY_TEXT}},
+    [MODULE] = {KEYS_OF_CODE, {"module", KEY_FILE_NAME}},
+    [FUNCTION] = {OF_FUNCTION, {"function", KEY_TEXT}},
+    [SOURCE_FILE] = {KEY_BIT(KEY_LINE), {"file", KEY_FILE_NAME}},
+    [LINE] = {KEY_BIT(KEY_LINE), {"line", KEY_NUMBER}},
+    [WAKER_PROCESS] = {KEY_BIT(KEY_WAKER), {"waker_process", KEY_FILE_NAME}},
+    [WAKER_PID] = {KEY_BIT(KEY_WAKER), {"waker_pid", KEY_ID, .drop_rank = 3}},
+    [WAKER_ROLE] = {KEY_BIT(KEY_WAKER), {"waker_role", KEY_TEXT, .drop_rank = 1}},
+    [WAKER_TID] = {KEY_BIT(KEY_WAKER), {"waker_tid", KEY_ID}},
+    [WAKER_THREAD] = {KEY_BIT(KEY_WAKER), {"waker_thread", KEY_TEXT, .drop_rank = 2}},
+    [CSTATE] = {KEY_BIT(KEY_CSTATE), {"cstate", KEY_NUMBER}},
 };
 
 _Static_assert(KEY_COLUMN_COUNT <= COUNT_OF(((grouping *)0)->columns), "a place for every key column");
@@ -61,8 +59,7 @@ void grouping_init(grouping *g, const model *m, const key_list *keys, table *t) 
     for (size_t i = 0; i < keys->count; i++)
         for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
             if (key_columns[c].keys & KEY_BIT(keys->items[i]) && g->columns[c] == NO_COLUMN)
-                g->columns[c] = table_add_column(t, key_columns[c].name, COLUMN_KEY | key_columns[c].flags,
-                                                 key_columns[c].drop_rank);
+                g->columns[c] = table_declare_column(t, &key_columns[c].spec);
 }
 
 /* Windows ignores letter case in file names. The result is above 0. */
@@ -72,7 +69,8 @@ static uint32_t name_number(grouping *g, const char *name) {
         buffer lower = {0};
         text_append_lower(&lower, name);
         known = dict_put(&g->names, buffer_text(&lower), lower.size);
-        g->table->memory.failed |= lower.failed || !known || !id_map_set(&g->number_by_name, (uintptr_t)name, known);
+        if (known)
+            (void)id_map_set(&g->number_by_name, (uintptr_t)name, known);
         buffer_free(&lower);
     }
     return known ? ((const dict_entry *)known)->index + 1 : 1;
@@ -128,6 +126,7 @@ static cell cell_of(const grouping *g, const row_facts *facts, key_column c) {
 }
 
 typedef struct {
+    uint64_t bucket;
     uint64_t function;
     uint64_t file;
     uint32_t owner;
@@ -140,7 +139,7 @@ typedef struct {
 
 static row_identity identity_of(grouping *g, const row_facts *facts) {
     unsigned keys = g->key_bits;
-    row_identity id = {0};
+    row_identity id = {.bucket = facts->bucket};
     if (keys & KEY_BIT(KEY_THREAD))
         id.owner = thread_number(facts->thread);
     else if (keys & KEY_BIT(KEY_PROCESS))
@@ -178,31 +177,39 @@ size_t grouping_row(grouping *g, const row_facts *facts) {
     return row;
 }
 
-void grouping_finish(grouping *g) {
-    if (g->table)
-        g->table->memory.failed |= g->rows.failed;
+void grouping_free(grouping *g) {
     dict_free(&g->rows);
     dict_free(&g->names);
     id_map_free(&g->number_by_name);
 }
 
-bool grouping_needs_cpus(const analysis_job *job) {
-    return job->keys.bits & KEYS_OF_CPU || (job->keys.is_default && job->trace->header->cpus <= MAX_HYBRID_CPUS);
+bool grouping_needs_cpus(const analysis_task *task) {
+    return task->query.keys.bits & KEYS_OF_CPU ||
+           (task->query.keys.is_default && task->trace->header->cpus <= MAX_HYBRID_CPUS);
 }
 
-key_list grouping_keys(analysis_job *job, bool has_ipc) {
-    key_list keys = job->keys;
-    bool is_hybrid = model_machine(job->model)->is_hybrid;
-    if (keys.is_default && has_ipc && is_hybrid && grouping_needs_cpus(job))
+key_list grouping_keys(analysis_task *task, bool has_ipc) {
+    key_list keys = task->query.keys;
+    bool is_hybrid = model_machine(task->model)->is_hybrid;
+    if (keys.is_default && has_ipc && is_hybrid && grouping_needs_cpus(task))
         keys_add(&keys, KEY_CLASS);
     else if (has_ipc && is_hybrid && !(keys.bits & KEYS_OF_CPU))
         result_note(
-            job->result,
+            task->result,
             "This processor has several kinds of core, whose IPC differs. Add class to --by to keep them apart.");
-    if (keys.bits & KEY_BIT(KEY_CLASS) && !is_hybrid && !model_cpu_class(job->model, 0))
+    if (keys.bits & KEY_BIT(KEY_CLASS) && !is_hybrid && !model_cpu_class(task->model, 0))
         warnings_add(
-            &job->result->warnings, "no_core_kinds",
+            &task->result->warnings, "no_core_kinds",
             "%s does not say which kind of core each CPU is; a trace from `etwperf record` does. --by cpu works",
-            job->trace->name);
+            task->trace->name);
     return keys;
+}
+
+unsigned grouping_keys_of_table(const table *t) {
+    unsigned bits = table_find_column(t, "core") == NO_COLUMN ? 0 : KEY_BIT(KEY_CORE);
+    for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
+        bits |= table_find_column(t, key_columns[c].spec.name) == NO_COLUMN ? 0 : key_columns[c].keys;
+    for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
+        bits &= table_find_column(t, key_columns[c].spec.name) == NO_COLUMN ? ~key_columns[c].keys : ~0u;
+    return bits;
 }

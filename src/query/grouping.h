@@ -5,17 +5,18 @@
 
 #include "query/analysis.h"
 
-/* Only those that the keys need are read. */
+/* Only the facts that the keys need are read. */
 typedef struct {
     const thread *thread;
     uint32_t cpu;
-    int32_t cstate;      /* or NO_CSTATE */
+    int32_t cstate;      /* It may be NO_CSTATE. */
     const thread *waker; /* NULL if no thread did it. */
     bool waker_is_dpc;
-    const char *module; /* Of these three, equal texts have equal pointers, as in a stack_profile. */
+    const char *module; /* In these three, equal texts must have equal pointers. */
     const char *function;
     const char *file;
     uint32_t line;
+    uint64_t bucket; /* Each bucket of time has rows of its own. The caller adds its columns. */
 } row_facts;
 
 typedef struct {
@@ -28,20 +29,22 @@ typedef struct {
     id_map number_by_name;
 } grouping;
 
-/* `t` has no rows yet. Running out of memory sticks in the table. */
+/* `t` has no rows yet. */
 void grouping_init(grouping *g, const model *m, const key_list *keys, table *t);
 
 /* Rows are numbered from 0 as they are added. */
 size_t grouping_row(grouping *g, const row_facts *facts);
 
-/* Call it before the table is shown, even after an error. */
-void grouping_finish(grouping *g);
+void grouping_free(grouping *g);
 
 /* Whether to keep CPUs apart during the pass: the keys ask for it, or the machine may turn out to be hybrid. */
-bool grouping_needs_cpus(const analysis_job *job);
+bool grouping_needs_cpus(const analysis_task *task);
 
-/* The job's keys. If they are the default, the machine is hybrid and `has_ipc`, the kind of core is added. Warns if
+/* The task's keys. If they are the default, the machine is hybrid and `has_ipc`, the kind of core is added. Warns if
  * that is asked for and the trace does not tell it. */
-key_list grouping_keys(analysis_job *job, bool has_ipc);
+key_list grouping_keys(analysis_task *task, bool has_ipc);
+
+/* The set of keys that gives the key columns of this table, such as a saved one. */
+unsigned grouping_keys_of_table(const table *t);
 
 #endif

@@ -1,28 +1,6 @@
 #include "query/inputs.h"
 
-enum { COPY_SIZE = 256 * 1024 };
-
-/* The reader of traces needs to seek, and has no way to be given the bytes already read. */
-static etwperf_error *copy_pipe(input *in, const progress *on_progress) {
-    os_file *copy = NULL;
-    uint8_t *piece = memory_alloc(COPY_SIZE);
-    etwperf_error *error = piece ? os_file_create_temporary(&copy) : error_no_memory();
-    if (!error)
-        error = os_file_write(copy, in->start, in->start_size);
-    uint64_t copied = 0;
-    for (size_t got = COPY_SIZE; !error && got == COPY_SIZE; copied += got) {
-        progress_report(on_progress, "Copying", copied, 0);
-        error = os_file_read(in->file, piece, COPY_SIZE, &got);
-        if (!error)
-            error = os_file_write(copy, piece, got);
-    }
-    free(piece);
-    os_file_close(in->file);
-    in->file = copy;
-    return error;
-}
-
-static etwperf_error *open_input(input *in, const progress *on_progress) {
+static etwperf_error *open_file(input_file *in, const progress *on_progress) {
     bool is_stdin = text_equal(in->path, "-");
     in->name = is_stdin ? "standard input" : in->path;
     in->file = is_stdin ? os_file_standard(OS_STDIN) : NULL;
@@ -40,82 +18,133 @@ static etwperf_error *open_input(input *in, const progress *on_progress) {
         in->is_text = text_reader_recognises(start) && memcmp(in->start, lfs_pointer, sizeof lfs_pointer - 1) != 0;
         return in->is_text ? NULL : etl_foreign_file_error(start);
     }
-    if (is_pipe)
-        return copy_pipe(in, on_progress);
+    os_file *copy = NULL;
+    error = is_pipe ? etl_copy_pipe(in->file, start, on_progress, &copy) : NULL;
     os_file_close(in->file);
-    in->file = NULL;
-    return NULL;
+    in->file = copy;
+    return error;
 }
 
-static etwperf_error *choose_label(const input_list *inputs, input *in) {
+static etwperf_error *choose_label(const input_set *inputs, input_file *in) {
     in->label = text_file_name(in->name);
-    for (const input *other = inputs->list.items; other < inputs->list.items + inputs->list.count; other++) {
+    for (const input_file *other = inputs->files.items; other < inputs->files.items + inputs->files.count; other++) {
         if (other == in || !text_equal(text_file_name(other->name), text_file_name(in->name)))
             continue;
         if (text_equal(other->path, in->path))
-            return error_new(ETWPERF_ERROR_USAGE, "%s is named twice", in->name);
+            return error_new(ETWPERF_ERROR_USAGE, "%s is named twice, and would count twice", in->name);
         in->label = in->name;
     }
     return NULL;
 }
 
-etwperf_error *inputs_open(const analysis_request *request, input_list *out) {
-    *out = (input_list){0};
-    if (!request->paths.count)
-        return error_new(ETWPERF_ERROR_USAGE, "no trace was named");
-    if (!array_extend_to(&out->list, request->paths.count))
-        return error_no_memory();
-    for (size_t i = 0; i < out->list.count; i++) {
-        input *in = &out->list.items[i];
-        in->path = request->paths.items[i];
-        in->reading_threads = analysis_reading_threads(request);
-        etwperf_error *error = open_input(in, &request->on_progress);
-        if (error)
-            return error_wrap(error, "%s", in->name);
-        out->text_count += in->is_text;
-    }
-    etwperf_error *error = NULL;
-    for (size_t i = 0; i < out->list.count && !error; i++)
-        error = choose_label(out, &out->list.items[i]);
-    return error;
-}
-
-void inputs_close(input_list *inputs) {
-    for (size_t i = 0; i < inputs->list.count; i++)
-        os_file_close(inputs->list.items[i].file);
-    array_free(&inputs->list);
-}
-
-etwperf_error *inputs_open_trace(input *first, size_t count, const progress *on_progress, etl_trace **out) {
+static etwperf_error *open_trace(const input_set *inputs, input_file *first, size_t count, etl_trace **out) {
     *out = NULL;
-    arena scratch = {0};
-    const char **paths = (const char **)arena_alloc_array(&scratch, count, sizeof *paths);
-    os_file **copies = (os_file **)arena_alloc_array(&scratch, count, sizeof(os_file *));
-    for (size_t i = 0; i < count && !scratch.failed; i++) {
+    const char **paths = (const char **)memory_zeroed(count, sizeof *paths);
+    os_file **copies = (os_file **)memory_zeroed(count, sizeof(os_file *));
+    for (size_t i = 0; paths && copies && i < count; i++) {
         paths[i] = first[i].path;
         copies[i] = first[i].file;
     }
     etwperf_error *error =
-        scratch.failed ? error_no_memory() : etl_trace_open_copies(paths, copies, count, on_progress, out);
-    for (size_t i = 0; i < count && !scratch.failed; i++)
-        first[i].file = copies[i];
-    if (*out)
-        (*out)->threads = first->reading_threads;
-    arena_free(&scratch);
+        paths && copies ? etl_trace_open_copies(paths, copies, count, &inputs->on_progress, out) : error_no_memory();
+    for (size_t i = 0; paths && copies && i < count; i++) first[i].file = copies[i]; // BORROW
+    free((void *)paths);
+    free((void *)copies);
     return error;
 }
 
-etwperf_error *inputs_run_job(const analysis_request *request, input_list *inputs, etl_trace **trace, result **out) {
-    etwperf_error *error = inputs_open_trace(inputs->list.items, inputs->list.count, &request->on_progress, trace);
-    return error ? error : analysis_run_on_trace(request, *trace, out);
+/* Whether the files themselves are to blame, and not the machine or the caller's wish to stop. */
+static bool is_refusal(const etwperf_error *error) {
+    return error && (error->code == ETWPERF_ERROR_INPUT || error->code == ETWPERF_ERROR_USAGE);
 }
 
-etwperf_error *input_open_wperf(input *text, warnings *w, wperf_reader **out) {
-    text_reader reader = text_reader_of_pipe(text->file, (byte_span){text->start, text->start_size});
+etwperf_error *inputs_open(text_list paths, progress on_progress, input_set *out) {
+    *out = (input_set){.on_progress = on_progress};
+    if (!paths.count)
+        return error_new(ETWPERF_ERROR_USAGE, "no trace was named");
+    if (!array_extend_to(&out->files, paths.count))
+        return error_no_memory();
+    origin_add_files(&out->origin, &out->memory, "", paths);
+    size_t text_count = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        input_file *in = &out->files.items[i];
+        in->path = arena_strdup(&out->memory, paths.items[i]);
+        etwperf_error *error = in->path ? open_file(in, &on_progress) : error_no_memory();
+        if (error)
+            return error_wrap(error, "%s", in->name);
+        text_count += in->is_text;
+    }
+    etwperf_error *error = NULL;
+    for (size_t i = 0; i < paths.count && !error; i++)
+        error = choose_label(out, &out->files.items[i]);
+    out->kind = !text_count ? INPUT_TRACE : text_count == paths.count ? INPUT_WPERF : INPUT_MIXED;
+    if (error || text_count)
+        return error;
+    error = open_trace(out, out->files.items, paths.count, &out->trace);
+    if (paths.count == 1 || !is_refusal(error))
+        return error;
+    out->kind = INPUT_TRACES;
+    out->refusal = error;
+    return NULL;
+}
+
+void inputs_close(input_set *inputs) {
+    etl_trace_close(inputs->trace);
+    for (size_t i = 0; i < inputs->files.count; i++)
+        os_file_close(inputs->files.items[i].file);
+    array_free(&inputs->files);
+    error_free(inputs->refusal);
+    arena_free(&inputs->memory);
+}
+
+etwperf_error *inputs_check_kind(const input_set *inputs, unsigned accepted) {
+    if (inputs->kind & (accepted | INPUT_TRACE))
+        return NULL;
+    if (inputs->kind == INPUT_TRACES)
+        return error_new(inputs->refusal->code, "%s", inputs->refusal->message);
+    const input_file *misfit = inputs->files.items;
+    while (misfit->is_text == ((accepted & INPUT_WPERF) != 0))
+        misfit++;
+    if (misfit->is_text)
+        return error_wrap(etl_foreign_file_error((byte_span){misfit->start, misfit->start_size}), "%s", misfit->name);
+    return error_new(ETWPERF_ERROR_USAGE, "%s is a trace, and cannot be analysed together with WindowsPerf's files",
+                     misfit->name);
+}
+
+/* Several recordings are open one at a time, since each may take a temporary file of gigabytes. */
+etwperf_error *inputs_open_run(input_set *inputs, size_t first_file, input_run *out) {
+    input_file *first = &inputs->files.items[first_file];
+    *out = (input_run){first, inputs->trace ? inputs->files.count : 1, inputs->trace};
+    if (inputs->trace)
+        inputs->trace->on_progress = inputs->on_progress;
+    if (inputs->trace || first->is_text)
+        return NULL;
+    etwperf_error *error = open_trace(inputs, first, 1, &out->trace);
+    while (!error && first_file + out->file_count < inputs->files.count && !first[out->file_count].is_text) {
+        etl_trace *longer;
+        error = open_trace(inputs, first, out->file_count + 1, &longer);
+        if (is_refusal(error)) {
+            error_free(error);
+            return NULL;
+        }
+        etl_trace_close(out->trace);
+        out->trace = longer;
+        out->file_count++;
+    }
+    return error;
+}
+
+void inputs_close_run(const input_set *inputs, input_run *run) {
+    if (run->trace != inputs->trace)
+        etl_trace_close(run->trace);
+    run->trace = NULL;
+}
+
+etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **out) {
+    if (text->is_used_up)
+        return error_new(ETWPERF_ERROR_NO_DATA, "%s: text from a pipe can be read only once; save it in a file",
+                         text->name);
+    text->is_used_up = !os_file_is_seekable(text->file);
+    text_reader reader = text->is_used_up ? text_reader_of_pipe(text->file, (byte_span){text->start, text->start_size}) : text_reader_of_file(text->file);
     return error_wrap(wperf_reader_open(reader, w, out), "%s", text->name);
-}
-
-void input_pass_on_warnings(const input *source, warnings *from, warnings *to) {
-    warnings_copy_about(to, from, source->name, NULL);
-    warnings_free(from);
 }

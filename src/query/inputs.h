@@ -1,42 +1,61 @@
-/* The files of a request, told apart by content: traces, and the text that WindowsPerf writes. */
+/* The files that queries are about, told apart by content: traces, and the text that WindowsPerf writes. */
 #ifndef QUERY_INPUTS_H
 #define QUERY_INPUTS_H
 
 #include "etl/file_kind.h"
-#include "query/analysis.h"
+#include "etl/trace.h"
+#include "result/origin.h"
 #include "wperf/reader.h"
 
 typedef struct {
     const char *path;
-    const char *name;  /* For messages. */
-    const char *label; /* For the `trace` column: the file's name, or its path if another has that name too. */
+    const char *name;  /* Messages call it this. */
+    const char *label; /* The `trace` column has the file's name, or its path if another has that name too. */
     bool is_text;
-    unsigned reading_threads;
-    os_file *file; /* Of text, the file. Of a trace, a copy if it came through a pipe; else NULL. */
+    bool is_used_up; /* Text from a pipe can be read only once. */
+    os_file *file;   /* A trace has one only if it came through a pipe, and then it is a copy. */
     uint8_t start[ETL_FILE_START_SIZE];
     size_t start_size;
-} input;
+} input_file;
 
+typedef enum {
+    INPUT_TRACE = 1,  /* The files are the sessions of one recording. */
+    INPUT_TRACES = 2, /* They are traces, but not of one recording. */
+    INPUT_WPERF = 4,  /* They are all WindowsPerf's. */
+    INPUT_MIXED = 8,  /* Some are WindowsPerf's, and some are traces. */
+} input_kind;
+
+#define INPUT_ANY (INPUT_TRACE | INPUT_TRACES | INPUT_WPERF | INPUT_MIXED)
+
+typedef struct etwperf_input {
+    ARRAY(input_file) files;
+    input_kind kind;
+    etl_trace *trace;       /* It is open if the kind is INPUT_TRACE. */
+    etwperf_error *refusal; /* For INPUT_TRACES, this says why they are not one recording. */
+    result_origin origin;
+    progress on_progress;
+    arena memory;
+} input_set;
+
+/* An error names the file. Close the set even after one. */
+etwperf_error *inputs_open(text_list paths, progress on_progress, input_set *out);
+void inputs_close(input_set *inputs);
+
+/* Says what is wrong with the inputs, unless they are one trace or of one of the `accepted` kinds. */
+etwperf_error *inputs_check_kind(const input_set *inputs, unsigned accepted);
+
+/* What one measurement left: a recording in one or more files, or one file of WindowsPerf. */
 typedef struct {
-    ARRAY(input) list;
-    size_t text_count;
-} input_list;
+    input_file *first;
+    size_t file_count;
+    etl_trace *trace; /* It is NULL for WindowsPerf's file. */
+} input_run;
 
-/* An error names the file. Close the list even after one. */
-etwperf_error *inputs_open(const analysis_request *request, input_list *out);
-void inputs_close(input_list *inputs);
+/* Opens the run that starts with this file. Close it even after an error. */
+etwperf_error *inputs_open_run(input_set *inputs, size_t first_file, input_run *out);
+void inputs_close_run(const input_set *inputs, input_run *run);
 
-/* Opens inputs that are no text as one trace. One that came through a pipe can be opened only once. */
-etwperf_error *inputs_open_trace(input *first, size_t count, const progress *on_progress, etl_trace **out);
-
-/* Runs the request's job on the inputs as one trace. The caller closes `*trace`, which may be set after an error too.
- */
-etwperf_error *inputs_run_job(const analysis_request *request, input_list *inputs, etl_trace **trace, result **out);
-
-/* `w` gets warnings without the file's name: see input_pass_on_warnings(). */
-etwperf_error *input_open_wperf(input *text, warnings *w, wperf_reader **out);
-
-/* Adds the input's name to each, and frees `from`. */
-void input_pass_on_warnings(const input *source, warnings *from, warnings *to);
+/* The warnings that `w` gets lack the file's name, which warnings_copy_about() adds. */
+etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **out);
 
 #endif

@@ -27,21 +27,30 @@ static etwperf_error *refuse(const char *name, unsigned allowed) {
     return choices_explain(&known, "keys", error_new(ETWPERF_ERROR_USAGE, "--by: '%s' is no key here", name));
 }
 
-etwperf_error *keys_parse(text_list names, const char *defaults, unsigned allowed, key_list *out) {
-    *out = (key_list){.is_default = !names.count};
-    arena scratch = {0};
-    if (!names.count && defaults)
-        names = text_split(&scratch, defaults, ',');
-    etwperf_error *error = scratch.failed ? error_no_memory() : NULL;
-    for (size_t i = 0; !error && i < names.count; i++) {
+key_list keys_of(unsigned bits) {
+    key_list keys = {0};
+    for (row_key key = 0; key < KEY_COUNT; key++)
+        if (bits & KEY_BIT(key))
+            keys_add(&keys, key);
+    return keys;
+}
+
+etwperf_error *keys_parse(text_list names, unsigned allowed, key_list *out) {
+    *out = (key_list){0};
+    for (size_t i = 0; i < names.count; i++) {
         row_key key = 0;
         while (key < KEY_COUNT && !text_equal_nocase(key_names[key], names.items[i]))
             key++;
-        if (key < KEY_COUNT && allowed & KEY_BIT(key))
-            keys_add(out, key);
-        else
-            error = refuse(names.items[i], allowed);
+        if (key == KEY_COUNT || !(allowed & KEY_BIT(key)))
+            return refuse(names.items[i], allowed);
+        keys_add(out, key);
     }
-    arena_free(&scratch);
-    return error;
+    return NULL;
+}
+
+etwperf_error *keys_check(const key_list *keys, unsigned allowed) {
+    for (size_t i = 0; i < keys->count; i++)
+        if (!(allowed & KEY_BIT(keys->items[i])))
+            return refuse(key_names[keys->items[i]], allowed);
+    return NULL;
 }

@@ -39,7 +39,13 @@ const char *key_name(row_key key);
 
 void keys_add(key_list *keys, row_key key);
 
-/* `defaults` is a list with commas, or NULL. The error lists the allowed keys. */
-etwperf_error *keys_parse(text_list names, const char *defaults, unsigned allowed, key_list *out);
+/* The keys of a set, in the order of row_key. */
+key_list keys_of(unsigned bits);
+
+/* The error lists the allowed keys. */
+etwperf_error *keys_parse(text_list names, unsigned allowed, key_list *out);
+
+/* The same for keys that were parsed before the input was known. */
+etwperf_error *keys_check(const key_list *keys, unsigned allowed);
 
 #endif

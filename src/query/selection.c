@@ -8,12 +8,12 @@ static bool is_idle_pattern(const char *pattern) {
     return text_equal_nocase(pattern, "Idle") || text_equal(pattern, "0");
 }
 
-bool selection_wants_idle(const options *o) {
-    text_list patterns = options_list(o, "process");
+bool selection_wants_idle(const process_filter *filter) {
+    text_list patterns = filter->patterns;
     for (size_t i = 0; i < patterns.count; i++)
         if (is_idle_pattern(patterns.items[i]))
             return true;
-    return options_have(o, "idle");
+    return filter->with_idle;
 }
 
 bool selection_pattern_matches(const char *pattern, const char *name, uint64_t pid) {
@@ -54,15 +54,15 @@ static void select_children(selection *s) {
     }
 }
 
-etwperf_error *selection_init(selection *s, const identities *ids, const options *o) {
-    *s = (selection){.ids = ids, .patterns = options_list(o, "process")};
+etwperf_error *selection_init(selection *s, const identities *ids, const process_filter *filter) {
+    *s = (selection){.ids = ids, .patterns = filter->patterns};
     s->choices = memory_zeroed(ids->processes.count, sizeof *s->choices);
     if (!s->choices)
         return error_no_memory();
     for (size_t i = 0; i < ids->processes.count; i++)
         s->choices[i].is_selected = selection_matches(ids->processes.items[i], s->patterns);
-    s->choices[ids->idle_process->index].is_selected = selection_wants_idle(o);
-    if (options_have(o, "children"))
+    s->choices[ids->idle_process->index].is_selected = selection_wants_idle(filter);
+    if (filter->with_children)
         select_children(s);
     return NULL;
 }
@@ -86,7 +86,7 @@ static void append_busiest(const selection *s, buffer *out) {
     dict_free(&weights);
 }
 
-static void warn_of_no_match(const selection *s, warnings *w) {
+void selection_warn(const selection *s, warnings *w) {
     buffer unmatched = {0};
     for (size_t i = 0; i < s->patterns.count; i++) {
         bool is_matched = false;
@@ -107,9 +107,7 @@ static void warn_of_no_match(const selection *s, warnings *w) {
     buffer_free(&unmatched);
 }
 
-void selection_finish(selection *s, warnings *w) {
-    if (w && s->choices)
-        warn_of_no_match(s, w);
+void selection_free(selection *s) {
     free(s->choices);
-    s->choices = NULL;
+    *s = (selection){0};
 }

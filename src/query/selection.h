@@ -2,9 +2,8 @@
 #ifndef QUERY_SELECTION_H
 #define QUERY_SELECTION_H
 
-#include "base/options.h"
-#include "base/warnings.h"
 #include "model/identity.h"
+#include "query/query.h"
 
 typedef struct {
     bool is_selected;
@@ -19,7 +18,7 @@ typedef struct {
 } selection;
 
 /* Whether the Idle process is selected. This is known before the pass. */
-bool selection_wants_idle(const options *o);
+bool selection_wants_idle(const process_filter *filter);
 
 /* Whether its name or pid fits any of the patterns of -p, or there are none. */
 bool selection_matches(const process *p, text_list patterns);
@@ -27,9 +26,9 @@ bool selection_matches(const process *p, text_list patterns);
 /* `pattern` is one item of -p. */
 bool selection_pattern_matches(const char *pattern, const char *name, uint64_t pid);
 
-etwperf_error *selection_init(selection *s, const identities *ids, const options *o);
+etwperf_error *selection_init(selection *s, const identities *ids, const process_filter *filter);
 
-/* `weight` is how busy this shows the process to be, for selection_finish(). */
+/* `weight` is how busy this shows the process to be, for selection_warn(). */
 static inline bool selection_admits(selection *s, const process *p, double weight) {
     process_choice *choice = &s->choices[p->index];
     choice->weight += weight;
@@ -37,7 +36,9 @@ static inline bool selection_admits(selection *s, const process *p, double weigh
     return choice->is_selected;
 }
 
-/* Warns of patterns that match nothing, naming the busiest processes, and frees it. `w` may be NULL. */
-void selection_finish(selection *s, warnings *w);
+/* Warns of patterns that match nothing, and names the busiest processes. */
+void selection_warn(const selection *s, warnings *w);
+
+void selection_free(selection *s);
 
 #endif

@@ -1,14 +1,14 @@
 #include "query/source_table.h"
 
-table *sources_add_table(analysis_job *job, unsigned flags) {
-    table *t = result_add_table(job->result, "sources", flags);
+table *sources_add_table(analysis_task *task, unsigned flags) {
+    table *t = result_add_table(task->result, "sources", flags);
     t->title = "Sources";
-    table_add_column(t, "name", COLUMN_KEY, 0);
-    table_add_column(t, "id", COLUMN_ID, 1);
-    table_add_column(t, "use", COLUMN_KEY, 0);
-    table_add_column(t, "interval", COLUMN_KEY, 0);
-    table_add_column(t, "unit", 0, 0);
-    const sample_sources *sources = model_sources(job->model);
+    TABLE_COLUMN(t, "name", KEY_TEXT);
+    TABLE_COLUMN(t, "id", FACT_COUNT, .flags = COLUMN_ID, .drop_rank = 1);
+    TABLE_COLUMN(t, "use", KEY_TEXT);
+    TABLE_COLUMN(t, "interval", FACT_COUNT, .flags = COLUMN_KEY);
+    TABLE_COLUMN(t, "unit", FACT_TEXT);
+    const sample_sources *sources = model_sources(task->model);
     dict listed = {0};
     for (size_t i = 0; i < sources->periods.count; i++) {
         sample_period period = sources->periods.items[i];
@@ -25,7 +25,7 @@ table *sources_add_table(analysis_job *job, unsigned flags) {
     return t;
 }
 
-void sources_add_counters(const analysis_job *job, table *t, size_t counter_count) {
+void sources_add_counters(const analysis_task *task, table *t, size_t counter_count) {
     for (size_t slot = 0; slot < counter_count; slot++)
-        TABLE_APPEND(t, cell_text(model_counter_name(job->model, slot)), cell_null(), cell_text("counted"));
+        TABLE_APPEND(t, cell_text(model_counter_name(task->model, slot)), cell_null(), cell_text("counted"));
 }

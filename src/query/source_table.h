@@ -5,8 +5,8 @@
 #include "query/analysis.h"
 
 /* A row for each source and interval. Returns the table, for sources_add_counters(). */
-table *sources_add_table(analysis_job *job, unsigned flags);
+table *sources_add_table(analysis_task *task, unsigned flags);
 
-void sources_add_counters(const analysis_job *job, table *t, size_t counter_count);
+void sources_add_counters(const analysis_task *task, table *t, size_t counter_count);
 
 #endif

@@ -296,7 +296,7 @@ static void add_key_columns(const stack_view *v, table *t, view_cells *s) {
     size_t first_key = t->columns.count;
     grouping in_order;
     grouping_init(&in_order, v->spec.model, &v->spec.keys, t);
-    grouping_finish(&in_order);
+    grouping_free(&in_order);
     s->first_value_column = t->columns.count;
     s->keys = arena_alloc_array(memory, t->columns.count + 1, sizeof *s->keys);
     for (size_t i = first_key; s->keys && i < t->columns.count; i++)
@@ -350,7 +350,7 @@ table *stack_view_add_table(const stack_view *v, result *r, const char *name_if_
 /* These go as soon as the keys have been copied, which makes room for the rows. */
 static void free_lookups(stack_view *v) {
     for (size_t side = 0; side < SIDES; side++) {
-        grouping_finish(&v->groups[side]);
+        grouping_free(&v->groups[side]);
         table_free(&v->key_tables[side]);
     }
     prefix_tree_free(&v->owners);

@@ -1,6 +1,6 @@
 /* --metric, --sort and --top on a finished table. */
 #include "base/number.h"
-#include "query/analysis.h"
+#include "query/query.h"
 #include "result/metric.h"
 
 /* Text marks a rough ratio with a tilde. This tells programs. */
@@ -13,7 +13,7 @@ static void flag_rough_rows(result *r, table *t) {
     }
     if (!has_samples || !has_metrics || table_find_column(t, "few_samples") != NO_COLUMN)
         return;
-    size_t flag_column = table_add_column(t, "few_samples", COLUMN_NOT_IN_TEXT, 0);
+    size_t flag_column = TABLE_COLUMN(t, "few_samples", FACT_BOOLEAN, .flags = COLUMN_NOT_IN_TEXT);
     size_t rough_rows = 0;
     for (size_t row = 0; row < t->row_count; row++) {
         bool is_rough = false;
@@ -29,22 +29,21 @@ static void flag_rough_rows(result *r, table *t) {
                      number_of(rough_rows, "row", NULL).text, FEW_SAMPLES);
 }
 
-etwperf_error *analysis_apply_table_options(result *r, const options *o) {
+etwperf_error *table_request_apply(const table_request *request, result *r) {
     if (!r->tables.count)
-        return result_check(r);
+        return NULL;
     table *t = r->tables.items[0];
     /* A table of one row describes the whole, and cannot be meant. */
     t = t->flags & TABLE_AS_LIST && r->tables.count > 1 ? r->tables.items[1] : t;
-    table *named = result_find_table(r, options_text(o, "table", ""));
+    table *named = request->name ? result_find_table(r, request->name) : NULL;
     t = named ? named : t;
     etwperf_error *error = NULL;
-    text_list metrics = options_list(o, "metric");
-    for (size_t i = 0; !error && i < metrics.count; i++)
-        error = metric_add_column(t, metrics.items[i]);
-    if (!error && options_have(o, "sort"))
-        error = table_sort_as_asked(t, options_text(o, "sort", ""));
-    if (options_count(o, "top", 0))
-        table_keep_first(t, (size_t)MIN_OF(options_count(o, "top", 0), SIZE_MAX));
+    for (size_t i = 0; !error && i < request->metrics.count; i++)
+        error = metric_add_column(t, request->metrics.items[i]);
+    if (!error && request->sort)
+        error = table_sort_as_asked(t, request->sort);
+    if (request->top)
+        table_keep_first(t, request->top);
     flag_rough_rows(r, t);
-    return error ? error : result_check(r);
+    return error;
 }

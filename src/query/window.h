@@ -2,21 +2,17 @@
 #ifndef QUERY_WINDOW_H
 #define QUERY_WINDOW_H
 
-#include "base/options.h"
 #include "etl/trace.h"
 
 typedef struct {
-    int64_t from_ticks; /* Included. Without the options, the two lie beyond every record. */
-    int64_t to_ticks;   /* Not included. */
-    double from_s;      /* These two are held to the trace's duration. */
+    int64_t from_ticks; /* The start is included. Without the options, both ends lie beyond every record. */
+    int64_t to_ticks;   /* The end is not included. */
+    double from_s;      /* In seconds, both ends are held to the trace's duration. */
     double to_s;
 } time_window;
 
-/* Checks the options alone, so that a mistake shows before a trace is opened. */
-etwperf_error *window_check(const options *o);
-
-/* Warns if it lies beyond the trace. */
-time_window window_of(const etl_trace *trace, const options *o, warnings *w);
+/* `to_s` is 0 for no end. Warns if the window lies beyond the trace. */
+time_window window_of(const etl_trace *trace, double from_s, double to_s, warnings *w);
 
 static inline bool window_holds(const time_window *window, int64_t ticks) {
     return ticks >= window->from_ticks && ticks < window->to_ticks;

@@ -1,6 +1,6 @@
 #include "result/first_release.h"
 
-#include "pmu/counter_names.h"
+#include "pmu/counters.h"
 
 /* The names are patterns, of which the first that matches counts. This list is closed: later files say it themselves.
  */
@@ -103,16 +103,4 @@ void first_release_infer(table *t) {
         c->spread = spread_of_calls ? spread_of_calls : sibling(t, c->name, ".spread_pct");
         c->repeats = !c->spread ? NULL : table_find_column(t, "calls") == NO_COLUMN ? "runs" : "calls";
     }
-}
-
-void first_release_add_hints(table *t, size_t column_index) {
-    column *c = &t->columns.items[column_index];
-    column_spec m = meaning_of(c);
-    c->flags |= m.flags;
-    c->unit = c->unit ? c->unit : m.unit;
-    c->overlaps = c->overlaps ? c->overlaps : m.overlaps;
-    if (column_has_unit(&m, "samples") && sibling(t, c->name, ".samples"))
-        c->samples = sibling(t, c->name, ".samples");
-    if (column_index && text_ends_with_nocase(c->name, ".scaled") && sibling(t, c[-1].name, ".scaled") == c->name)
-        c[-1].scaled = c->name;
 }

@@ -10,7 +10,4 @@ bool first_release_compares(const char *table_name);
 /* Gives a meaning to each column that has none, which is each of type CELL_NULL. */
 void first_release_infer(table *t);
 
-/* Adds to a column what its name alone tells. Only for as long as table_add_column() exists. */
-void first_release_add_hints(table *t, size_t column_index);
-
 #endif

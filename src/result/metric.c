@@ -79,8 +79,6 @@ static etwperf_error *fill_column(table *t, column_spec spec, const expression *
                 t, names.items[i],
                 error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is no column '%s'", spec.name, names.items[i]));
     }
-    spec.type = CELL_REAL;
-    spec.merge = MERGE_FORMULA;
     spec.formula = formula_in_columns(t, e, columns, scratch);
     /* The user's own formula may take the place of one of ours. */
     size_t index = table_find_column(t, spec.name);
@@ -113,12 +111,27 @@ static column_spec meaning_of_name(const char *name) {
     static const char *const units[][2] = {
         {"*_pct", "%"}, {"*_per_s", "/s"}, {"*_s", "s"}, {"*_ns", "ns"}, {"*mpki", "MPKI"}};
     static const char *const costs[] = {"cpi", "*miss*", "*mispred*", "*mpki*", "*stall*", "*ready*", "*.per_op"};
-    column_spec spec = {.name = name, .better = text_equal_nocase(name, "ipc") ? BETTER_HIGHER : BETTER_NEITHER};
+    column_spec spec = {name, FACT_REAL, .merge = MERGE_FORMULA,
+                        .better = text_equal_nocase(name, "ipc") ? BETTER_HIGHER : BETTER_NEITHER};
     for (size_t i = 0; !spec.unit && i < COUNT_OF(units); i++)
         spec.unit = text_matches_glob(name, units[i][0]) ? units[i][1] : NULL;
     for (size_t i = 0; i < COUNT_OF(costs); i++)
         spec.better = text_matches_glob(name, costs[i]) ? BETTER_LOWER : spec.better;
     return spec;
+}
+
+/* A column's unit is a symbol, and a plain ratio has none. */
+static column_spec meaning_of_metric(const pmu_metric *m) {
+    const char *unit = text_equal(m->unit, "percent") ? "%" : text_starts_with(m->unit, "per ") ? NULL : m->unit;
+    return (column_spec){m->name,      .drop_rank = m->drop_rank, FACT_REAL,
+                         .unit = unit, .merge = MERGE_FORMULA,    .better = (better_direction)m->better};
+}
+
+column_spec metric_column_named(const char *name) {
+    const pmu_metric *m = pmu_metrics;
+    while (m->name && !text_equal(m->name, name))
+        m++;
+    return m->name ? meaning_of_metric(m) : meaning_of_name(name);
 }
 
 etwperf_error *metric_add_column(table *t, const char *definition) {
@@ -138,13 +151,9 @@ void metric_add_standard_columns(table *t) {
         if (metric_find_column(t, m->above) == NO_COLUMN || metric_find_column(t, m->below) == NO_COLUMN ||
             table_find_column(t, m->name) != NO_COLUMN)
             continue;
-        /* A column's unit is a symbol, and a plain ratio has none. */
-        const char *unit = text_equal(m->unit, "percent") ? "%" : text_starts_with(m->unit, "per ") ? NULL : m->unit;
-        column_spec spec = {
-            .name = m->name, .drop_rank = m->drop_rank, .unit = unit, .better = (better_direction)m->better};
         const expression *e;
         error_free(expression_parse(&scratch, m->formula, &e));
-        error_free(e ? fill_column(t, spec, e, &scratch) : NULL);
+        error_free(e ? fill_column(t, meaning_of_metric(m), e, &scratch) : NULL);
     }
     arena_free(&scratch);
 }

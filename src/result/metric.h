@@ -51,8 +51,8 @@ size_t metric_find_operand(const table *t, const char *name);
 etwperf_error *metric_add_column(table *t, const char *definition);
 
 /* The timeline's and the page's names for the catalogue. They skip a metric whose `above` has no column. */
-#define standard_metric pmu_metric
-#define standard_metrics pmu_metrics
+/* What a metric of this name means, from the catalogue or else as for a user's metric. It has no formula. */
+column_spec metric_column_named(const char *name);
 
 /* Adds ipc, branch_miss_pct, ..._mpki and ghz, as far as the table's counters allow. */
 void metric_add_standard_columns(table *t);

@@ -77,13 +77,6 @@ void result_note(result *r, const char *format, ...) {
     buffer_free(&text);
 }
 
-etwperf_error *result_check(const result *r) {
-    bool failed = memory_failed() || r->memory.failed || r->warnings.failed || series_set_failed(&r->series);
-    for (size_t i = 0; i < r->tables.count; i++)
-        failed |= r->tables.items[i]->memory.failed;
-    return failed ? error_no_memory() : NULL;
-}
-
 void result_destroy(result *r) {
     if (!r)
         return;

@@ -3,6 +3,7 @@
 #define RESULT_RESULT_H
 
 #include "base/warnings.h"
+#include "result/origin.h"
 #include "result/series.h"
 #include "result/stack_profile.h"
 #include "result/table.h"
@@ -10,6 +11,7 @@
 typedef struct etwperf_result {
     const char *command;
     warnings warnings;
+    result_origin origin;
     ARRAY(table *) tables;     /* The first is the main one: CSV shows it, and --sort and --metric apply to it. */
     ARRAY(const char *) notes; /* Advice for people, shown under the tables in text. */
     /* It is empty unless stacks were asked for. A format that holds one profile writes the first. */
@@ -45,9 +47,6 @@ void result_take_profile(result *r, result *from, const char *name);
 const table *result_series_totals(const result *r);
 
 void result_note(result *r, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Returns an error if memory ran out while the result was filled. */
-etwperf_error *result_check(const result *r);
 
 /* Accepts NULL. */
 void result_destroy(result *r);

@@ -7,20 +7,15 @@
 series_axis *series_set_add_axis(series_set *set, const char *origin, axis_kind kind, double step_s,
                                  size_t max_buckets) {
     series_axis *axis = arena_alloc(&set->memory, sizeof *axis);
-    if (!axis || !array_push(&set->axes, axis)) {
-        set->memory.failed = true;
+    if (!axis || !array_push(&set->axes, axis))
         return NULL;
-    }
     *axis = (series_axis){.origin = origin, .kind = kind, .step_s = step_s, .max_buckets = MAX_OF(max_buckets, 2)};
     return axis;
 }
 
 series *series_set_add(series_set *set) {
     series *added = arena_alloc(&set->memory, sizeof *added);
-    if (added && array_push(&set->list, added))
-        return added;
-    set->memory.failed = true;
-    return NULL;
+    return added && array_push(&set->list, added) ? added : NULL;
 }
 
 size_t series_set_axis_index(const series_set *set, const series_axis *axis) {
@@ -55,11 +50,12 @@ void series_clear(series *s) {
 void series_set_take(series_set *to, series_set *from) {
     if (!array_reserve(&to->axes, to->axes.count + from->axes.count) ||
         !array_reserve(&to->list, to->list.count + from->list.count) ||
-        !array_reserve(&to->repeats, to->repeats.count + from->repeats.count) || from->taken_memory.count ||
-        !array_push(&to->taken_memory, from->memory)) {
-        to->memory.failed = true;
+        !array_reserve(&to->repeats, to->repeats.count + from->repeats.count) ||
+        !array_reserve(&to->taken_memory, to->taken_memory.count + from->taken_memory.count + 1))
         return;
-    }
+    to->taken_memory.items[to->taken_memory.count++] = from->memory;
+    while (from->taken_memory.count)
+        to->taken_memory.items[to->taken_memory.count++] = from->taken_memory.items[--from->taken_memory.count];
     for (size_t i = 0; i < from->axes.count; i++)
         to->axes.items[to->axes.count++] = from->axes.items[i];
     for (size_t i = 0; i < from->list.count; i++)
@@ -71,11 +67,10 @@ void series_set_take(series_set *to, series_set *from) {
     from->memory = (arena){0};
 }
 
-bool series_set_failed(const series_set *set) {
-    bool failed = set->memory.failed;
+void series_set_name_run(series_set *set, const char *name) {
     for (size_t i = 0; i < set->axes.count; i++)
-        failed |= set->axes.items[i]->failed;
-    return failed;
+        if (!set->axes.items[i]->trace)
+            set->axes.items[i]->trace = arena_strdup(&set->memory, name);
 }
 
 void series_set_free(series_set *set) {
@@ -146,8 +141,6 @@ static void add_point(series_track *track, series_axis *axis, uint64_t step, dou
     } else if (array_reserve(&track->points, track->points.count + 1)) {
         memmove(track->points.items + at + 1, track->points.items + at, (track->points.count++ - at) * sizeof point);
         track->points.items[at] = point;
-    } else {
-        axis->failed = true;
     }
 }
 
@@ -173,10 +166,8 @@ static double to_nanosecond(double seconds) {
 void series_axis_finish_regular(series_axis *axis, double start_s, double end_s) {
     double width_s = ldexp(axis->step_s, (int)axis->doublings);
     size_t count = (size_t)(axis->last_step >> axis->doublings) + 1;
-    if (!array_extend_to(&axis->buckets, count)) {
-        axis->failed = true;
+    if (!array_extend_to(&axis->buckets, count))
         return;
-    }
     for (size_t i = 0; i < count; i++) {
         double from_s = to_nanosecond(start_s + (double)i * width_s);
         double to_s = to_nanosecond(start_s + (double)(i + 1) * width_s);
@@ -220,13 +211,12 @@ void series_axis_add_round(series_axis *axis, double start_s, double end_s) {
         halve_rounds(axis);
     if (axis->last_step >> axis->doublings < axis->buckets.count)
         join_buckets(&axis->buckets.items[axis->buckets.count - 1], &added);
-    else if (!array_push(&axis->buckets, added))
-        axis->failed = true;
+    else
+        (void)array_push(&axis->buckets, added);
 }
 
 void series_track_put(series_track *track, series_axis *axis, double amount, double peak) {
-    if (!axis->failed)
-        add_point(track, axis, axis->last_step, amount, peak);
+    add_point(track, axis, axis->last_step, amount, peak);
 }
 
 static series_point scaled_point(series_point point, double factor) {
@@ -236,13 +226,11 @@ static series_point scaled_point(series_point point, double factor) {
 void series_track_merge(series_track *to, series_track *from, double factor, series_axis *axis) {
     series_track_catch_up(to, axis);
     series_track_catch_up(from, axis);
-    if (!from->points.count || axis->failed)
+    if (!from->points.count || memory_failed())
         return;
     series_track sum = {.doublings = axis->doublings};
-    if (!array_reserve(&sum.points, MIN_OF(to->points.count + from->points.count, axis->buckets.count))) {
-        axis->failed = true;
+    if (!array_reserve(&sum.points, MIN_OF(to->points.count + from->points.count, axis->buckets.count)))
         return;
-    }
     size_t kept = 0;
     for (size_t i = 0; i < from->points.count; i++) {
         series_point point = scaled_point(from->points.items[i], factor);

@@ -2,7 +2,7 @@
  * buckets they double in width, and each point keeps its sum and its peak.
  *
  * To total a range of time, add up a count's points. For a metric, add up each operand's points and apply the formula;
- * the same goes for several series of one name. Running out of memory sticks in the axis or the set. */
+ * the same goes for several series of one name. */
 #ifndef RESULT_SERIES_H
 #define RESULT_SERIES_H
 
@@ -31,7 +31,6 @@ typedef struct {
     ARRAY(series_bucket) buckets;
     uint64_t last_step;
     double last_start_s;
-    bool failed;
 } series_axis;
 
 typedef struct {
@@ -51,9 +50,11 @@ typedef struct {
 } series_track;
 
 typedef struct {
-    const char *column; /* "process", "pid", "core", "pmu", "note" */
+    const char *column; /* Examples are "process", "pid", "core" and "pmu". */
     cell value;
-    unsigned flags; /* COLUMN_... */
+    cell_kind type; /* These three declare the column. */
+    merge_rule merge;
+    unsigned flags;
 } series_label;
 
 /* What was measured: a process, a core, or without labels everything. */
@@ -71,7 +72,7 @@ typedef struct {
 
 typedef enum { SERIES_COUNT, SERIES_METRIC } series_kind;
 
-typedef struct {
+typedef struct etwperf_series {
     const series_axis *axis;
     const series_owner *owner;
     const char *name;
@@ -124,10 +125,12 @@ cell series_owner_label(const series_owner *owner, const char *name);
 void series_clear(series *s);
 void series_drop_operands(series *s);
 
-/* Moves all of `from`, which has taken from no other, to the end of `to`. */
+/* Moves all of `from` to the end of `to`. */
 void series_set_take(series_set *to, series_set *from);
 
-bool series_set_failed(const series_set *set);
+/* Gives the axes that are of no run yet this `trace`. */
+void series_set_name_run(series_set *set, const char *name);
+
 void series_set_free(series_set *set);
 
 /* Filling a regular axis. Steps may come in any order, though peaks are exact only if a track's never go back. */

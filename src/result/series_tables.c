@@ -1,7 +1,7 @@
 #include "result/series_tables.h"
 
 #include "base/dict.h"
-#include "base/text.h"
+#include "result/metric.h"
 
 /* What a column shows. */
 typedef enum {
@@ -23,8 +23,24 @@ typedef enum {
     SHOW_UNIT,
 } column_role;
 
-/* Stands for all buckets. */
-#define WHOLE SIZE_MAX
+/* `value` holds counts and metrics of many units, so no rule can merge its rows. */
+static const column_spec fixed_columns[] = {
+    [SHOW_START] = {"start_s", FACT_SECONDS, .merge = MERGE_KEY},
+    [SHOW_END] = {"end_s", FACT_SECONDS},
+    [SHOW_ROUND] = {"round", KEY_NUMBER},
+    [SHOW_MEASURED] = {"measured_s", FACT_SECONDS},
+    [SHOW_TRACE] = {"trace", KEY_TEXT},
+    [SHOW_ORIGIN] = {"origin", KEY_TEXT, .flags = COLUMN_ALTERNATIVES},
+    [SHOW_NOTE] = {"note", FACT_TEXT},
+    [SHOW_NAME] = {"name", KEY_TEXT},
+    [SHOW_INDEX] = {"index", FACT_COUNT, .flags = COLUMN_ID},
+    [SHOW_KIND] = {"kind", FACT_TEXT},
+    [SHOW_VALUE] = {"value", FACT_REAL},
+    [SHOW_SCALED] = {"scaled", FACT_COUNT},
+    [SHOW_COVERAGE] = {"coverage_pct", FORMULA_PERCENT},
+    [SHOW_PEAK] = {"peak", FACT_REAL, .merge = MERGE_FORMULA},
+    [SHOW_UNIT] = {"unit", FACT_TEXT},
+};
 
 /* It lives in the table's memory. */
 typedef struct {
@@ -65,14 +81,14 @@ static cell as_count(double value) {
 }
 
 static double sum_at(const series_track *track, size_t bucket) {
-    if (bucket == WHOLE)
+    if (bucket == SERIES_WHOLE)
         return series_track_sum(track);
     const series_point *point = series_track_at(track, bucket);
     return point ? point->value : 0;
 }
 
 static cell value_cell(const series *s, size_t bucket) {
-    if (bucket == WHOLE)
+    if (bucket == SERIES_WHOLE)
         return s->total;
     const series_point *point = series_track_at(&s->values, bucket);
     if (s->kind == SERIES_METRIC)
@@ -88,7 +104,7 @@ static cell scaled_cell(const series *s, size_t bucket) {
     double ticks_on = sum_at(&s->ticks_on, bucket);
     if (ticks_on <= 0)
         return cell_null();
-    cell scaled = bucket == WHOLE ? s->scaled_total : as_count(sum_at(&s->scaled, bucket));
+    cell scaled = bucket == SERIES_WHOLE ? s->scaled_total : as_count(sum_at(&s->scaled, bucket));
     scaled.is_rough = ticks_on < sum_at(&s->ticks, bucket);
     return scaled;
 }
@@ -96,9 +112,9 @@ static cell scaled_cell(const series *s, size_t bucket) {
 static cell axis_cell(const series_axis *axis, size_t bucket, column_role role) {
     if (role == SHOW_TRACE || role == SHOW_ORIGIN)
         return cell_text(role == SHOW_TRACE ? axis->trace : axis->origin);
-    const series_bucket *b = &axis->buckets.items[bucket];
-    if ((role == SHOW_ROUND) != (axis->kind == AXIS_UNTIMED))
+    if (bucket == SERIES_WHOLE || (role == SHOW_ROUND) != (axis->kind == AXIS_UNTIMED))
         return cell_null();
+    const series_bucket *b = &axis->buckets.items[bucket];
     if (role == SHOW_ROUND)
         return as_count(b->start_s + 1);
     return cell_real(role == SHOW_START ? b->start_s : role == SHOW_END ? b->end_s : b->measured_s);
@@ -137,52 +153,67 @@ static cell series_cell(const series *s, size_t bucket, column_role role, const 
     }
 }
 
+cell series_cell_named(const series *s, size_t bucket, const char *column_name) {
+    for (column_role role = 0; role <= SHOW_UNIT; role++)
+        if (role != SHOW_LABEL && text_equal(fixed_columns[role].name, column_name))
+            return series_cell(s, bucket, role, column_name);
+    return series_owner_label(s->owner, column_name);
+}
+
 /* `more_columns` is an upper bound on those beside the fixed ones. NULL when out of memory. */
 static series_source *start_source(table *t, const series_set *set, size_t more_columns) {
     series_source *source = arena_alloc(&t->memory, sizeof *source);
     column_role *roles = arena_alloc_array(&t->memory, SHOW_UNIT + 1 + more_columns, sizeof *roles);
     size_t *first_rows = arena_alloc_array(&t->memory, set->list.count + set->axes.count + 1, sizeof *first_rows);
-    if (t->memory.failed)
+    if (!source || !roles || !first_rows)
         return NULL;
     *source = (series_source){set, t, roles, first_rows, NULL};
     return source;
 }
 
-static size_t add_column(series_source *source, bool is_needed, const char *name, column_role role, unsigned flags) {
-    size_t index = is_needed ? table_add_column(source->table, name, flags, 0) : NO_COLUMN;
+static size_t add_column(series_source *source, bool is_needed, column_role role, const column_spec *spec) {
+    size_t index = is_needed ? table_declare_column(source->table, spec) : NO_COLUMN;
     if (index != NO_COLUMN)
         source->roles[index] = role;
     return index;
 }
 
+static void add_fixed(series_source *source, bool is_needed, column_role role) {
+    add_column(source, is_needed, role, &fixed_columns[role]);
+}
+
 static void add_time_columns(series_source *source, const set_traits *traits) {
-    add_column(source, true, "start_s", SHOW_START, COLUMN_KEY);
-    add_column(source, true, "end_s", SHOW_END, 0);
-    add_column(source, traits->pauses, "measured_s", SHOW_MEASURED, 0);
-    add_column(source, traits->untimed, "round", SHOW_ROUND, COLUMN_KEY | COLUMN_ID);
+    add_fixed(source, true, SHOW_START);
+    add_fixed(source, true, SHOW_END);
+    add_fixed(source, traits->pauses, SHOW_MEASURED);
+    add_fixed(source, traits->untimed, SHOW_ROUND);
+}
+
+static void add_run_columns(series_source *source, const set_traits *traits, bool with_origin) {
+    add_fixed(source, traits->traces, SHOW_TRACE);
+    add_fixed(source, with_origin, SHOW_ORIGIN);
 }
 
 static void add_owner_columns(series_source *source, const set_traits *traits, bool with_origin) {
-    add_column(source, traits->traces, "trace", SHOW_TRACE, COLUMN_KEY);
-    add_column(source, with_origin, "origin", SHOW_ORIGIN, COLUMN_KEY);
+    add_run_columns(source, traits, with_origin);
     for (size_t i = 0; i < source->set->list.count; i++) {
         const series_owner *owner = source->set->list.items[i]->owner;
         for (const series_label *label = owner->labels; label < owner->labels + owner->label_count; label++)
-            add_column(source, table_find_column(source->table, label->column) == NO_COLUMN, label->column, SHOW_LABEL,
-                       label->flags);
+            add_column(source, table_find_column(source->table, label->column) == NO_COLUMN, SHOW_LABEL,
+                       &(column_spec){label->column, label->flags, .type = label->type, .merge = label->merge});
     }
 }
 
 static void add_value_columns(series_source *source, const set_traits *traits, bool is_totals) {
-    add_column(source, true, "name", SHOW_NAME, COLUMN_KEY);
-    add_column(source, true, "kind", SHOW_KIND, 0);
-    add_column(source, true, "value", SHOW_VALUE, 0);
-    add_column(source, true, "unit", SHOW_UNIT, 0);
-    add_column(source, traits->scaled || is_totals, "scaled", SHOW_SCALED, 0);
-    add_column(source, traits->scaled, "coverage_pct", SHOW_COVERAGE, COLUMN_METRIC);
-    add_column(source, traits->joined && !is_totals, "peak", SHOW_PEAK, COLUMN_METRIC);
-    add_column(source, traits->notes, "note", SHOW_NOTE, 0);
-    add_column(source, traits->indexes && is_totals, "index", SHOW_INDEX, COLUMN_ID);
+    add_fixed(source, true, SHOW_NAME);
+    add_fixed(source, true, SHOW_KIND);
+    add_fixed(source, true, SHOW_VALUE);
+    add_fixed(source, true, SHOW_UNIT);
+    add_fixed(source, traits->scaled || is_totals, SHOW_SCALED);
+    add_fixed(source, traits->scaled, SHOW_COVERAGE);
+    add_fixed(source, traits->joined && !is_totals, SHOW_PEAK);
+    add_fixed(source, traits->notes, SHOW_NOTE);
+    add_fixed(source, traits->indexes && is_totals, SHOW_INDEX);
 }
 
 /* The last of `count` parts that starts at or before the row. */
@@ -229,19 +260,26 @@ void series_fill_totals(table *t, const series_set *set) {
     for (size_t i = 0; i < set->list.count; i++) {
         size_t row = table_add_row(t);
         for (size_t c = 0; c < t->columns.count; c++)
-            table_set(t, row, c, series_cell(set->list.items[i], WHOLE, source->roles[c], t->columns.items[c].name));
+            table_set(t, row, c,
+                      series_cell(set->list.items[i], SERIES_WHOLE, source->roles[c], t->columns.items[c].name));
     }
 }
 
+/* A multiplexed count has all three columns. Each name is the ending that follows the series's. */
 static const struct {
-    const char *ending;
     column_role role;
-    unsigned flags;
+    column_spec spec;
 } series_parts[] = {
-    {"", SHOW_VALUE, 0},
-    {".scaled", SHOW_SCALED, 0},
-    {".coverage_pct", SHOW_COVERAGE, COLUMN_METRIC | COLUMN_NOT_IN_TEXT},
+    {SHOW_VALUE, {"", COST_COUNT}},
+    {SHOW_SCALED, {".scaled", COST_COUNT, .flags = COLUMN_SUPPORTING}},
+    {SHOW_COVERAGE, {".coverage_pct", FORMULA_PERCENT, .flags = COLUMN_SUPPORTING | COLUMN_NOT_IN_TEXT}},
 };
+
+static column_spec meaning_of(const series *s, size_t part) {
+    if (s->kind == SERIES_METRIC)
+        return metric_column_named(s->name);
+    return s->total.kind == CELL_REAL ? (column_spec){COST_SECONDS} : series_parts[part].spec;
+}
 
 static size_t parts_of(const series *s) {
     return s->ticks.points.count ? COUNT_OF(series_parts) : 1;
@@ -254,14 +292,16 @@ static size_t column_for(series_source *source, dict *known, const series *s, si
         buffer_printf(&name, "%s ", s->owner->title);
     if (source->set->keeps_notes_apart && s->note)
         buffer_printf(&name, "%s ", s->note);
-    buffer_printf(&name, "%s%s", s->name, series_parts[part].ending);
+    buffer_printf(&name, "%s%s", s->name, series_parts[part].spec.name);
     size_t count = dict_count(known);
     size_t *index = name.failed ? NULL : dict_put_value(known, name.data, name.size);
-    if (index && dict_count(known) > count)
-        *index = add_column(source, true, buffer_text(&name), series_parts[part].role,
-                            series_parts[part].flags | (s->kind == SERIES_METRIC ? COLUMN_METRIC : 0));
+    column_spec spec = meaning_of(s, part);
+    spec.name = buffer_text(&name);
+    if (index && dict_count(known) > count) {
+        spec.scaled = !part && parts_of(s) > 1 ? arena_printf(&source->table->memory, "%s.scaled", spec.name) : NULL;
+        *index = add_column(source, true, series_parts[part].role, &spec);
+    }
     buffer_free(&name);
-    source->table->memory.failed |= !index;
     return index ? *index : NO_COLUMN;
 }
 
@@ -282,15 +322,14 @@ void series_fill_wide(table *t, const series_set *set) {
     if (!source)
         return;
     add_time_columns(source, &traits);
-    add_column(source, traits.traces, "trace", SHOW_TRACE, COLUMN_KEY);
-    add_column(source, true, "origin", SHOW_ORIGIN, COLUMN_KEY);
+    add_run_columns(source, &traits, true);
     dict known = {.value_size = sizeof(size_t)};
     for (size_t i = 0; i < set->list.count; i++)
         for (size_t part = 0; part < parts_of(set->list.items[i]); part++)
             column_for(source, &known, set->list.items[i], part, true);
     source->by_axis =
         (const series **)arena_alloc_array(&t->memory, set->axes.count * t->columns.count + 1, sizeof(void *));
-    for (size_t i = 0; i < set->list.count && !t->memory.failed; i++) {
+    for (size_t i = 0; i < set->list.count && !memory_failed(); i++) {
         const series *s = set->list.items[i];
         for (size_t part = 0; part < parts_of(s); part++) {
             size_t index = column_for(source, &known, s, part, true);
@@ -301,7 +340,7 @@ void series_fill_wide(table *t, const series_set *set) {
     dict_free(&known);
     for (size_t i = 0; i < set->axes.count; i++)
         source->first_rows[i + 1] = source->first_rows[i] + set->axes.items[i]->buckets.count;
-    if (!t->memory.failed)
+    if (!memory_failed())
         table_compute_cells(t, source->first_rows[set->axes.count], wide_cell, source);
 }
 
@@ -324,14 +363,13 @@ void series_fill_by_owner(table *t, const series_set *set) {
     for (size_t i = 0; i < set->list.count; i++) {
         const series *s = set->list.items[i];
         const dict_entry *row = dict_put(&rows, (const void *)&s->owner, sizeof(void *));
-        t->memory.failed |= !row;
         if (row && row->index == t->row_count)
             table_add_row(t);
         for (size_t c = 0; row && c < key_count && table_get(t, row->index, c).kind == CELL_NULL; c++)
-            table_set(t, row->index, c, series_cell(s, WHOLE, source->roles[c], t->columns.items[c].name));
+            table_set(t, row->index, c, series_cell(s, SERIES_WHOLE, source->roles[c], t->columns.items[c].name));
         for (size_t part = 0; row && part < parts_of(s); part++)
             table_set(t, row->index, column_for(source, &known, s, part, false),
-                      series_cell(s, WHOLE, series_parts[part].role, ""));
+                      series_cell(s, SERIES_WHOLE, series_parts[part].role, ""));
     }
     dict_free(&known);
     dict_free(&rows);

@@ -17,4 +17,10 @@ void series_fill_totals(table *t, const series_set *set);
 /* A row for each owner, and a column for each name. */
 void series_fill_by_owner(table *t, const series_set *set);
 
+/* This stands for all buckets. */
+#define SERIES_WHOLE SIZE_MAX
+
+/* What the long table would hold for this series in a bucket, or the totals for SERIES_WHOLE. */
+cell series_cell_named(const series *s, size_t bucket, const char *column_name);
+
 #endif

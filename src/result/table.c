@@ -3,7 +3,6 @@
 #include "base/bits.h"
 #include "base/choices.h"
 #include "base/text.h"
-#include "result/first_release.h"
 
 size_t table_declare_column(table *t, const column_spec *spec) {
     column c = *spec;
@@ -19,12 +18,7 @@ size_t table_declare_column(table *t, const column_spec *spec) {
         c.flags |= COLUMN_METRIC;
     if (!c.name || !array_push(&t->columns, c))
         return NO_COLUMN;
-    first_release_add_hints(t, t->columns.count - 1); /* This goes with table_add_column(). */
     return t->columns.count - 1;
-}
-
-size_t table_add_column(table *t, const char *name, unsigned flags, unsigned drop_rank) {
-    return TABLE_COLUMN(t, name, .flags = flags, .drop_rank = drop_rank);
 }
 
 size_t table_add_columns(table *t, const column_spec *specs, size_t count) {

@@ -33,8 +33,7 @@ typedef struct etwperf_table {
 
 #define NO_COLUMN SIZE_MAX
 
-/* Both return the new one's index. Its cells are null. `name` is copied. */
-size_t table_add_column(table *t, const char *name, unsigned flags, unsigned drop_rank);
+/* Returns the new row's index. Its cells are null. */
 size_t table_add_row(table *t);
 
 /* Returns the new column's index. Its cells are null, and the spec's texts are copied. */

@@ -4,62 +4,17 @@
 #include "fake_windows/stand_in/check.h"
 #include "os/folder.h"
 #include "support/region_result.h"
+#include "support/shortage.h"
 
-static struct {
-    unsigned failing; /* Allocations are counted from 1, and 0 lets all succeed. */
-    bool fails_for_good;
-    unsigned count;
-    unsigned windows_depth; /* The simulated Windows has memory of its own. */
-} shortage;
-
-static bool is_refused(void) {
-    if (!shortage.failing || shortage.windows_depth)
-        return false;
-    shortage.count++;
-    return shortage.fails_for_good ? shortage.count >= shortage.failing : shortage.count == shortage.failing;
-}
-
-/* Steps go through the allocations, twice each. */
-static void begin_shortage(unsigned step) {
-    shortage.failing = 1 + step / 2;
-    shortage.fails_for_good = step % 2;
-    shortage.count = 0;
-}
-
-/* Returns whether an allocation was refused. */
-static bool end_shortage(void) {
-    bool was_refused = shortage.count >= shortage.failing;
-    shortage.failing = 0;
-    return was_refused;
-}
-
-/* The linker's --wrap sends the product's calls here. */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *block, size_t size);
 const os_host *__real_os_host_get(void);
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_realloc(void *block, size_t size);
 const os_host *__wrap_os_host_get(void);
 
-void *__wrap_malloc(size_t size) {
-    return is_refused() ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return is_refused() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *block, size_t size) {
-    return is_refused() ? NULL : __real_realloc(block, size);
-}
-
+/* The simulated Windows has memory of its own. */
 #define IN_WINDOWS(name, parameters, arguments) \
     static uint32_t name parameters { \
-        shortage.windows_depth++; \
+        shortage.exempt_depth++; \
         uint32_t code = __real_os_host_get()->name arguments; \
-        shortage.windows_depth--; \
+        shortage.exempt_depth--; \
         return code; \
     }
 
@@ -77,9 +32,9 @@ IN_WINDOWS(event_write, (uint64_t h, const etw_event_descriptor *e, uint32_t n, 
 // clang-format on
 
 static void switch_every_cpu(void) {
-    shortage.windows_depth++;
+    shortage.exempt_depth++;
     __real_os_host_get()->switch_every_cpu();
-    shortage.windows_depth--;
+    shortage.exempt_depth--;
 }
 
 const os_host *__wrap_os_host_get(void) {
@@ -178,9 +133,9 @@ static etwperf_error *count_a_region(etwperf_result **out) {
     etwperf_error *error = etwperf_regions_open("instructions", OPTIONS("buffer-size=16"), &regions);
     if (!error)
         error = etwperf_region_begin(regions, "work");
-    shortage.windows_depth++;
+    shortage.exempt_depth++;
     stand_in_work_ms(5);
-    shortage.windows_depth--;
+    shortage.exempt_depth--;
     if (!error)
         error = etwperf_region_end(regions, "work", 1);
     if (!error)

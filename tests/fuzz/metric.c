@@ -5,10 +5,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     arena memory = {0};
     table t = {.name = "t"};
-    table_add_column(&t, "process", COLUMN_KEY, 0);
-    table_add_column(&t, "TotalCycles", 0, 0);
-    table_add_column(&t, "LLCMisses.events", 0, 0);
-    table_add_column(&t, "cpu time", 0, 0);
+    TABLE_COLUMN(&t, "process", KEY_FILE_NAME);
+    TABLE_COLUMN(&t, "TotalCycles", COST_COUNT);
+    TABLE_COLUMN(&t, "LLCMisses.events", COST_COUNT);
+    TABLE_COLUMN(&t, "cpu time", COST_COUNT);
     TABLE_APPEND(&t, cell_text("a"), cell_count(UINT64_MAX), cell_count(0), cell_real(0.5));
     TABLE_APPEND(&t, cell_text("b"), cell_null(), cell_count(7), cell_real(1e308));
     error_free(metric_add_column(&t, arena_copy(&memory, data, size)));

@@ -1,8 +1,8 @@
 /* A whole file, through the reader, the model, the analyses and the formats. */
 #include "output/format.h"
-#include "query/analysis.h"
 #include "support/fuzz.h"
 #include "support/random_trace.h"
+#include "support/run_analysis.h"
 
 static void write_in_one_format(const result *r, size_t pick) {
     const output_format *const *format = output_formats;
@@ -36,6 +36,8 @@ static const struct {
     {&profile_analysis, {"no-symbols", "by=module", "from=0.0001"}},
     {&wakeups_analysis, {"no-symbols", "by=thread,waker,cstate"}},
     {&timeline_analysis, {NULL}},
+    {&report_analysis, {"no-symbols"}},
+    {&schedule_analysis, {NULL}},
 };
 
 /* An input's size picks the question and the format, which keeps a run short. */
@@ -43,13 +45,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t pick = size % COUNT_OF(questions);
     const char *path = fuzz_file(data, size);
     options o = {0};
-    analysis_request request = {.options = &o, .paths = {&path, 1}, .rows = &(row_stream){begin_rows, take_row, NULL}};
-    request.kind = questions[pick].analysis;
-    assert_ok(options_assign(&o, &request.kind->menu, questions[pick].options));
-    request.wants = request.kind->shapes;
+    const analysis_kind *kind = questions[pick].analysis;
+    assert_ok(options_assign(&o, &kind->menu, questions[pick].options));
     result *r = NULL;
-    etwperf_error *error = analysis_run(&request, &r);
-    if (!error && request.wants)
+    etwperf_error *error =
+        run_analysis(kind, &o, kind->shapes, (text_list){&path, 1}, &(row_stream){begin_rows, take_row, NULL}, &r);
+    if (!error && kind->shapes)
         write_in_one_format(r, size / COUNT_OF(questions) % 16);
     error_free(error);
     result_destroy(r);

@@ -1,6 +1,6 @@
 #include "support/compared.h"
 
-#include "query/analysis.h"
+#include "analysis/registry.h"
 #include "result/saved.h"
 
 enum { MAX_RUNS = 16 };

@@ -18,6 +18,6 @@ expect_counts_cpus() {
 
 # expect_public_names WHAT, given names on standard input.
 expect_public_names() {
-    LC_ALL=C sort | diff "$root/tests/release/data/exports.txt" - >&2 ||
-        fail "$1 differs from tests/release/data/exports.txt. Add a new function there; never remove one"
+    LC_ALL=C sort | diff <(grep -oP '^ +\Ketwperf_\w+' "$root/cmake/exports.map" | LC_ALL=C sort) - >&2 ||
+        fail "$1 differs from cmake/exports.map. Add a new function there; never remove one"
 }

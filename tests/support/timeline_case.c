@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "output/format.h"
+#include "support/run_analysis.h"
 
 fixture *case_create(void) {
     fixture *f = FIXTURE(0);
@@ -22,9 +23,7 @@ etwperf_error *case_try(const analysis_kind *kind, const char *paths, const char
     text_list items = text_split(&memory, settings, ' ');
     for (size_t i = 0; i < items.count; i++)
         assert_ok(options_assign(&o, &kind->menu, (const char *const[]){items.items[i], NULL}));
-    analysis_request request = {
-        .kind = kind, .options = &o, .wants = kind->shapes, .paths = text_split(&memory, paths, '|')};
-    etwperf_error *error = analysis_run(&request, out);
+    etwperf_error *error = run_analysis(kind, &o, kind->shapes, text_split(&memory, paths, '|'), NULL, out);
     options_free(&o);
     arena_free(&memory);
     return error;

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_TIMELINE_CASE_H
 #define TESTS_SUPPORT_TIMELINE_CASE_H
 
-#include "query/analysis.h"
+#include "analysis/registry.h"
 #include "support/fixture.h"
 
 /* The parts of WindowsPerf's JSON, with ' for ". */

@@ -4,7 +4,6 @@
 #include "events/describe/describe.h"
 #include "events/kernel.h"
 #include "query/analysis.h"
-#include "query/selection.h"
 
 static const option_spec dump_options[] = {
     {"provider", 0, OPTION_LIST, "LIST", "Only these providers: names with * and ?, or GUIDs"},
@@ -14,12 +13,12 @@ static const option_spec dump_options[] = {
 };
 
 typedef struct {
-    const row_stream *rows;
-    event_catalog *catalog;
-    bool has_failed;
-    selection selected;
     text_list providers;
     text_list names;
+} dump_settings;
+
+typedef struct {
+    event_catalog *catalog;
     buffer fields;
     uint64_t written;
     uint64_t malformed;
@@ -30,21 +29,25 @@ typedef struct {
     uint32_t tid;
 } record_ids;
 
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    (void)q;
+    *(dump_settings *)settings = (dump_settings){options_list(o, "provider"), options_list(o, "name")};
+    return NULL;
+}
+
 static bool peek(void *context, const etl_record *record) {
     dump_state *s = context;
-    etwperf_error *error = event_catalog_learn(s->catalog, record);
-    s->has_failed |= error != NULL;
-    error_free(error);
+    error_free(event_catalog_learn(s->catalog, record));
     return false;
 }
 
-static etwperf_error *start(analysis_job *job) {
-    dump_state *s = job->state;
+static etwperf_error *start(analysis_task *task) {
+    dump_state *s = task->state;
     etwperf_error *error = event_catalog_create(&s->catalog);
     if (error)
         return error;
-    event_catalog_set_clock(s->catalog, job->trace->start_ticks, job->trace->ticks_per_s);
-    return model_listen(job->model, &(model_listener){.context = s, .peek = peek});
+    event_catalog_set_clock(s->catalog, task->trace->start_ticks, task->trace->ticks_per_s);
+    return model_listen(task->model, &(model_listener){.context = s, .peek = peek});
 }
 
 /* Whom a kernel record is about, which need not be who was running. */
@@ -91,12 +94,12 @@ static const process *process_of(identities *known, record_ids *ids, int64_t tic
 }
 
 /* A pid that no process record names can still be asked for. */
-static bool is_selected(dump_state *s, const process *p, uint32_t pid) {
+static bool is_selected(selection *selected, const process *p, uint32_t pid) {
     if (p)
-        return selection_admits(&s->selected, p, 1);
-    for (size_t i = 0; pid != ETL_NO_ID && i < s->selected.patterns.count; i++) {
+        return selection_admits(selected, p, 1);
+    for (size_t i = 0; pid != ETL_NO_ID && i < selected->patterns.count; i++) {
         uint64_t wanted;
-        if (number_parse_u64(s->selected.patterns.items[i], &wanted) && wanted == pid)
+        if (number_parse_u64(selected->patterns.items[i], &wanted) && wanted == pid)
             return true;
     }
     return false;
@@ -113,24 +116,25 @@ static bool matches_any(text_list patterns, const char *name, const etl_record *
 }
 
 /* False if no more rows are wanted. */
-static bool dump_record(analysis_job *job, const etl_record *record) {
-    dump_state *s = job->state;
-    identities *known = model_identities(job->model);
+static bool dump_record(analysis_task *task, const etl_record *record) {
+    dump_state *s = task->state;
+    identities *known = model_identities(task->model);
     record_ids subject = subject_of(record);
     record_ids ids = {etl_record_pid(record), etl_record_tid(record)};
     ids = ids.pid == ETL_NO_ID && ids.tid == ETL_NO_ID ? subject : ids;
     const process *p = process_of(known, &ids, record->ticks);
-    if (s->selected.patterns.count && !is_selected(s, p, ids.pid)) {
+    if (task->selection.patterns.count && !is_selected(&task->selection, p, ids.pid)) {
         const process *about = process_of(known, &subject, record->ticks);
-        if (!is_selected(s, about, subject.pid))
+        if (!is_selected(&task->selection, about, subject.pid))
             return true;
     }
     event_name words = event_name_of(s->catalog, record);
-    if (!matches_any(s->providers, words.provider, record) || !matches_any(s->names, words.name, NULL))
+    const dump_settings *asked = task->query.settings;
+    if (!matches_any(asked->providers, words.provider, record) || !matches_any(asked->names, words.name, NULL))
         return true;
     buffer_truncate(&s->fields, 0);
     s->malformed += event_append_fields_json(s->catalog, record, &s->fields) == FIELDS_MALFORMED;
-    const cell cells[] = {record->ticks ? cell_real(number_to_nanoseconds(etl_trace_seconds(job->trace, record->ticks)))
+    const cell cells[] = {record->ticks ? cell_real(number_to_nanoseconds(etl_trace_seconds(task->trace, record->ticks)))
                                         : cell_null(),
                           cell_count(record->cpu),
                           cell_id(ids.pid),
@@ -140,22 +144,24 @@ static bool dump_record(analysis_job *job, const etl_record *record) {
                           cell_text(words.name),
                           {.text = buffer_text(&s->fields), .kind = CELL_JSON}};
     s->written++;
-    return !s->fields.failed && s->rows->row(s->rows->context, cells);
+    return !memory_failed() && task->query.rows->row(task->query.rows->context, cells);
 }
 
-static etwperf_error *stream_records(analysis_job *job, const etl_filter *filter) {
-    dump_state *s = job->state;
-    static const char *const names[] = {"time_s", "cpu", "pid", "tid", "process", "provider", "name", "fields"};
+static etwperf_error *stream_records(analysis_task *task, const etl_filter *filter) {
+    dump_state *s = task->state;
+    static const column_spec columns[] = {
+        {"time_s", FACT_SECONDS, .flags = COLUMN_ID}, {"cpu", FACT_COUNT, .flags = COLUMN_ID}, {"pid", FACT_COUNT, .flags = COLUMN_ID},
+        {"tid", FACT_COUNT, .flags = COLUMN_ID}, {"process", FACT_TEXT}, {"provider", FACT_TEXT}, {"name", FACT_TEXT}, {"fields", .type = CELL_JSON},
+    };
     table heading = {.name = "records"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        table_add_column(&heading, names[i], i < 4 ? COLUMN_ID : 0, 0);
+    table_add_columns(&heading, columns, COUNT_OF(columns));
     etl_reader *reader = NULL;
-    etwperf_error *error = heading.memory.failed ? error_no_memory() : etl_reader_create(job->trace, filter, &reader);
+    etwperf_error *error = memory_failed() ? error_no_memory() : etl_reader_create(task->trace, filter, &reader);
     if (reader) {
-        uint64_t limit = options_count(job->options, "top", 0);
-        s->rows->begin(s->rows->context, &heading);
+        uint64_t limit = task->query.table.top;
+        task->query.rows->begin(task->query.rows->context, &heading);
         for (const etl_record *record; (!limit || s->written < limit) && (record = etl_reader_next(reader)) != NULL;)
-            if (window_holds(&job->window, record->ticks) && !dump_record(job, record))
+            if (window_holds(&task->window, record->ticks) && !dump_record(task, record))
                 break;
         /* The first pass has warned of all the damage, and this one may have stopped halfway. */
         warnings again = {0};
@@ -167,38 +173,45 @@ static etwperf_error *stream_records(analysis_job *job, const etl_filter *filter
     return error;
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    dump_state *s = job->state;
-    s->rows = job->rows;
-    s->providers = options_list(job->options, "provider");
-    s->names = options_list(job->options, "name");
-    etl_filter *filter = s->has_failed ? NULL : etl_filter_create();
+static etwperf_error *finish(analysis_task *task) {
+    dump_state *s = task->state;
+    etl_filter *filter = etl_filter_create();
     if (!filter)
         return error_no_memory();
     etl_filter_set_all(filter, ETL_TAKE);
-    etwperf_error *error = selection_init(&s->selected, model_identities(job->model), job->options);
-    if (!error)
-        error = stream_records(job, filter);
+    etwperf_error *error = stream_records(task, filter);
     free(filter);
-    warnings *w = &job->result->warnings;
-    selection_finish(&s->selected, s->written ? NULL : w);
+    warnings *w = &task->result->warnings;
+    if (!s->written)
+        selection_warn(&task->selection, w);
     if (!s->written && !warnings_have(w, "no_match"))
         warnings_add(w, "no_match", "no record matches; `etwperf info` lists the providers and names");
     if (s->malformed)
         warnings_add(w, "undecoded", "%s could not be decoded to the end; the rest is in the field \"undecoded\"",
                      number_of(s->malformed, "record", NULL).text);
-    return error || !s->fields.failed ? error : error_no_memory();
+    return error;
 }
 
-static void destroy(analysis_job *job) {
-    dump_state *s = job->state;
+static void destroy(analysis_task *task) {
+    dump_state *s = task->state;
     event_catalog_destroy(s->catalog);
     buffer_free(&s->fields);
 }
 
 const analysis_kind dump_analysis = {
     .name = "dump",
+    .summary = "Every record, decoded, as JSON Lines",
+    .description =
+        "Writes each record in time order, with its fields decoded where the format, the record itself or the trace "
+        "describes them, and in hex otherwise. -p keeps a record that a process logged, or that is about it.",
+    .examples = {{"dump trace.etl --top 100", "The first hundred records"},
+                 {"dump trace.etl --name CSwitch --from 1 --to 1.01", "Ten milliseconds of context switches"},
+                 {"dump trace.etl --provider \"*DotNET*\" -p app --format text",
+                  "What the .NET runtime logged in app.exe"}},
     .menu = {{dump_options, selection_options, window_options, symbol_options, reading_options}},
+    .default_format = "jsonl",
+    .settings_size = sizeof(dump_settings),
+    .read_options = read_options,
     .state_size = sizeof(dump_state),
     .start = start,
     .finish = finish,

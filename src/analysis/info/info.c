@@ -1,6 +1,7 @@
 /* What a trace holds, and what can be done with it. */
-#include "analysis/info/census.h"
+#include "analysis/info/record_counts.h"
 #include "analysis/info/inventory.h"
+#include "analysis/registry.h"
 #include "base/filetime.h"
 #include "etl/switch_batch.h"
 #include "events/code_notes.h"
@@ -14,15 +15,29 @@ static const option_spec info_options[] = {
 };
 
 typedef struct {
-    census kinds;
+    record_counts kinds;
     time_window window;
     uint64_t compact_switches;
     bool has_pdb_notes;
     uint8_t counter_count;
 } info_state;
 
+typedef struct {
+    bool lists_images;
+} info_settings;
+
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    (void)q;
+    *(info_settings *)settings = (info_settings){options_have(o, "images")};
+    return NULL;
+}
+
+static bool lists_images(const analysis_task *task) {
+    return ((const info_settings *)task->query.settings)->lists_images;
+}
+
 static void learn(info_state *s, const etl_record *record) {
-    census_learn(&s->kinds, record);
+    record_counts_learn(&s->kinds, record);
     s->has_pdb_notes = s->has_pdb_notes || note_kind_of(record) == NOTE_IMAGE_PDB;
 }
 
@@ -31,7 +46,7 @@ static NEVER_INLINE void count_any(info_state *s, const etl_record *record) {
         learn(s, record);
     if (!window_holds(&s->window, record->ticks))
         return;
-    census_count(&s->kinds, record);
+    record_counts_add(&s->kinds, record);
     if (record->hook == HOOK_SWITCH)
         s->counter_count = MAX_OF(s->counter_count, record->counter_count);
     else if (record->hook == HOOK_SWITCH_BATCH)
@@ -42,18 +57,18 @@ static bool peek(void *context, const etl_record *record) {
     info_state *s = context;
     /* Samples, stacks and the like only need counting. */
     if (record->hook > HOOK_SWITCH_BATCH && s->kinds.by_hook[record->hook] && window_holds(&s->window, record->ticks))
-        census_count(&s->kinds, record);
+        record_counts_add(&s->kinds, record);
     else
         count_any(s, record);
     return false;
 }
 
-static etwperf_error *start(analysis_job *job) {
-    info_state *s = job->state;
-    s->window = job->window;
-    etwperf_error *error = census_init(&s->kinds);
-    unsigned needs = NEED_KERNEL_PEEKS | (options_have(job->options, "images") ? NEED_MODULES : 0);
-    return error ? error : model_listen(job->model, &(model_listener){.context = s, .needs = needs, .peek = peek});
+static etwperf_error *start(analysis_task *task) {
+    info_state *s = task->state;
+    s->window = task->window;
+    etwperf_error *error = record_counts_init(&s->kinds);
+    unsigned needs = NEED_KERNEL_PEEKS | (lists_images(task) ? NEED_MODULES : 0);
+    return error ? error : model_listen(task->model, &(model_listener){.context = s, .needs = needs, .peek = peek});
 }
 
 static const char *windows_name(const etl_logfile *header) {
@@ -64,29 +79,30 @@ static const char *windows_name(const etl_logfile *header) {
                                                                               : "Windows";
 }
 
+/* Only a text can be unknown. */
 static void add_fact(table *t, const char *name, cell value) {
-    table_set(t, 0, table_add_column(t, name, 0, 0), value);
+    table_set(t, 0, TABLE_COLUMN(t, name, .type = value.kind == CELL_NULL ? CELL_TEXT : value.kind), value);
 }
 
 static uint64_t count_samples(const info_state *s) {
-    return census_of_hook(&s->kinds, HOOK_TIMER_SAMPLE) + census_of_hook(&s->kinds, HOOK_COUNTER_SAMPLE);
+    return record_counts_of_hook(&s->kinds, HOOK_TIMER_SAMPLE) + record_counts_of_hook(&s->kinds, HOOK_COUNTER_SAMPLE);
 }
 
 static uint64_t count_switches(const info_state *s) {
-    return census_of_hook(&s->kinds, HOOK_SWITCH) + s->compact_switches;
+    return record_counts_of_hook(&s->kinds, HOOK_SWITCH) + s->compact_switches;
 }
 
 static uint64_t count_stacks(const info_state *s) {
-    return census_of_hook(&s->kinds, HOOK_STACK) + census_of_hook(&s->kinds, HOOK_STACK_KERNEL_KEY) +
-           census_of_hook(&s->kinds, HOOK_STACK_USER_KEY);
+    return record_counts_of_hook(&s->kinds, HOOK_STACK) + record_counts_of_hook(&s->kinds, HOOK_STACK_KERNEL_KEY) +
+           record_counts_of_hook(&s->kinds, HOOK_STACK_USER_KEY);
 }
 
-static void add_trace(analysis_job *job) {
-    const info_state *s = job->state;
-    const etl_trace *trace = job->trace;
+static void add_trace(analysis_task *task) {
+    const info_state *s = task->state;
+    const etl_trace *trace = task->trace;
     const etl_logfile *header = trace->header;
-    const machine_facts *machine = model_machine(job->model);
-    table *t = result_add_table(job->result, "trace", TABLE_AS_LIST);
+    const machine_facts *machine = model_machine(task->model);
+    table *t = result_add_table(task->result, "trace", TABLE_AS_LIST);
     table_add_row(t);
     /* The product's name in the trace says 10 on Windows 11, so it is trusted only to tell a server. */
     bool is_server = machine->os_name && strstr(machine->os_name, "Server");
@@ -99,7 +115,7 @@ static void add_trace(analysis_job *job) {
     add_fact(t, "pointer_size", cell_count(header->pointer_size));
     add_fact(t, "cpus", cell_count(header->cpus));
     add_fact(t, "start_utc", cell_text(trace->start_time ? filetime_format((uint64_t)trace->start_time).text : NULL));
-    add_fact(t, "duration_s", cell_real(trace->duration_s));
+    table_set(t, 0, TABLE_COLUMN(t, "duration_s", FACT_SECONDS), cell_real(trace->duration_s));
     add_fact(t, "clock",
              cell_text(header->clock == ETL_CLOCK_CYCLES        ? "cycles"
                        : header->clock == ETL_CLOCK_SYSTEM_TIME ? "system time"
@@ -110,13 +126,13 @@ static void add_trace(analysis_job *job) {
     add_fact(t, "records", cell_count(records));
     add_fact(t, "samples", cell_count(count_samples(s)));
     add_fact(t, "switches", cell_count(count_switches(s)));
-    add_fact(t, "ready_events", cell_count(census_of_hook(&s->kinds, HOOK_READY_THREAD)));
+    add_fact(t, "ready_events", cell_count(record_counts_of_hook(&s->kinds, HOOK_READY_THREAD)));
     add_fact(t, "stacks", cell_count(count_stacks(s)));
     add_fact(t, "events_lost", cell_count(trace->events_lost));
     add_fact(t, "buffers_lost", cell_count(trace->buffers_lost));
 }
 
-/* Of WindowsPerf, or of `stat --etw`. */
+/* WindowsPerf and `stat --etw` log these. */
 static bool has_readings(const info_state *s) {
     for (size_t i = 0; i < s->kinds.kinds.count; i++) {
         const etl_record *example = &s->kinds.kinds.items[i]->example;
@@ -126,60 +142,86 @@ static bool has_readings(const info_state *s) {
     return false;
 }
 
-static void add_abilities(analysis_job *job) {
-    const info_state *s = job->state;
-    bool has_switches = count_switches(s) != 0;
-    const struct {
-        const char *command;
-        const char *gives;
-        bool is_available;
-        const char *how_to_record;
-    } abilities[] = {
-        {"counters", "CPU time", has_switches, "etwperf record --count cycles,instructions"},
-        {"counters", "exact counts", s->counter_count != 0, "etwperf record --count cycles,instructions"},
-        {"profile", "time samples", census_of_hook(&s->kinds, HOOK_TIMER_SAMPLE) != 0, "etwperf record --preset cpu"},
-        {"profile", "counter samples", census_of_hook(&s->kinds, HOOK_COUNTER_SAMPLE) != 0,
-         "etwperf record --preset ipc"},
-        {"profile", "call stacks", count_samples(s) && count_stacks(s), "etwperf record --stacks"},
-        {"timeline", "counts over time", has_switches || count_samples(s) || has_readings(s),
-         "etwperf record --count cycles,instructions"},
-        {"symbols", "PDB identities", s->has_pdb_notes, "etwperf record, or xperf -merge"},
-        {"wakeups", "idle wakeups", has_switches, "etwperf record --preset wakeups"},
-        {"wakeups", "wakers", has_switches && census_of_hook(&s->kinds, HOOK_READY_THREAD),
-         "etwperf record --preset wakeups"},
-    };
-    table *t = result_add_table(job->result, "abilities", TABLE_ALL_ROWS);
+static bool has_content(const info_state *s, uint32_t content) {
+    switch (content) {
+    case CONTENT_COUNTERS:
+        return s->counter_count;
+    case CONTENT_PDB_IDENTITIES:
+        return s->has_pdb_notes;
+    case CONTENT_READINGS:
+        return has_readings(s);
+    default:
+        return record_counts_of_hook(&s->kinds, (uint16_t)content);
+    }
+}
+
+static bool allows(const info_state *s, const analysis_ability *ability) {
+    for (size_t list = 0; list < COUNT_OF(ability->needs); list++) {
+        const uint32_t *needs = ability->needs[list];
+        bool is_met = !needs[0];
+        for (size_t i = 0; i < COUNT_OF(ability->needs[list]) && needs[i]; i++)
+            is_met |= has_content(s, needs[i]);
+        if (!is_met)
+            return false;
+    }
+    return true;
+}
+
+static void add_abilities(analysis_task *task) {
+    table *t = result_add_table(task->result, "abilities", TABLE_ALL_ROWS);
     t->title = "What it allows";
-    table_add_column(t, "command", COLUMN_KEY, 0);
-    table_add_column(t, "gives", COLUMN_KEY, 0);
-    table_add_column(t, "available", 0, 0);
-    table_add_column(t, "how_to_record", COLUMN_KEY, 0);
-    for (size_t i = 0; i < COUNT_OF(abilities); i++)
-        TABLE_APPEND(t, cell_text(abilities[i].command), cell_text(abilities[i].gives),
-                     cell_boolean(abilities[i].is_available),
-                     cell_text(abilities[i].is_available ? NULL : abilities[i].how_to_record));
+    TABLE_COLUMN(t, "command", KEY_TEXT);
+    TABLE_COLUMN(t, "gives", KEY_TEXT);
+    TABLE_COLUMN(t, "available", FACT_BOOLEAN);
+    TABLE_COLUMN(t, "how_to_record", FACT_TEXT, .flags = COLUMN_KEY);
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
+        for (const analysis_ability *ability = analyses[i]->abilities; ability && ability->gives; ability++) {
+            bool is_allowed = allows(task->state, ability);
+            TABLE_APPEND(t, cell_text(analyses[i]->name), cell_text(ability->gives), cell_boolean(is_allowed),
+                         cell_text(is_allowed ? NULL : ability->how_to_record));
+        }
+    }
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    info_state *s = job->state;
-    add_trace(job);
-    table *events = result_add_table(job->result, "events", 0);
+static etwperf_error *finish(analysis_task *task) {
+    info_state *s = task->state;
+    add_trace(task);
+    table *events = result_add_table(task->result, "events", 0);
     events->title = "Events";
-    census_fill_table(&s->kinds, events);
-    etwperf_error *error = inventory_add_tables(job);
-    sources_add_counters(job, sources_add_table(job, 0), s->counter_count);
-    add_abilities(job);
-    return error;
+    record_counts_fill_table(&s->kinds, events);
+    inventory_add_processes(task);
+    if (lists_images(task))
+        inventory_add_images(task);
+    selection_warn(&task->selection, &task->result->warnings);
+    sources_add_counters(task, sources_add_table(task, 0), s->counter_count);
+    add_abilities(task);
+    return NULL;
 }
 
-static void destroy(analysis_job *job) {
-    census_free(&((info_state *)job->state)->kinds);
+static void destroy(analysis_task *task) {
+    record_counts_free(&((info_state *)task->state)->kinds);
 }
+
+static const report_part report_parts[] = {
+    {INPUT_TRACE, WANT_TABLES, .tables = {{"trace", "trace", NULL}, {"processes", "processes", NULL}, {"sources", "sources", NULL}, {"events", "events", NULL}}},
+    {0},
+};
 
 const analysis_kind info_analysis = {
     .name = "info",
+    .summary = "What a trace holds, what it lost, and what it allows",
+    .description = "Shows the machine, the events, the processes and the sources of a trace, what was lost, which "
+                   "analyses it allows, and how to record for the others. FILE is an .etl, .etl.zip or .diagsession; "
+                   "several are read as the sessions of one recording.",
+    .examples = {{"info trace.etl", "What is in this trace, and can it be trusted?"},
+                 {"info trace.etl --table processes --top 0", "Every process, with its command line"},
+                 {"info trace.etl --table threads -p app", "The threads of app.exe"},
+                 {"info trace.etl --images --format json", "Everything, with each image and its PDB"}},
     .menu = {{selection_options, window_options, table_options, symbol_options, reading_options, info_options}},
     .shapes = WANT_TABLES,
+    .report_parts = report_parts,
+    .settings_size = sizeof(info_settings),
+    .read_options = read_options,
     .state_size = sizeof(info_state),
     .start = start,
     .finish = finish,

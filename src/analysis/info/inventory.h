@@ -4,7 +4,8 @@
 
 #include "query/analysis.h"
 
-/* Of the processes that -p selects, as far as they lived within the job's window. */
-etwperf_error *inventory_add_tables(analysis_job *job);
+/* Both cover the processes that -p selects, as far as they lived within the task's window. */
+void inventory_add_processes(analysis_task *task);
+void inventory_add_images(analysis_task *task);
 
 #endif

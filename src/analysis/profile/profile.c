@@ -4,7 +4,6 @@
 #include "analysis/profile/wperf.h"
 #include "base/number.h"
 #include "query/frame_resolver.h"
-#include "query/selection.h"
 #include "query/source_table.h"
 #include "result/metric.h"
 
@@ -34,7 +33,7 @@ typedef struct {
 } sample_run;
 
 typedef struct {
-    profile_settings settings;
+    wperf_profile wperf;
     stack_tally tally; /* From a sample_key to a count. */
     time_window window;
     bool keeps_code;
@@ -78,7 +77,8 @@ static void on_sample_without_code(void *context, const model_sample *event) {
     on_sample(context, &(model_sample){event->ticks, 0, {.thread = event->stack.thread}, event->period, event->cpu});
 }
 
-etwperf_error *profile_read_options(const options *o, unsigned wants, profile_settings *out) {
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    profile_settings *out = settings;
     const char *callers = options_text(o, "callers", NULL);
     const char *callees = options_text(o, "callees", NULL);
     bool is_tree = options_have(o, "tree");
@@ -87,31 +87,29 @@ etwperf_error *profile_read_options(const options *o, unsigned wants, profile_se
                               options_text(o, "source", NULL)};
     if ((callers != NULL) + (callees != NULL) + is_tree > 1)
         return error_new(ETWPERF_ERROR_USAGE, "choose one of --callers, --callees and --tree");
-    if (kind != VIEW_FLAT && !(wants & WANT_TABLES))
+    if (kind != VIEW_FLAT && !(q->wants & WANT_TABLES))
         return error_new(ETWPERF_ERROR_USAGE, "--callers, --callees and --tree give tables, and this format has none");
+    view_choice_adjust_keys(&out->view, &q->keys);
     return NULL;
 }
 
-static etwperf_error *start(analysis_job *job) {
-    profile_state *s = job->state;
-    etwperf_error *error = profile_read_options(job->options, job->wants, &s->settings);
-    if (error)
-        return error;
-    view_choice_adjust_keys(&s->settings.view, &job->keys);
+static etwperf_error *start(analysis_task *task) {
+    profile_state *s = task->state;
     s->tally = stack_tally_of_counts(1);
-    s->window = job->window;
-    s->keeps_code = job->keys.bits & KEYS_OF_CODE || job->wants & WANT_STACKS;
-    s->cpu_mask = job->wants & WANT_TABLES && grouping_needs_cpus(job) ? UINT16_MAX : 0;
+    s->window = task->window;
+    s->keeps_code = task->query.keys.bits & KEYS_OF_CODE || task->query.wants & WANT_STACKS;
+    s->cpu_mask = task->query.wants & WANT_TABLES && grouping_needs_cpus(task) ? UINT16_MAX : 0;
     unsigned needs = (s->keeps_code ? NEED_MODULES | NEED_SAMPLE_STACKS : 0) |
-                     (selection_wants_idle(job->options) ? NEED_IDLE_SAMPLES : 0);
-    error = model_listen(
-        job->model, &(model_listener){
-                        .context = s, .needs = needs, .on_sample = s->keeps_code ? on_sample : on_sample_without_code});
-    return error ? error : model_add_tally(job->model, &s->tally);
+                     (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
+    etwperf_error *error =
+        model_listen(task->model, &(model_listener){.context = s,
+                                                    .needs = needs,
+                                                    .on_sample = s->keeps_code ? on_sample : on_sample_without_code});
+    return error ? error : model_add_tally(task->model, &s->tally);
 }
 
 typedef struct {
-    analysis_job *job;
+    analysis_task *task;
     sample_set set;
     ARRAY(const sample_source *) sources; /* They have the same order as the set's. */
     frame_resolver *resolver;             /* NULL if nothing that is shown needs addresses. */
@@ -124,8 +122,8 @@ static int compare_sources(const void *left, const void *right) {
 }
 
 static etwperf_error *list_sources(trace_samples *t) {
-    const analysis_job *job = t->job;
-    const sample_sources *sources = model_sources(job->model);
+    const analysis_task *task = t->task;
+    const sample_sources *sources = model_sources(task->model);
     buffer silent = {0};
     for (size_t i = 0; i < sources->list.count; i++) {
         const sample_source *source = sources->list.items[i];
@@ -144,20 +142,20 @@ static etwperf_error *list_sources(trace_samples *t) {
         error = error_new(ETWPERF_ERROR_NO_DATA,
                           "%s: sampling of %s was switched on, but the trace has no samples. `etwperf doctor` tells "
                           "why a machine gives none; record again with: etwperf record --preset cpu",
-                          job->trace->name, buffer_text(&silent));
+                          task->trace->name, buffer_text(&silent));
     else if (!error && !t->sources.count)
         error =
             error_new(ETWPERF_ERROR_NO_DATA,
-                      "%s: the trace has no samples. Record them with: etwperf record --preset ipc", job->trace->name);
+                      "%s: the trace has no samples. Record them with: etwperf record --preset ipc", task->trace->name);
     else if (silent.size && !text_equal(buffer_text(&silent), "Timer"))
-        warnings_add(&job->result->warnings, "no_samples", "sampling of %s was switched on, but gave no samples",
+        warnings_add(&task->result->warnings, "no_samples", "sampling of %s was switched on, but gave no samples",
                      buffer_text(&silent));
     buffer_free(&silent);
-    return error ? error : error_wrap(samples_choose_source(&t->set, "the trace has"), "%s", job->trace->name);
+    return error ? error : error_wrap(samples_choose_source(&t->set, "the trace has"), "%s", task->trace->name);
 }
 
 static void add_group(trace_samples *t, const sample_key *key, uint64_t count, location_list *locations) {
-    const model *m = t->job->model;
+    const model *m = t->task->model;
     sample_period period = model_period(m, key->period);
     sample_group group = {
         .thread = model_thread(m, key->stack.thread), .count = count, .interval = period.interval, .cpu = key->cpu};
@@ -167,7 +165,7 @@ static void add_group(trace_samples *t, const sample_key *key, uint64_t count, l
     t->set.sources.items[group.source].lacks_interval |= !period.interval;
     t->selected += count;
     t->without_stack += key->stack.kernel || key->stack.user ? 0 : count;
-    if (t->job->wants & WANT_STACKS)
+    if (t->task->query.wants & WANT_STACKS)
         group.stack = frame_resolver_thread_stack(t->resolver, group.thread);
     locations->count = 0;
     if (t->resolver)
@@ -178,25 +176,22 @@ static void add_group(trace_samples *t, const sample_key *key, uint64_t count, l
     (void)array_push(&t->set.groups, group);
 }
 
-static etwperf_error *select_groups(trace_samples *t, const dict *counts) {
-    const analysis_job *job = t->job;
-    selection selected;
+static void select_groups(trace_samples *t, const dict *counts) {
+    analysis_task *task = t->task;
     location_list locations = {0};
-    etwperf_error *error = selection_init(&selected, model_identities(job->model), job->options);
     (void)array_reserve(&t->set.groups, dict_count(counts));
-    for (size_t i = 0; !error && i < dict_count(counts); i++) {
+    for (size_t i = 0; !memory_failed() && i < dict_count(counts); i++) {
         const sample_key *key = dict_key(dict_at(counts, i));
         uint64_t count = *(const uint64_t *)dict_value(dict_at(counts, i));
-        if (selection_admits(&selected, model_thread(job->model, key->stack.thread)->process, (double)count))
+        if (selection_admits(&task->selection, model_thread(task->model, key->stack.thread)->process, (double)count))
             add_group(t, key, count, &locations);
     }
-    selection_finish(&selected, &job->result->warnings);
+    selection_warn(&task->selection, &task->result->warnings);
     array_free(&locations);
-    return error;
 }
 
 static void warn_of_gaps(const trace_samples *t) {
-    warnings *w = &t->job->result->warnings;
+    warnings *w = &t->task->result->warnings;
     for (size_t i = 0; i < t->set.sources.count; i++)
         if (t->set.sources.items[i].lacks_interval)
             warnings_add(w, "unknown_interval",
@@ -210,75 +205,121 @@ static void warn_of_gaps(const trace_samples *t) {
                      t->without_stack == t->selected ? ". Record with --stacks" : "");
     if (!t->selected && !warnings_have(w, "no_match"))
         warnings_add(w, "no_match", "no samples are selected%s",
-                     selection_wants_idle(t->job->options) ? "" : "; --idle includes those of the Idle process");
+                     selection_wants_idle(&t->task->query.processes) ? ""
+                                                                     : "; --idle includes those of the Idle process");
 }
 
 static etwperf_error *name_functions(const trace_samples *t) {
-    const analysis_job *job = t->job;
-    if (!(job->wants & WANT_STACKS || job->keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE)))
+    const analysis_task *task = t->task;
+    if (!(task->query.wants & WANT_STACKS || task->query.keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE)))
         return NULL;
-    symbol_detail detail = job->wants & WANT_STACKS || t->set.settings->view.shows_inlines ? SYMBOL_INLINES
-                           : job->keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES
-                                                                                           : SYMBOL_FUNCTIONS;
+    symbol_detail detail = task->query.wants & WANT_STACKS || t->set.settings->view.shows_inlines ? SYMBOL_INLINES
+                           : task->query.keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES
+                                                                                                  : SYMBOL_FUNCTIONS;
     return frame_resolver_resolve(t->resolver, detail, "samples", NULL);
 }
 
-static void add_tables(analysis_job *job, sample_set *set) {
-    set->keys = grouping_keys(job, metric_allows_ipc(samples_source_names(set, &job->result->memory)));
+static void add_tables(analysis_task *task, sample_set *set) {
+    set->keys = grouping_keys(task, metric_allows_ipc(samples_source_names(set, &task->result->memory)));
     stack_view *view = samples_view(set);
-    table *t = stack_view_add_table(view, job->result, "profile");
+    table *t = stack_view_add_table(view, task->result, "profile");
     samples_fill_table(set, view, t);
     if (set->keys.bits == KEY_BIT(KEY_CPU))
         table_sort(t, 0, false);
     metric_add_standard_columns(t);
-    sources_add_table(job, TABLE_NOT_IN_TEXT);
+    sources_add_table(task, TABLE_NOT_IN_TEXT);
 }
 
-static void add_stacks(const analysis_job *job, sample_set *set) {
-    samples_add_stacks(set, text_file_name(job->trace->name));
-    for (size_t i = 0; i < job->result->warnings.list.count; i++)
-        stack_profile_comment(set->profile, "Warning: %s", job->result->warnings.list.items[i].message);
+static void add_stacks(const analysis_task *task, sample_set *set) {
+    samples_add_stacks(set, text_file_name(task->trace->name));
+    for (size_t i = 0; i < task->result->warnings.list.count; i++)
+        stack_profile_comment(set->profile, "Warning: %s", task->result->warnings.list.items[i].message);
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    profile_state *s = job->state;
-    trace_samples t = {.job = job, .set = {.settings = &s->settings, .model = job->model}};
-    samples_init(&t.set, job->result, job->wants);
+static etwperf_error *finish(analysis_task *task) {
+    profile_state *s = task->state;
+    trace_samples t = {.task = task, .set = {.settings = task->query.settings, .model = task->model}};
+    samples_init(&t.set, task->result, task->query.wants);
     for (size_t i = 0; i < RUN_COUNT; i++)
         add_samples(s, &s->runs[i].key, s->runs[i].count);
     etwperf_error *error = list_sources(&t);
     if (!error && s->keeps_code)
-        error = frame_resolver_create(job, t.set.profile, &t.resolver);
+        error = frame_resolver_create(task, t.set.profile, &t.resolver);
     if (!error)
-        error = select_groups(&t, &s->tally.entries);
+        select_groups(&t, &s->tally.entries);
     dict_free(&s->tally.entries);
     if (!error) {
         warn_of_gaps(&t);
         error = name_functions(&t);
     }
     frame_resolver_destroy(t.resolver);
-    if (!error && job->wants & WANT_TABLES)
-        add_tables(job, &t.set);
-    if (!error && job->wants & WANT_STACKS)
-        add_stacks(job, &t.set);
+    if (!error && task->query.wants & WANT_TABLES)
+        add_tables(task, &t.set);
+    if (!error && task->query.wants & WANT_STACKS)
+        add_stacks(task, &t.set);
     samples_free(&t.set);
     array_free(&t.sources);
     return error;
 }
 
-static void destroy(analysis_job *job) {
-    dict_free(&((profile_state *)job->state)->tally.entries);
+static etwperf_error *read_wperf(analysis_task *task, input_file *file) {
+    return wperf_profile_read(&((profile_state *)task->state)->wperf, task, file);
 }
+
+static etwperf_error *conclude(analysis_task *task) {
+    profile_state *s = task->state;
+    return s->wperf.runs.count ? wperf_profile_show(&s->wperf, task) : NULL;
+}
+
+static void destroy(analysis_task *task) {
+    profile_state *s = task->state;
+    dict_free(&s->tally.entries);
+    wperf_profile_free(&s->wperf);
+}
+
+static const analysis_ability abilities[] = {
+    {"time samples", "etwperf record --preset cpu", {{HOOK_TIMER_SAMPLE}}},
+    {"counter samples", "etwperf record --preset ipc", {{HOOK_COUNTER_SAMPLE}}},
+    {"call stacks", "etwperf record --stacks", {{CONTENT_SAMPLES}, {CONTENT_STACKS}}},
+    {0},
+};
+
+/* Nearly every trace has a minor process with few samples, and its row says so itself. */
+static const report_part report_parts[] = {
+    {INPUT_TRACE, WANT_TABLES | WANT_STACKS, .ignored_warning = "few_samples",
+     .tables = {{"profile", "profile", "Samples by process and thread"}}},
+    {INPUT_TRACE, WANT_TABLES, KEY_BIT(KEY_THREAD) | KEY_BIT(KEY_CLASS), .is_second_view = true,
+     .tables = {{"profile", "profile_by_thread", "Samples by thread"}}},
+    {INPUT_WPERF, WANT_TABLES | WANT_STACKS, .tables = {{"profile", "profile", "Samples by function"}}},
+    {0},
+};
 
 const analysis_kind profile_analysis = {
     .name = "profile",
+    .summary = "Where samples fall: by process, module, function or line",
+    .description = "Shows every sampled source side by side: S.samples fell in the row itself, S.total have it "
+                   "anywhere on their stack, and S.events is samples times the interval. Ratios such as IPC come from "
+                   "the events; a ~ marks one that rests on few samples. It also reads the JSON of `wperf sample` and "
+                   "`wperf record`.",
+    .examples = {{"profile trace.etl --by function", "Which function is busy, and which has poor IPC?"},
+                 {"profile trace.etl -p app --by line --sort LLCMisses", "The lines of app.exe that miss the cache"},
+                 {"profile trace.etl --callers \"*::Layout\"", "Who calls a function"},
+                 {"profile trace.etl -o cpu.pb.gz", "For go tool pprof"},
+                 {"profile trace.etl --source TotalCycles -o cycles.folded", "For flame graph tools"}},
     .menu = {{COMMON_OPTIONS, profile_options}},
     .shapes = WANT_TABLES | WANT_STACKS,
+    .inputs = INPUT_WPERF,
     .allowed_keys = KEYS_OF_THREAD | KEYS_OF_CPU | KEYS_OF_CODE,
-    .default_keys = "process",
+    .default_keys = KEY_BIT(KEY_PROCESS),
+    .is_comparable = true,
+    .abilities = abilities,
+    .report_parts = report_parts,
+    .settings_size = sizeof(profile_settings),
+    .read_options = read_options,
     .state_size = sizeof(profile_state),
     .start = start,
     .finish = finish,
+    .read_wperf = read_wperf,
+    .conclude = conclude,
     .destroy = destroy,
-    .run = profile_run,
 };

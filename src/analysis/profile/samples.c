@@ -1,6 +1,6 @@
 #include "analysis/profile/samples.h"
 
-#include "pmu/counter_names.h"
+#include "pmu/counters.h"
 
 /* A view gets these values for each source in turn. */
 enum { SAMPLES, EVENTS, SAMPLES_WITHOUT_INTERVAL, VALUES_PER_SOURCE };
@@ -66,10 +66,11 @@ static void add_columns(const sample_set *set, size_t index, arena *memory, colu
     unsigned share = is_main || !set->model ? COLUMN_SHARE : 0;
 
     /* Shares are of all the selected samples, whichever of them the view shows. */
-    view_column samples = {{arena_printf(memory, "%s.samples", source->name), COLUMN_SAMPLED | share, COST_COUNT},
-                           .value = source->is_unmeasured ? 0 : VIEW_VALUE(first + SAMPLES),
-                           .basis = VIEW_VALUE(first + SAMPLES),
-                           .whole = share ? (double)source->samples : 0};
+    view_column samples = {
+        {arena_printf(memory, "%s.samples", source->name), COLUMN_SAMPLED | share, COST_SAMPLES(NULL)},
+        .value = source->is_unmeasured ? 0 : VIEW_VALUE(first + SAMPLES),
+        .basis = VIEW_VALUE(first + SAMPLES),
+        .whole = share ? (double)source->samples : 0};
     samples.spec.samples = samples.spec.name;
     samples.spec.drop_rank = is_main ? 0 : is_of_calls ? 5 : 3;
     (void)array_push(out, samples);
@@ -78,6 +79,7 @@ static void add_columns(const sample_set *set, size_t index, arena *memory, colu
     total.spec.name = arena_printf(memory, "%s.total", source->name);
     total.spec.flags = COLUMN_SAMPLED | (has_totals ? share : COLUMN_NOT_IN_TEXT);
     total.spec.drop_rank = is_of_calls ? (is_main ? 0 : 3) : is_main && set->model ? 2 : 5;
+    total.spec.overlaps = "module,function,line";
     total.is_total = true;
     (void)array_push(out, total);
 
@@ -90,11 +92,16 @@ static void add_columns(const sample_set *set, size_t index, arena *memory, colu
                           .basis = samples.basis,
                           .needs_basis = source->lacks_interval,
                           .gaps = VIEW_VALUE(first + SAMPLES_WITHOUT_INTERVAL)};
+    events.spec.overlaps = is_of_calls ? total.spec.overlaps : NULL;
     (void)array_push(out, events);
 
     view_column time = events;
-    time.spec = (column_spec){is_of_calls ? "total_time_s" : "cpu_time_s", COLUMN_SAMPLED, 4, COST_SECONDS,
-                              .samples = events.spec.samples};
+    time.spec = (column_spec){is_of_calls ? "total_time_s" : "cpu_time_s",
+                              COLUMN_SAMPLED,
+                              4,
+                              COST_SECONDS,
+                              .samples = events.spec.samples,
+                              .overlaps = events.spec.overlaps};
     time.per = TIMER_INTERVALS_PER_S;
     if (source->is_timer)
         (void)array_push(out, time);

@@ -10,8 +10,6 @@ typedef struct {
     const char *source; /* NULL stands for the first one. */
 } profile_settings;
 
-etwperf_error *profile_read_options(const options *o, unsigned wants, profile_settings *out);
-
 /* A source that has samples somewhere in the input. */
 typedef struct {
     const char *name;

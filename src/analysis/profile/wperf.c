@@ -1,38 +1,25 @@
 /* `profile` for what `wperf sample` and `wperf record` write. A sample there is a stack of one frame. */
 #include "analysis/profile/wperf.h"
 
-#include "analysis/profile/samples.h"
 #include "base/number.h"
-#include "query/inputs.h"
-#include "query/selection.h"
 #include "result/metric.h"
 
 #define PROFILE_KEYS (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEYS_OF_CODE)
 
-typedef struct {
-    const input *source;
-    wperf_reader *reader;
-    const wperf_samples *samples;
-    bool is_selected;
-} sampled_run;
-
-typedef struct {
-    const analysis_request *request;
-    result *result;
-    profile_settings settings;
-    ARRAY(sampled_run) runs;
-    sample_set set; /* It has the sources of all runs, and the groups of one at a time. */
-} wperf_profile;
-
-static etwperf_error *check_options(wperf_profile *p, const input *first) {
-    static const char *const impossible[] = {"from", "to", "tree", "callers", "callees", "inline"};
-    const options *o = p->request->options;
-    for (size_t i = 0; i < COUNT_OF(impossible); i++)
-        if (options_have(o, impossible[i]))
-            return error_new(ETWPERF_ERROR_NO_DATA, "%s: WindowsPerf's samples have no times or stacks for --%s",
-                             first->name, impossible[i]);
-    etwperf_error *error = profile_read_options(o, p->request->wants, &p->settings);
-    return error ? error : keys_parse(options_list(o, "by"), "function", PROFILE_KEYS, &p->set.keys);
+static etwperf_error *check_query(wperf_profile *p, const query *q, const input_file *file) {
+    p->set.settings = q->settings;
+    const view_choice *view = &p->set.settings->view;
+    static const char *const view_names[] = {
+        [VIEW_CALLERS] = "callers", [VIEW_CALLEES] = "callees", [VIEW_TREE] = "tree"};
+    const char *impossible = q->from_s > 0         ? "from"
+                             : q->to_s > 0         ? "to"
+                             : view->shows_inlines ? "inline"
+                                                   : view_names[view->kind];
+    if (impossible)
+        return error_new(ETWPERF_ERROR_NO_DATA, "%s: WindowsPerf's samples have no times or stacks for --%s",
+                         file->name, impossible);
+    p->set.keys = q->keys.is_default ? keys_of(KEY_BIT(KEY_FUNCTION)) : q->keys;
+    return keys_check(&p->set.keys, PROFILE_KEYS);
 }
 
 /* Finds or adds the source. It returns 0 when out of memory. */
@@ -62,16 +49,14 @@ static void warn_of_gaps(const wperf_profile *p, const wperf_samples *samples, w
         warnings_add(w, "symbols_missing", "the file has no lines; record with wperf's --annotate");
 }
 
-static etwperf_error *read_run(wperf_profile *p, input *source) {
+etwperf_error *wperf_profile_read(wperf_profile *p, analysis_task *task, input_file *source) {
     sampled_run *run = array_add(&p->runs);
     if (!run)
         return error_no_memory();
     warnings w = {0};
     run->source = source;
-    etwperf_error *error =
-        source->is_text ? input_open_wperf(source, &w, &run->reader)
-                        : error_new(ETWPERF_ERROR_USAGE,
-                                    "%s is a trace, and cannot share a profile with WindowsPerf's files", source->name);
+    etwperf_error *error = check_query(p, &task->query, source);
+    error = error ? error : input_open_wperf(source, &w, &run->reader);
     const wperf_samples *samples = run->samples = error ? NULL : wperf_reader_samples(run->reader);
     if (!error && !(samples && samples->places.count))
         error = error_new(ETWPERF_ERROR_NO_DATA,
@@ -81,15 +66,16 @@ static etwperf_error *read_run(wperf_profile *p, input *source) {
                           source->name);
     if (samples && !error) {
         warn_of_gaps(p, samples, &w);
-        run->is_selected = selection_matches(&(process){.name = samples->program, .pid = ETL_NO_ID},
-                                             options_list(p->request->options, "process"));
+        run->is_selected =
+            selection_matches(&(process){.name = samples->program, .pid = ETL_NO_ID}, task->query.processes.patterns);
         if (!run->is_selected)
             warnings_add(&w, "no_match", "no process matches; the samples are of %s", samples->program);
         for (size_t i = 0; i < samples->events.count; i++)
             source_named(&p->set, samples->events.items[i].name);
     }
-    input_pass_on_warnings(source, &w, &p->result->warnings);
-    return error ? error : memory_check();
+    warnings_copy_about(&task->result->warnings, &w, source->name, NULL);
+    warnings_free(&w);
+    return error;
 }
 
 static const profile_module *module_named(stack_profile *stacks, const char *name) {
@@ -119,7 +105,7 @@ static void fill_set(wperf_profile *p, const sampled_run *run, const thread *onl
         set->sources.items[source].lacks_interval = !samples->events.items[i].interval;
     }
     const char *root =
-        p->runs.count > 1 ? arena_printf(&p->result->memory, "%s (%s)", samples->program, run->source->label) : NULL;
+        p->runs.count > 1 ? arena_printf(&set->profile->memory, "%s (%s)", samples->program, run->source->label) : NULL;
     uint32_t label =
         stack_profile_label(set->profile, LOCATION_PROCESS, samples->program, root ? root : samples->program);
     set->groups.count = 0;
@@ -154,13 +140,13 @@ static size_t add_rows(const wperf_profile *p, const sampled_run *run, table *t)
     return order + 1;
 }
 
-static etwperf_error *show_runs(wperf_profile *p) {
+etwperf_error *wperf_profile_show(wperf_profile *p, analysis_task *task) {
     etwperf_error *error = samples_choose_source(&p->set, "there are");
     if (error)
         return error_wrap(error, "%s", p->runs.items[0].source->name);
-    unsigned wants = p->request->wants;
-    samples_init(&p->set, p->result, wants);
-    table *t = wants & WANT_TABLES ? result_add_table(p->result, "profile", 0) : NULL;
+    unsigned wants = task->query.wants;
+    samples_init(&p->set, task->result, wants);
+    table *t = wants & WANT_TABLES ? result_add_table(task->result, "profile", 0) : NULL;
     size_t order = 0;
     for (const sampled_run *run = p->runs.items; run < p->runs.items + p->runs.count; run++) {
         process program = {.name = run->samples->program, .pid = ETL_NO_ID};
@@ -175,35 +161,12 @@ static etwperf_error *show_runs(wperf_profile *p) {
         table_sort(t, order, true);
         metric_add_standard_columns(t);
     }
-    return analysis_apply_table_options(p->result, p->request->options);
+    return NULL;
 }
 
-static etwperf_error *profile_of_wperf(const analysis_request *request, input_list *inputs, result **out) {
-    wperf_profile p = {.request = request, .result = result_create("profile")};
-    p.set.settings = &p.settings;
-    etwperf_error *error = p.result ? check_options(&p, inputs->list.items) : error_no_memory();
-    for (size_t i = 0; i < inputs->list.count && !error; i++)
-        error = read_run(&p, &inputs->list.items[i]);
-    if (!error && p.runs.count)
-        error = show_runs(&p);
-    for (size_t i = 0; i < p.runs.count; i++)
-        wperf_reader_close(p.runs.items[i].reader);
-    array_free(&p.runs);
-    samples_free(&p.set);
-    if (error)
-        result_destroy(p.result);
-    *out = error ? NULL : p.result;
-    return error;
-}
-
-etwperf_error *profile_run(const analysis_request *request, result **out) {
-    input_list inputs;
-    etl_trace *trace = NULL;
-    etwperf_error *error = inputs_open(request, &inputs);
-    if (!error)
-        error =
-            inputs.text_count ? profile_of_wperf(request, &inputs, out) : inputs_run_job(request, &inputs, &trace, out);
-    etl_trace_close(trace);
-    inputs_close(&inputs);
-    return error;
+void wperf_profile_free(wperf_profile *p) {
+    for (size_t i = 0; i < p->runs.count; i++)
+        wperf_reader_close(p->runs.items[i].reader);
+    array_free(&p->runs);
+    samples_free(&p->set);
 }

@@ -2,9 +2,25 @@
 #ifndef ANALYSIS_PROFILE_WPERF_H
 #define ANALYSIS_PROFILE_WPERF_H
 
-#include "query/analysis.h"
+#include "analysis/profile/samples.h"
 
-/* This is the analysis's `run`. It tells those files from traces, which get the usual pass. */
-etwperf_error *profile_run(const analysis_request *request, result **out);
+typedef struct {
+    const input_file *source;
+    wperf_reader *reader;
+    const wperf_samples *samples;
+    bool is_selected;
+} sampled_run;
+
+typedef struct {
+    ARRAY(sampled_run) runs;
+    sample_set set; /* It has the sources of all runs, and the groups of one at a time. */
+} wperf_profile;
+
+etwperf_error *wperf_profile_read(wperf_profile *p, analysis_task *task, input_file *source);
+
+/* Fills the task's result from all the files that were read. */
+etwperf_error *wperf_profile_show(wperf_profile *p, analysis_task *task);
+
+void wperf_profile_free(wperf_profile *p);
 
 #endif

@@ -1,27 +1,44 @@
-/* Everything that the input allows, in one result. What a single trace gives is in report_trace.c. */
-#include "analysis/report/report.h"
-
-#include "analysis/timeline/timeline.h"
+/* Everything that the input allows, in one result. Each analysis's descriptor says what it contributes. */
+#include "analysis/registry.h"
 #include "result/series_tables.h"
+
+/* That gives a bucket for each pixel or two of a chart, and as many processes as anyone will switch between. */
+enum { MAX_BUCKETS = 1000, MAX_OWNERS = 40 };
 
 static const option_spec report_options[] = {
     {"interval", 'i', OPTION_SECONDS, "TIME", "The timeline's shortest step; by default one that suits the length"},
     {0},
 };
 
-etwperf_error *report_options_for(const analysis_request *request, const analysis_kind *kind,
-                                  const char *const *assignments, options *out) {
-    etwperf_error *error = options_copy(out, request->options);
-    options_unset(out, "table");
-    return error ? error : options_assign(out, &kind->menu, assignments);
+typedef struct {
+    ARRAY(const report_part *) parts; /* There is one for each of the task's parts. */
+} report_state;
+
+static void add_parts(analysis_task *task) {
+    report_state *s = task->state;
+    query *q = &task->query;
+    q->series.max_buckets = MAX_BUCKETS;
+    q->series.merges_the_rest = true;
+    q->series.kept_owners = MAX_OWNERS;
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
+        for (const report_part *part = analyses[i]->report_parts; part && part->inputs; part++) {
+            unsigned wants = q->wants & WANT_STACKS ? part->wants : part->wants & ~WANT_STACKS;
+            analysis_task added = {.query = query_derive(q, analyses[i], wants, part->key_bits)};
+            /* These choose among series, and would make a table about something else. */
+            if (!(wants & WANT_SERIES))
+                added.query.series = (series_request){0};
+            /* WindowsPerf's events are by core in every view, so one part is enough for them. */
+            added.query.series.is_kernel_only = !(wants & WANT_SERIES) || part->is_second_view;
+            if (part->inputs & task->inputs->kind && array_push(&s->parts, part))
+                (void)array_push(&task->parts, added);
+        }
+    }
 }
 
-void report_take_table(result *r, result *from, const char *name, const char *new_name, const char *title) {
+static void take_table(result *r, result *from, const char *name, const char *new_name, const char *title) {
     table *source = result_find_table(from, name);
-    if (!source)
-        return;
-    table *taken = result_add_table(r, new_name, 0);
-    if (taken == &r->spare)
+    table *taken = source ? result_add_table(r, new_name, 0) : NULL;
+    if (!taken || memory_failed())
         return;
     const char *kept_name = taken->name;
     *taken = *source;
@@ -31,18 +48,52 @@ void report_take_table(result *r, result *from, const char *name, const char *ne
     taken->title = title ? arena_strdup(&r->memory, title) : NULL;
 }
 
-void report_add_missing(result *r, const char *part, const char *how_to_record) {
+static void add_missing(result *r, const char *part, const char *how_to_record) {
     table *t = result_find_table(r, "missing");
     if (!t) {
         t = result_add_table(r, "missing", TABLE_ALL_ROWS);
         t->title = "Not in this input";
-        table_add_column(t, "part", COLUMN_KEY, 0);
-        table_add_column(t, "how_to_record", COLUMN_KEY, 0);
+        TABLE_COLUMN(t, "part", KEY_TEXT);
+        TABLE_COLUMN(t, "how_to_record", KEY_TEXT);
     }
     TABLE_APPEND(t, cell_text(part), cell_text(how_to_record));
 }
 
-/* The totals of the series that no job has made a table of: for one trace, all but the kernel's. */
+static void add_missing_abilities(result *r, const table *abilities) {
+    size_t gives = table_find_column(abilities, "gives");
+    size_t how_to_record = table_find_column(abilities, "how_to_record");
+    for (size_t row = 0; row < abilities->row_count; row++)
+        if (table_get(abilities, row, how_to_record).kind == CELL_TEXT)
+            add_missing(r, table_get(abilities, row, gives).text, table_get(abilities, row, how_to_record).text);
+}
+
+/* Only one part need tell of a filter that matches nothing. */
+static void take_warnings(result *r, const report_part *part, const warnings *found) {
+    bool has_told_no_match = warnings_have(&r->warnings, "no_match");
+    for (size_t i = 0; i < found->list.count; i++) {
+        const warning *w = &found->list.items[i];
+        bool is_needless = (part->ignored_warning && text_equal(w->code, part->ignored_warning)) ||
+                           (has_told_no_match && text_equal(w->code, "no_match"));
+        if (!is_needless)
+            warnings_add(&r->warnings, w->code, "%s", w->message);
+    }
+}
+
+static void take_part(result *r, const report_part *part, result *found) {
+    if (!part->is_second_view)
+        take_warnings(r, part, &found->warnings);
+    for (size_t i = 0; i < COUNT_OF(part->tables) && part->tables[i].name; i++)
+        take_table(r, found, part->tables[i].name, part->tables[i].new_name, part->tables[i].title);
+    if (found->series.list.count)
+        series_set_take(&r->series, &found->series);
+    while (found->profiles.count && !memory_failed())
+        result_take_profile(r, found, found->profiles.items[0]->name);
+    const table *abilities = result_find_table(found, "abilities");
+    if (abilities)
+        add_missing_abilities(r, abilities);
+}
+
+/* The totals of the series that no part has made a table of. For one trace, those are all but the kernel's. */
 static void add_series_tables(result *r, bool has_kernel_tables) {
     series_set view = {0};
     for (size_t i = 0; i < r->series.list.count; i++) {
@@ -51,7 +102,8 @@ static void add_series_tables(result *r, bool has_kernel_tables) {
             continue;
         series_axis *axis = r->series.axes.items[series_set_axis_index(&r->series, s->axis)];
         bool is_new_axis = !view.axes.count || view.axes.items[view.axes.count - 1] != axis;
-        r->memory.failed |= !array_push(&view.list, s) || (is_new_axis && !array_push(&view.axes, axis));
+        if (array_push(&view.list, s) && is_new_axis)
+            (void)array_push(&view.axes, axis);
     }
     if (view.list.count) {
         table *by_owner = result_add_table(r, result_find_table(r, "counters") ? "counters_by_core" : "counters", 0);
@@ -62,126 +114,72 @@ static void add_series_tables(result *r, bool has_kernel_tables) {
     array_free(&view.axes);
 }
 
-/* Consumes an error that says only that the input lacks something. */
-static etwperf_error *unless_lacking(etwperf_error *error) {
-    if (!error || error->code != ETWPERF_ERROR_NO_DATA)
-        return error;
-    error_free(error);
-    return NULL;
+/* `info` reads no file of WindowsPerf, so it cannot say what those lack. */
+static void add_what_wperf_lacks(result *r) {
+    bool has_rounds = false;
+    for (size_t i = 0; i < r->series.axes.count; i++)
+        has_rounds |= r->series.axes.items[i]->buckets.count > 1;
+    if (!has_rounds)
+        add_missing(r, "counts over time", "wperf stat -t -m imix --json");
+    if (!result_find_table(r, "profile"))
+        add_missing(r, "samples by function", "wperf record -e ld_spec:100000 -c 1 --json -- app.exe");
+    add_missing(r, "processes and stacks", "etwperf record --preset cpu");
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++)
+        if (analyses[i]->is_comparable && !(analyses[i]->inputs & INPUT_WPERF) && analyses[i]->abilities)
+            add_missing(r, analyses[i]->abilities[0].gives, analyses[i]->abilities[0].how_to_record);
 }
 
-static etwperf_error *add_wperf_samples(const analysis_request *request, result *r) {
-    options o = {0};
-    analysis_request of_samples = *request;
-    of_samples.kind = &profile_analysis;
-    of_samples.options = &o;
-    of_samples.wants = WANT_TABLES | (request->wants & WANT_STACKS);
-    result *samples = NULL;
-    etwperf_error *error = report_options_for(request, &profile_analysis, (const char *[]){"by=function", NULL}, &o);
-    if (!error)
-        error = analysis_run(&of_samples, &samples);
-    options_free(&o);
+/* What the input merely lacks is no error, unless it lacks everything. */
+static etwperf_error *take_error(analysis_task *task) {
+    analysis_task *failed = NULL;
+    bool has_result = false;
+    for (analysis_task *part = task->parts.items; part < task->parts.items + task->parts.count; part++) {
+        has_result |= !part->error;
+        if (part->error && (!failed || failed->error->code == ETWPERF_ERROR_NO_DATA))
+            failed = part;
+    }
+    if (!failed || (has_result && failed->error->code == ETWPERF_ERROR_NO_DATA))
+        return NULL;
+    return error_take(&failed->error);
+}
+
+static etwperf_error *conclude(analysis_task *task) {
+    const report_state *s = task->state;
+    result *r = task->result;
+    etwperf_error *error = take_error(task);
     if (error)
         return error;
-    warnings_copy(&r->warnings, &samples->warnings);
-    report_take_table(r, samples, "profile", "profile", "Samples by function");
-    result_take_profile(r, samples, "samples");
-    result_destroy(samples);
-    return NULL;
-}
-
-static bool has_rounds(const result *r) {
-    for (size_t i = 0; i < r->series.axes.count; i++)
-        if (r->series.axes.items[i]->buckets.count > 1)
-            return true;
-    return false;
-}
-
-static bool can_be_read_again(const input_list *inputs) {
-    for (size_t i = 0; i < inputs->list.count; i++)
-        if (!inputs->list.items[i].is_text || text_equal(inputs->list.items[i].path, "-") ||
-            !os_file_is_seekable(inputs->list.items[i].file))
-            return false;
-    return true;
-}
-
-static void note_what_runs_lack(const input_list *inputs, result *r) {
-    if (inputs->text_count < inputs->list.count) {
+    for (size_t i = 0; i < task->parts.count && !memory_failed(); i++)
+        if (!task->parts.items[i].error)
+            take_part(r, s->parts.items[i], task->parts.items[i].result);
+    add_series_tables(r, task->inputs->kind == INPUT_TRACE);
+    if (task->inputs->kind == INPUT_WPERF)
+        add_what_wperf_lacks(r);
+    else if (task->inputs->kind != INPUT_TRACE)
         warnings_add(&r->warnings, "not_measured",
                      "these are several runs, so the report has only their timelines and totals. For stacks and "
                      "wakeups, make a report of each trace alone");
-        return;
-    }
-    if (!has_rounds(r))
-        report_add_missing(r, "counts over time", "wperf stat -t -m imix --json");
-    if (!result_find_table(r, "profile"))
-        report_add_missing(r, "samples by function", "wperf record -e ld_spec:100000 -c 1 --json -- app.exe");
-    report_add_missing(r, "processes and stacks", "etwperf record --preset cpu");
-    report_add_missing(r, "idle wakeups", "etwperf record --preset wakeups");
+    return NULL;
 }
 
-/* WindowsPerf's files, or traces of several recordings. */
-static etwperf_error *report_on_runs(const analysis_request *request, input_list *inputs, result *r) {
-    options o = {0};
-    analysis_request of_series = *request;
-    of_series.kind = &timeline_analysis;
-    of_series.options = &o;
-    of_series.wants = WANT_SERIES;
-    etwperf_error *error =
-        report_options_for(request, &timeline_analysis, (const char *[]){REPORT_TIMELINE_BOUNDS, NULL}, &o);
-    if (!error)
-        error = timeline_read_inputs(&of_series, inputs, r);
-    options_free(&o);
-    timeline_order(&r->series, NULL, 0);
-
-    /* Samples come in a small file, alone or with one count. */
-    if (!error && !has_rounds(r) && can_be_read_again(inputs)) {
-        error = unless_lacking(add_wperf_samples(request, r));
-    } else if (error && error->code == ETWPERF_ERROR_NO_DATA && !r->series.list.count && can_be_read_again(inputs)) {
-        etwperf_error *of_samples = add_wperf_samples(request, r);
-        if (!of_samples)
-            error = unless_lacking(error);
-        error_free(of_samples);
-    }
-    add_series_tables(r, false);
-    note_what_runs_lack(inputs, r);
-    return error;
-}
-
-static etwperf_error *report_on_inputs(const analysis_request *request, input_list *inputs, result *r) {
-    if (inputs->text_count)
-        return report_on_runs(request, inputs, r);
-    etl_trace *trace = NULL;
-    etwperf_error *error = inputs_open_trace(inputs->list.items, inputs->list.count, &request->on_progress, &trace);
-    if (error && inputs->list.count > 1) {
-        error_free(error);
-        return report_on_runs(request, inputs, r);
-    }
-    if (!error)
-        error = report_on_trace(request, trace, r);
-    etl_trace_close(trace);
-    add_series_tables(r, true);
-    return error;
-}
-
-static etwperf_error *run(const analysis_request *request, result **out) {
-    input_list inputs;
-    etwperf_error *error = inputs_open(request, &inputs);
-    result *r = error ? NULL : result_create(request->kind->name);
-    if (!error)
-        error = r ? report_on_inputs(request, &inputs, r) : error_no_memory();
-    inputs_close(&inputs);
-    if (!error)
-        error = result_check(r);
-    if (error)
-        result_destroy(r);
-    *out = error ? NULL : r;
-    return error;
+static void destroy(analysis_task *task) {
+    array_free(&((report_state *)task->state)->parts);
 }
 
 const analysis_kind report_analysis = {
     .name = "report",
+    .summary = "One HTML page with timelines, tables and flame graphs",
+    .description = "Runs every analysis that the input allows, in one pass, and writes a page that opens from disk and "
+                   "needs no network. It goes to report.html unless -o names another file.",
+    .examples = {{"report trace.etl --open", "Write report.html and show it"},
+                 {"report run.json -o run.html", "Graphs of a WindowsPerf timeline"},
+                 {"report trace.etl -p app --from 2 --to 3 -o app.trace.json", "A second's slices, for Perfetto"}},
     .menu = {{selection_options, window_options, report_options, round_options, symbol_options, reading_options}},
+    .default_format = "html",
     .shapes = WANT_TABLES | WANT_STACKS | WANT_SERIES,
-    .run = run,
+    .inputs = INPUT_ANY,
+    .state_size = sizeof(report_state),
+    .add_parts = add_parts,
+    .conclude = conclude,
+    .destroy = destroy,
 };

@@ -1,7 +1,6 @@
 /* Each module's identity, whether its symbols can be found, and how much that matters. */
 #include "base/number.h"
 #include "query/frame_resolver.h"
-#include "query/selection.h"
 
 static const option_spec symbols_options[] = {
     {"fetch", 0, OPTION_FLAG, NULL, "Download what the path's servers have, for work offline"},
@@ -17,21 +16,21 @@ static const char *const state_names[] = {
 };
 
 static const column_spec columns[] = {
-    {"module", COLUMN_KEY, .drop_rank = 0},
-    {"samples", COLUMN_SHARE, .drop_rank = 0},
-    {"state", 0, .drop_rank = 0},
-    {"pdb", COLUMN_KEY, .drop_rank = 2},
-    {"pdb_key", COLUMN_KEY, .drop_rank = 1},
-    {"file", COLUMN_KEY, .drop_rank = 3},
-    {"detail", COLUMN_KEY, .drop_rank = 1},
-    {"path", COLUMN_KEY | COLUMN_NOT_IN_TEXT, .drop_rank = 0},
-    {"size", COLUMN_NOT_IN_TEXT, .drop_rank = 0},
-    {"timestamp", COLUMN_ID | COLUMN_NOT_IN_TEXT, .drop_rank = 0},
+    {"module", KEY_TEXT},
+    {"samples", COST_COUNT, .flags = COLUMN_SHARE},
+    {"state", FACT_TEXT},
+    {"pdb", KEY_TEXT, .drop_rank = 2},
+    {"pdb_key", KEY_TEXT, .drop_rank = 1},
+    {"file", KEY_TEXT, .drop_rank = 3},
+    {"detail", KEY_TEXT, .drop_rank = 1},
+    {"path", KEY_TEXT, .flags = COLUMN_NOT_IN_TEXT},
+    {"size", FACT_COUNT, .unit = "bytes", .flags = COLUMN_NOT_IN_TEXT},
+    {"timestamp", FACT_COUNT, .flags = COLUMN_ID | COLUMN_NOT_IN_TEXT},
 };
 
 typedef struct {
     model_stack stack;
-    uint64_t ip; /* 0 for a wakeup's stack. */
+    uint64_t ip; /* It is 0 for a wakeup's stack. */
 } stack_use;
 
 typedef struct {
@@ -41,12 +40,22 @@ typedef struct {
 } module_use;
 
 typedef struct {
-    stack_tally tally; /* Of samples. */
+    stack_tally tally; /* It counts samples. */
     time_window window;
-    ARRAY(module_use) modules; /* By index. */
+    ARRAY(module_use) modules; /* A module's index is its place here. */
     bool has_uses;
-    bool failed;
 } usage_state;
+
+typedef struct {
+    bool fetches;
+    bool lists_all;
+} symbols_settings;
+
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    (void)q;
+    *(symbols_settings *)settings = (symbols_settings){options_have(o, "fetch"), options_have(o, "all")};
+    return NULL;
+}
 
 static void count_use(usage_state *s, int64_t ticks, stack_use use, uint64_t samples) {
     uint64_t *count = window_holds(&s->window, ticks) ? dict_put_value(&s->tally.entries, &use, sizeof use) : NULL;
@@ -64,57 +73,56 @@ static void on_wakeup(void *context, const model_wakeup *event) {
         count_use(context, event->ticks, (stack_use){event->waker, event->dpc_routine}, 0);
 }
 
-static etwperf_error *start(analysis_job *job) {
-    usage_state *s = job->state;
+static etwperf_error *start(analysis_task *task) {
+    usage_state *s = task->state;
     s->tally = stack_tally_of_counts(1);
-    s->window = job->window;
+    s->window = task->window;
     unsigned needs = NEED_MODULES | NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS |
-                     (selection_wants_idle(job->options) ? NEED_IDLE_SAMPLES : 0);
+                     (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
     etwperf_error *error = model_listen(
-        job->model, &(model_listener){.context = s, .needs = needs, .on_sample = on_sample, .on_wakeup = on_wakeup});
-    return error ? error : model_add_tally(job->model, &s->tally);
+        task->model, &(model_listener){.context = s, .needs = needs, .on_sample = on_sample, .on_wakeup = on_wakeup});
+    return error ? error : model_add_tally(task->model, &s->tally);
 }
 
-static void touch(analysis_job *job, code_image *image, bool is_use, uint64_t samples) {
-    usage_state *s = job->state;
-    const code_module *module = image ? code_map_module(model_code(job->model), image) : NULL;
+static void touch(analysis_task *task, code_image *image, bool is_use, uint64_t samples) {
+    usage_state *s = task->state;
+    const code_module *module = image ? code_map_module(model_code(task->model), image) : NULL;
     if (!module)
         return;
-    if (!array_extend_to(&s->modules, module->index + 1u)) {
-        s->failed = true;
+    if (!array_extend_to(&s->modules, module->index + 1u))
         return;
-    }
     module_use *use = &s->modules.items[module->index];
     *use = (module_use){module, use->samples + samples, use->is_touched || is_use};
     s->has_uses |= is_use;
 }
 
-static void find_uses(analysis_job *job, selection *selected) {
-    const usage_state *s = job->state;
-    code_map *code = model_code(job->model);
+static void find_uses(analysis_task *task) {
+    selection *selected = &task->selection;
+    const usage_state *s = task->state;
+    code_map *code = model_code(task->model);
     for (size_t i = 0; i < dict_count(&s->tally.entries); i++) {
         const stack_use *use = dict_key(dict_at(&s->tally.entries, i));
         uint64_t samples = *(const uint64_t *)dict_value(dict_at(&s->tally.entries, i));
-        const process *p = model_thread(job->model, use->stack.thread)->process;
+        const process *p = model_thread(task->model, use->stack.thread)->process;
         /* A DPC's stack is that of whichever thread it interrupted, the idle one as often as not. */
         if (!selection_admits(selected, p, (double)samples) && (samples || p->pid))
             continue;
-        touch(job, code_map_image_at(code, p, use->ip, use->stack.epoch), true, samples);
+        touch(task, code_map_image_at(code, p, use->ip, use->stack.epoch), true, samples);
         for (size_t half = 0; half < 2; half++) {
             frame_list frames =
-                stack_store_frames(model_stacks(job->model), half ? use->stack.user : use->stack.kernel);
+                stack_store_frames(model_stacks(task->model), half ? use->stack.user : use->stack.kernel);
             for (size_t frame = 0; frame < frames.count; frame++)
-                touch(job, code_map_image_at(code, p, frames.items[frame] - 1, use->stack.epoch), true, 0);
+                touch(task, code_map_image_at(code, p, frames.items[frame] - 1, use->stack.epoch), true, 0);
         }
     }
     for (size_t i = 0; i < code->images.count; i++)
         if (!code->images.items[i]->process || selection_admits(selected, code->images.items[i]->process, 0))
-            touch(job, code->images.items[i], false, 0);
+            touch(task, code->images.items[i], false, 0);
 }
 
-static etwperf_error *add_rows(analysis_job *job, symbolizer *finder, table *t) {
-    const usage_state *s = job->state;
-    bool lists_all = options_have(job->options, "all") || !s->has_uses;
+static etwperf_error *add_rows(analysis_task *task, symbolizer *finder, table *t) {
+    const usage_state *s = task->state;
+    bool lists_all = ((const symbols_settings *)task->query.settings)->lists_all || !s->has_uses;
     size_t untouched = 0;
     size_t unfetched = 0;
     for (size_t i = 0; i < s->modules.count; i++) {
@@ -134,52 +142,57 @@ static etwperf_error *add_rows(analysis_job *job, symbolizer *finder, table *t) 
                      cell_count_if_known(identity->timestamp));
     }
     if (unfetched)
-        result_note(job->result, "--fetch asks the symbol servers for the %s not fetched.",
+        result_note(task->result, "--fetch asks the symbol servers for the %s not fetched.",
                     number_of(unfetched, "module", NULL).text);
     if (untouched)
-        result_note(job->result, "--all adds %s that no sample or stack touches.",
+        result_note(task->result, "--all adds %s that no sample or stack touches.",
                     number_of(untouched, "module", NULL).text);
     return NULL;
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    const usage_state *s = job->state;
-    if (!model_code(job->model)->images.count)
+static etwperf_error *finish(analysis_task *task) {
+    if (!model_code(task->model)->images.count)
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: the trace lists no modules. Record them with: etwperf record",
-                         job->trace->name);
-    selection selected;
-    etwperf_error *error = selection_init(&selected, model_identities(job->model), job->options);
-    if (error)
-        return error;
-    find_uses(job, &selected);
-    selection_finish(&selected, &job->result->warnings);
-    if (s->failed || code_map_failed(model_code(job->model)))
-        return error_no_memory();
+                         task->trace->name);
+    find_uses(task);
+    selection_warn(&task->selection, &task->result->warnings);
 
-    table *t = result_add_table(job->result, "symbols", 0);
+    table *t = result_add_table(task->result, "symbols", 0);
     table_add_columns(t, columns, COUNT_OF(columns));
-    symbolizer_options settings = {.symbol_path = options_text(job->options, "symbols", NULL),
-                                   .offline = !options_have(job->options, "fetch"),
-                                   .retry_misses = options_have(job->options, "fetch")};
+    bool fetches = ((const symbols_settings *)task->query.settings)->fetches;
+    symbolizer_options settings = {.symbol_path = task->query.symbol_path, .offline = !fetches, .retry_misses = fetches};
     symbolizer *finder = NULL;
-    error = namer_create_symbolizer(job, &settings, &finder);
+    etwperf_error *error = namer_create_symbolizer(task, &settings, &finder);
     if (!error)
-        error = add_rows(job, finder, t);
+        error = add_rows(task, finder, t);
     symbolizer_destroy(finder);
     table_sort(t, table_find_column(t, "samples"), true);
     return error;
 }
 
-static void destroy(analysis_job *job) {
-    usage_state *s = job->state;
+static void destroy(analysis_task *task) {
+    usage_state *s = task->state;
     dict_free(&s->tally.entries);
     array_free(&s->modules);
 }
 
+static const analysis_ability abilities[] = {
+    {"PDB identities", "etwperf record, or xperf -merge", {{CONTENT_PDB_IDENTITIES}}},
+    {0},
+};
+
 const analysis_kind symbols_analysis = {
     .name = "symbols",
+    .summary = "Which modules have symbols, and why the others have none",
+    .description = "Lists the modules that samples and stacks touch, each with the identity of its PDB and the file "
+                   "that matches it, or the reason that none does. It uses the network only with --fetch.",
+    .examples = {{"symbols trace.etl --symbols C:\\build\\out", "Why are there no function names?"},
+                 {"symbols trace.etl --fetch", "Fill the cache from the servers in _NT_SYMBOL_PATH"}},
     .menu = {{symbols_options, selection_options, window_options, table_options, symbol_options, reading_options}},
     .shapes = WANT_TABLES,
+    .abilities = abilities,
+    .settings_size = sizeof(symbols_settings),
+    .read_options = read_options,
     .state_size = sizeof(usage_state),
     .start = start,
     .finish = finish,

@@ -1,27 +1,26 @@
-#include "analysis/timeline/kernel_tally.h"
+#include "analysis/timeline/kernel.h"
 #include "query/grouping.h"
-#include "query/selection.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    ARRAY(kernel_tally *) tallies;
+    ARRAY(thread_tracks *) threads;
     size_t row; /* In the table of keys. */
     double weight;
-} tally_group;
+} thread_group;
 
 typedef struct {
     kernel_timeline *k;
     series_axis *axis;
     table keys;
-    ARRAY(tally_group) groups;
+    ARRAY(thread_group) groups;
     arena memory;
 } row_builder;
 
-static double weight_of(const kernel_timeline *k, const kernel_tally *tally) {
-    double weight = series_track_sum(&tally->tracks[TRACK_TIME]);
-    for (size_t i = 0; !k->has_switches && i < tally->samples.count; i++)
-        weight += series_track_sum(&tally->samples.items[i]);
+static double weight_of(const kernel_timeline *k, const thread_tracks *of_thread) {
+    double weight = series_track_sum(&of_thread->tracks[TRACK_TIME]);
+    for (size_t i = 0; !k->slices.has_switches && i < of_thread->samples.count; i++)
+        weight += series_track_sum(&of_thread->samples.items[i]);
     return weight;
 }
 
@@ -34,53 +33,44 @@ static key_list kernel_keys(const key_list *asked) {
     return keys;
 }
 
-static etwperf_error *group_tallies(row_builder *b) {
+static void group_threads(row_builder *b) {
     kernel_timeline *k = b->k;
-    selection selected;
-    etwperf_error *error = selection_init(&selected, model_identities(k->job->model), k->job->options);
-    if (error)
-        return error;
-    key_list asked = grouping_keys(k->job, false);
+    key_list asked = grouping_keys(k->task, false);
     key_list keys = kernel_keys(&asked);
     grouping rows;
-    grouping_init(&rows, k->job->model, &keys, &b->keys);
-    for (size_t i = 0; i < k->tallies.count && !error; i++) {
-        kernel_tally *tally = k->tallies.items[i];
-        row_facts facts = {.thread = model_thread(k->job->model, tally->thread), .cpu = tally->cpu};
-        double weight = weight_of(k, tally);
-        if (!selection_admits(&selected, facts.thread->process, weight))
+    grouping_init(&rows, k->task->model, &keys, &b->keys);
+    for (size_t i = 0; i < k->threads.count; i++) {
+        thread_tracks *of_thread = k->threads.items[i];
+        row_facts facts = {.thread = model_thread(k->task->model, of_thread->thread), .cpu = of_thread->cpu};
+        double weight = weight_of(k, of_thread);
+        if (!selection_admits(&k->task->selection, facts.thread->process, weight))
             continue;
         size_t row = grouping_row(&rows, &facts);
-        if (!array_extend_to(&b->groups, row + 1) || !array_push(&b->groups.items[row].tallies, tally)) {
-            error = error_no_memory();
+        if (!array_extend_to(&b->groups, row + 1) || !array_push(&b->groups.items[row].threads, of_thread))
             break;
-        }
         b->groups.items[row].row = row;
         b->groups.items[row].weight += weight;
     }
-    grouping_finish(&rows);
-    selection_finish(&selected, k->view->warnings);
-    return error;
+    grouping_free(&rows);
+    selection_warn(&k->task->selection, k->view->warnings);
 }
 
 static int busiest_first(const void *a, const void *b) {
-    const tally_group *x = a;
-    const tally_group *y = b;
+    const thread_group *x = a;
+    const thread_group *y = b;
     return x->weight != y->weight ? ORDER_OF(y->weight, x->weight) : ORDER_OF(x->row, y->row);
 }
 
 /* Leaves one group without a row for all but the busiest. */
-static bool merge_the_rest(row_builder *b, size_t kept) {
-    tally_group *rest = &b->groups.items[kept];
+static void merge_the_rest(row_builder *b, size_t kept) {
+    thread_group *rest = &b->groups.items[kept];
     rest->row = SIZE_MAX;
-    bool fits = true;
     for (; b->groups.count > kept + 1; b->groups.count--) {
-        tally_group *last = &b->groups.items[b->groups.count - 1];
-        for (size_t i = 0; i < last->tallies.count; i++)
-            fits = fits && array_push(&rest->tallies, last->tallies.items[i]);
-        array_free(&last->tallies);
+        thread_group *last = &b->groups.items[b->groups.count - 1];
+        for (size_t i = 0; i < last->threads.count; i++)
+            (void)array_push(&rest->threads, last->threads.items[i]);
+        array_free(&last->threads);
     }
-    return fits;
 }
 
 static void append_title(buffer *title, const series_label *label) {
@@ -99,20 +89,19 @@ static series_owner *owner_of(row_builder *b, size_t row) {
     for (size_t i = 0; i < b->keys.columns.count; i++) {
         const column *c = &b->keys.columns.items[i];
         bool is_rest = row == SIZE_MAX && text_equal(c->name, "process");
-        labels[i] = (series_label){c->name, is_rest ? cell_text("[other]") : table_get(&b->keys, row, i), c->flags};
+        labels[i] = (series_label){c->name, is_rest ? cell_text("[other]") : table_get(&b->keys, row, i), c->type,
+                                   c->merge, c->flags};
         append_title(&title, &labels[i]);
     }
     series_owner *owner =
         view_add_owner(b->k->view, title.size ? buffer_text(&title) : "all", labels, b->keys.columns.count);
-    b->memory.failed |= title.failed;
     buffer_free(&title);
     return owner;
 }
 
 /* NULL when out of memory. */
-static reading *add_reading(row_builder *b, reading_set *set, const char *name, const char *unit) {
+static reading *add_reading(reading_set *set, const char *name, const char *unit) {
     reading *added = name ? array_add(&set->readings) : NULL;
-    b->memory.failed |= !added;
     if (added)
         *added = (reading){.name = name, .note = "", .unit = unit, .event_index = UINT32_MAX};
     return added;
@@ -130,35 +119,35 @@ static void divide(series_track *track, double divisor) {
     }
 }
 
-static void add_track(row_builder *b, reading_set *set, const tally_group *group, size_t track, const char *name) {
+static void add_track(row_builder *b, reading_set *set, const thread_group *group, size_t track, const char *name) {
     bool is_time = track == TRACK_TIME || track == TRACK_COUNTED_TIME;
-    reading *r = add_reading(b, set, name, is_time ? "s" : "events");
+    reading *r = add_reading(set, name, is_time ? "s" : "events");
     if (!r)
         return;
-    for (size_t i = 0; i < group->tallies.count; i++)
-        series_track_merge(&r->values, &group->tallies.items[i]->tracks[track], 1, b->axis);
+    for (size_t i = 0; i < group->threads.count; i++)
+        series_track_merge(&r->values, &group->threads.items[i]->tracks[track], 1, b->axis);
     if (is_time)
-        divide(&r->values, (double)b->k->job->trace->ticks_per_s);
+        divide(&r->values, (double)b->k->task->trace->ticks_per_s);
     r->is_operand_only = track == TRACK_COUNTED_TIME;
     set_total(r);
 }
 
 /* False, and nothing is added, if it is to be weighed by an interval that the trace does not give. */
-static bool merge_samples(row_builder *b, reading *r, const tally_group *group, const sample_source *source,
+static bool merge_samples(row_builder *b, reading *r, const thread_group *group, const sample_source *source,
                           bool by_interval) {
-    for (size_t i = 0; r && i < group->tallies.count; i++) {
-        kernel_tally *tally = group->tallies.items[i];
-        for (uint32_t p = 0; p < tally->samples.count; p++) {
-            if (!tally->samples.items[p].points.count)
+    for (size_t i = 0; r && i < group->threads.count; i++) {
+        thread_tracks *of_thread = group->threads.items[i];
+        for (uint32_t p = 0; p < of_thread->samples.count; p++) {
+            if (!of_thread->samples.items[p].points.count)
                 continue;
-            sample_period period = model_period(b->k->job->model, p);
+            sample_period period = model_period(b->k->task->model, p);
             if (period.source != source)
                 continue;
             if (by_interval && !period.interval) {
                 array_free(&r->values.points);
                 return false;
             }
-            series_track_merge(&r->values, &tally->samples.items[p], by_interval ? period.interval : 1, b->axis);
+            series_track_merge(&r->values, &of_thread->samples.items[p], by_interval ? period.interval : 1, b->axis);
         }
     }
     if (r)
@@ -166,12 +155,12 @@ static bool merge_samples(row_builder *b, reading *r, const tally_group *group, 
     return r != NULL;
 }
 
-static void add_source(row_builder *b, reading_set *set, const tally_group *group, const sample_source *source) {
-    merge_samples(b, add_reading(b, set, arena_printf(&b->memory, "%s.samples", source->name), "events"), group, source,
+static void add_source(row_builder *b, reading_set *set, const thread_group *group, const sample_source *source) {
+    merge_samples(b, add_reading(set, arena_printf(&b->memory, "%s.samples", source->name), "events"), group, source,
                   false);
     if (source->id == TIMER_SOURCE_ID)
         return;
-    reading *events = add_reading(b, set, arena_printf(&b->memory, "%s.events", source->name), "events");
+    reading *events = add_reading(set, arena_printf(&b->memory, "%s.events", source->name), "events");
     if (merge_samples(b, events, group, source, true))
         events->is_operand_only = true;
     else if (events)
@@ -179,41 +168,41 @@ static void add_source(row_builder *b, reading_set *set, const tally_group *grou
 }
 
 /* Without switches, the timer's samples are all that tells CPU time. */
-static void add_sampled_time(row_builder *b, reading_set *set, const tally_group *group, const sample_source *timer) {
-    reading *time = add_reading(b, set, "sampled_time_s", "s");
+static void add_sampled_time(row_builder *b, reading_set *set, const thread_group *group, const sample_source *timer) {
+    reading *time = add_reading(set, "sampled_time_s", "s");
     if (merge_samples(b, time, group, timer, true))
         divide(&time->values, TIMER_INTERVALS_PER_S);
     else if (time)
         set->readings.count--;
 }
 
-static void read_group(row_builder *b, const tally_group *group, reading_set *set) {
+static void read_group(row_builder *b, const thread_group *group, reading_set *set) {
     const kernel_timeline *k = b->k;
-    const sample_sources *sources = model_sources(k->job->model);
-    const sample_source *timer = id_map_get(&sources->by_id, TIMER_SOURCE_ID);
-    if (k->has_switches)
+    const sample_sources *sources = model_sources(k->task->model);
+    const sample_source *timer = sources->by_low_id[TIMER_SOURCE_ID];
+    if (k->slices.has_switches)
         add_track(b, set, group, TRACK_TIME, "cpu_time_s");
     else if (timer)
         add_sampled_time(b, set, group, timer);
-    for (size_t slot = 0; slot < k->counter_count; slot++)
-        add_track(b, set, group, TRACK_COUNTERS + slot, model_counter_name(k->job->model, slot));
-    if (k->counter_count)
+    for (size_t slot = 0; slot < k->slices.counter_count; slot++)
+        add_track(b, set, group, TRACK_COUNTERS + slot, model_counter_name(k->task->model, slot));
+    if (k->slices.counter_count)
         add_track(b, set, group, TRACK_COUNTED_TIME, "counted_time_s");
     for (size_t i = 0; k->has_samples && i < sources->list.count; i++)
         add_source(b, set, group, sources->list.items[i]);
-    if (k->has_switches) {
+    if (k->slices.has_switches) {
         add_track(b, set, group, TRACK_SWITCHES, "switches");
         add_track(b, set, group, TRACK_WAKEUPS, "wakeups");
     }
 }
 
-static void add_group(row_builder *b, const tally_group *group) {
+static void add_group(row_builder *b, const thread_group *group) {
     timeline_view *view = b->k->view;
     series_owner *owner = owner_of(b, group->row);
     reading_set set = {0};
     read_group(b, group, &set);
     readings_add_standard(&set, &view->book);
-    if (set.metrics.count && !b->k->counter_count)
+    if (set.metrics.count && !b->k->slices.counter_count)
         warnings_add(view->warnings, "estimated",
                      "the metrics come from samples, so they are rough in buckets that hold few; a longer --interval "
                      "steadies them");
@@ -223,29 +212,27 @@ static void add_group(row_builder *b, const tally_group *group) {
     reading_set_free(&set);
 }
 
-etwperf_error *kernel_timeline_finish(kernel_timeline *k) {
+void kernel_timeline_finish(kernel_timeline *k) {
     kernel_timeline_close(k);
     row_builder b = {.k = k, .axis = view_add_axis(k->view, "kernel", AXIS_REGULAR, 0)};
-    if (!b.axis || k->axis.failed || k->memory.failed)
-        return error_no_memory();
+    if (!b.axis)
+        return;
     *b.axis = k->axis;
     k->axis = (series_axis){0};
-    etwperf_error *error = group_tallies(&b);
-    if (k->has_switches)
-        slice_ledger_warn(&k->ledger, model_sources(k->job->model), k->counter_count, k->view->warnings);
+    group_threads(&b);
+    if (k->slices.has_switches)
+        slice_tally_warn(&k->slices, model_sources(k->task->model), k->view->warnings);
     array_sort(&b.groups, busiest_first);
-    uint64_t kept = options_count(k->job->options, "merge-after", UINT64_MAX);
-    if (!error && k->job->keys.bits & KEYS_OF_THREAD && b.groups.count > 1 && b.groups.count - 1 > kept)
-        b.memory.failed |= !merge_the_rest(&b, (size_t)kept);
+    const query *q = &k->task->query;
+    if (q->series.merges_the_rest && q->keys.bits & KEYS_OF_THREAD && b.groups.count > 1 &&
+        b.groups.count - 1 > q->series.kept_owners)
+        merge_the_rest(&b, (size_t)q->series.kept_owners);
     for (size_t i = 0; i < b.groups.count; i++) {
-        if (!error)
+        if (!memory_failed())
             add_group(&b, &b.groups.items[i]);
-        array_free(&b.groups.items[i].tallies);
+        array_free(&b.groups.items[i].threads);
     }
-    if (!error && (b.memory.failed || b.keys.memory.failed))
-        error = error_no_memory();
     array_free(&b.groups);
     table_free(&b.keys);
     arena_free(&b.memory);
-    return error;
 }

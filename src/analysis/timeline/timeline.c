@@ -1,17 +1,8 @@
-/* Counts and metrics over time. On a trace it is a job like any other; inputs.c adds WindowsPerf's files and
- * runs of several inputs. */
-#include "analysis/timeline/timeline.h"
-
+/* Counts and metrics over time: the kernel's, and those that WindowsPerf or `stat --etw` logged or saved. */
 #include "analysis/timeline/kernel.h"
-#include "analysis/timeline/providers.h"
+#include "query/series/providers.h"
+#include "query/series/wperf_file.h"
 #include "result/series_tables.h"
-
-const option_spec round_options[] = {
-    {"event", 'e', OPTION_LIST, "LIST", "Only these events and metrics: names with * and ?"},
-    {"core", 0, OPTION_LIST, "LIST", "Only these cores: 0,4-7"},
-    {"round", 0, OPTION_SECONDS, "TIME", "How long wperf counted each round, where the input does not say"},
-    {0},
-};
 
 static const option_spec timeline_options[] = {
     {"interval", 'i', OPTION_SECONDS, "TIME", "The width of a bucket; by default one that gives 40 to 100 of them"},
@@ -25,113 +16,101 @@ static const option_spec timeline_options[] = {
 };
 
 typedef struct {
-    timeline_view view;
-    kernel_timeline *kernel; /* NULL if it is not wanted. */
+    bool is_wide;
+} timeline_settings;
+
+typedef struct {
     provider_timeline providers;
+    kernel_timeline kernel;
 } timeline_state;
 
-/* Without WANT_TABLES the series are only put in order. */
-static etwperf_error *present(result *r, const options *o, unsigned wants) {
-    const char *sort = options_text(o, "sort", NULL);
-    size_t top = wants & WANT_TABLES ? (size_t)MIN_OF(options_count(o, "top", 0), SIZE_MAX) : 0;
-    bool is_sorted = timeline_order(&r->series, sort, top);
-    if (!(wants & WANT_TABLES) || series_set_failed(&r->series))
-        return result_check(r);
-    r->series.is_shown = !options_have(o, "wide");
-    table *timeline = result_add_table(r, "timeline", r->series.is_shown ? TABLE_NOT_IN_TEXT : TABLE_ALL_ROWS);
-    table *totals = result_add_table(r, "totals", TABLE_NOT_IN_TEXT);
-    if (options_have(o, "wide"))
-        series_fill_wide(timeline, &r->series);
-    else
-        series_fill_long(timeline, &r->series);
-    series_fill_totals(totals, &r->series);
-    table *shown = text_equal(options_text(o, "table", ""), "totals") ? totals : timeline;
-    etwperf_error *error = sort && !is_sorted && r->series.list.count ? table_sort_as_asked(shown, sort) : NULL;
-    return error ? error : result_check(r);
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    (void)q;
+    *(timeline_settings *)settings = (timeline_settings){options_have(o, "wide")};
+    return NULL;
 }
 
-static etwperf_error *start_providers(analysis_job *job) {
-    timeline_state *s = job->state;
-    etwperf_error *error = view_open(&s->view, &job->result->series, &job->result->warnings, job->options, &job->keys,
-                                     job->wants & WANT_SERIES);
-    return error ? error : provider_timeline_start(&s->providers, job, &s->view);
+static etwperf_error *start(analysis_task *task) {
+    timeline_state *s = task->state;
+    etwperf_error *error = provider_timeline_start(&s->providers, task);
+    return error ? error : kernel_timeline_start(&s->kernel, task, &s->providers.view);
 }
 
-static etwperf_error *start(analysis_job *job) {
-    timeline_state *s = job->state;
-    etwperf_error *error = start_providers(job);
-    return error ? error : kernel_timeline_start(job, &s->view, &s->kernel);
-}
-
-static etwperf_error *finish(analysis_job *job) {
-    timeline_state *s = job->state;
-    bool has_kernel_events = s->kernel && kernel_timeline_has_events(s->kernel);
-    if (!has_kernel_events && !s->providers.events)
+static etwperf_error *finish(analysis_task *task) {
+    timeline_state *s = task->state;
+    if (s->kernel.slices.has_switches || s->kernel.has_samples)
+        kernel_timeline_finish(&s->kernel);
+    else if (!s->providers.events)
         return error_new(ETWPERF_ERROR_NO_DATA,
-                         s->kernel ? "%s: the trace has no context switches, samples or WindowsPerf events. Record "
-                                     "them with: etwperf record --count cycles,instructions"
-                                   : "%s: the trace has no events of WindowsPerf, which --by core, --core and --event "
-                                     "are for here; use --by cpu, or `etwperf timeline`",
-                         job->trace->name);
-    etwperf_error *error = has_kernel_events ? kernel_timeline_finish(s->kernel) : NULL;
-    if (!error)
-        error = provider_timeline_finish(&s->providers);
-    if (options_have(job->options, "process") && (s->providers.of_app.axis || s->providers.of_driver.axis))
-        warnings_add(&job->result->warnings, "no_match",
-                     "-p does not apply to WindowsPerf's counts, which are of whole cores");
-    else if (options_have(job->options, "process") && !has_kernel_events && !job->result->series.list.count)
-        warnings_add(&job->result->warnings, "no_match", "no process matches -p");
-    if (!error)
-        error = view_finish(&s->view);
-    return error ? error : present(job->result, job->options, job->wants);
+                         "%s: the trace has no context switches, samples or WindowsPerf events. Record them with: "
+                         "etwperf record --count cycles,instructions",
+                         task->trace->name);
+    return memory_failed() ? error_no_memory() : provider_timeline_finish(&s->providers);
 }
 
-static void destroy(analysis_job *job) {
-    timeline_state *s = job->state;
-    view_free(&s->view);
-    kernel_timeline_destroy(s->kernel);
+/* Here --metric, --sort and --top are about series, so the runner must not apply them to the table again. */
+static etwperf_error *conclude(analysis_task *task) {
+    result *r = task->result;
+    table_request asked = task->query.table;
+    task->query.table = (table_request){0};
+    bool is_sorted = series_order(&r->series, asked.sort, task->query.wants & WANT_TABLES ? asked.top : 0);
+    if (!(task->query.wants & WANT_TABLES) || memory_failed())
+        return NULL;
+    bool is_wide = ((const timeline_settings *)task->query.settings)->is_wide;
+    r->series.is_shown = !is_wide;
+    table *timeline = result_add_table(r, "timeline", is_wide ? TABLE_ALL_ROWS : TABLE_NOT_IN_TEXT);
+    table *totals = result_add_table(r, "totals", TABLE_NOT_IN_TEXT);
+    (is_wide ? series_fill_wide : series_fill_long)(timeline, &r->series);
+    series_fill_totals(totals, &r->series);
+    table *shown = asked.name && text_equal(asked.name, "totals") ? totals : timeline;
+    return asked.sort && !is_sorted && r->series.list.count ? table_sort_as_asked(shown, asked.sort) : NULL;
+}
+
+static void destroy(analysis_task *task) {
+    timeline_state *s = task->state;
+    kernel_timeline_free(&s->kernel);
     provider_timeline_free(&s->providers);
 }
 
-static etwperf_error *run(const analysis_request *request, result **out) {
-    input_list inputs;
-    etwperf_error *error = inputs_open(request, &inputs);
-    result *r = error ? NULL : result_create("timeline");
-    if (!error)
-        error = r ? timeline_read_inputs(request, &inputs, r) : error_no_memory();
-    inputs_close(&inputs);
-    if (!error)
-        error = present(r, request->options, request->wants);
-    if (error)
-        result_destroy(r);
-    *out = error ? NULL : r;
-    return error;
-}
+static const analysis_ability abilities[] = {
+    {"counts over time", "etwperf record --count cycles,instructions", {{CONTENT_SWITCHES, CONTENT_SAMPLES, CONTENT_READINGS}}},
+    {0},
+};
 
-#define TIMELINE_KEYS (KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE) | KEYS_OF_EVENT)
+static const report_part report_parts[] = {
+    {.inputs = INPUT_ANY, .wants = WANT_SERIES},
+    {INPUT_TRACE, WANT_SERIES, KEY_BIT(KEY_CPU), .is_second_view = true},
+    {0},
+};
 
 const analysis_kind timeline_analysis = {
     .name = "timeline",
+    .summary = "Counters over time, from a trace or from WindowsPerf",
+    .description =
+        "Shows counts and metrics over time. A FILE is a trace with context switches, samples or WindowsPerf's events, "
+        "or the JSON or CSV of `wperf stat`. Several runs stay apart. Text gives a line for each series; the other "
+        "formats give the tables `timeline` and `totals`.\n\nThe keys of --by are process, name, thread, cpu and class "
+        "for the kernel's events, and core, event, note and unit.",
+    .examples =
+        {
+            {"timeline run.json", "Every event and metric of a WindowsPerf run, per core"},
+            {"timeline run.json --by unit", "The metrics over all cores, grouped by unit"},
+            {"timeline run.csv --round 1s --wide -o run-wide.csv", "A column for each series, to chart"},
+            {"timeline t.etl --by name --interval 100ms -e ipc,wakeups", "Two series for each program in a trace"},
+        },
     .menu = {{key_options, timeline_options, round_options, selection_options, window_options, reading_options}},
     .shapes = WANT_TABLES | WANT_SERIES,
-    .allowed_keys = TIMELINE_KEYS,
-    .default_keys = "process",
-    .applies_table_options = true,
+    .inputs = INPUT_ANY,
+    .allowed_keys = KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE) | KEYS_OF_EVENT,
+    .default_keys = KEY_BIT(KEY_PROCESS),
+    .abilities = abilities,
+    .report_parts = report_parts,
+    .settings_size = sizeof(timeline_settings),
+    .read_options = read_options,
     .state_size = sizeof(timeline_state),
     .start = start,
     .finish = finish,
-    .destroy = destroy,
-    .run = run,
-};
-
-const analysis_kind provider_timeline_analysis = {
-    .name = "timeline",
-    .shapes = WANT_SERIES,
-    .allowed_keys = TIMELINE_KEYS,
-    .default_keys = "process",
-    .applies_table_options = true,
-    .state_size = sizeof(timeline_state),
-    .start = start_providers,
-    .finish = finish,
+    .read_wperf = series_read_wperf,
+    .conclude = conclude,
     .destroy = destroy,
 };

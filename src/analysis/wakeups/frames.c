@@ -93,11 +93,11 @@ static void warn_of_chromium_symbols(const frame_resolver *r, warnings *w) {
                      "srv*" CHROMIUM_SYMBOL_SERVER ";srv*" MICROSOFT_SYMBOL_SERVER);
 }
 
-etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const wakeup_tally *tally,
+etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_task *task, const wakeup_tally *tally,
                                      symbol_detail detail, const symbolizer_options *settings) {
     f->tally = tally;
-    f->profile = job->wants & WANT_STACKS ? result_add_profile(job->result, "wakeups") : &f->own_profile;
-    etwperf_error *error = frame_resolver_create(job, f->profile, &f->resolver);
+    f->profile = task->query.wants & WANT_STACKS ? result_add_profile(task->result, "wakeups") : &f->own_profile;
+    etwperf_error *error = frame_resolver_create(task, f->profile, &f->resolver);
     if (error)
         return error;
 
@@ -108,11 +108,11 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const 
     else
         for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->causes.entries, &at);)
             ask_for_waiting(f, at.key, ((const wakeup_totals *)at.value)->wakeups, &coverage);
-    warn_of_missing_stacks(&job->result->warnings, &coverage);
+    warn_of_missing_stacks(&task->result->warnings, &coverage);
 
     error = frame_resolver_resolve(f->resolver, detail, "stacks", settings);
     if (!error)
-        warn_of_chromium_symbols(f->resolver, &job->result->warnings);
+        warn_of_chromium_symbols(f->resolver, &task->result->warnings);
     return error ? error : memory_check();
 }
 

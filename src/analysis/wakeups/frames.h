@@ -16,7 +16,7 @@ typedef struct {
 
 /* Names every frame that the tally's answers need, and warns of missing stacks and symbols. `settings` is as for
  * frame_resolver_resolve(). */
-etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_job *job, const wakeup_tally *tally,
+etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_task *task, const wakeup_tally *tally,
                                      symbol_detail detail, const symbolizer_options *settings);
 
 /* Appends the waker's locations, leaf first. For a DPC, it leaves out the code that the DPC interrupted. */

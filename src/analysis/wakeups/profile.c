@@ -46,7 +46,7 @@ static void push_process(profile_builder *b, const process *p) {
 }
 
 static const thread *woken_thread(const profile_builder *b, const model_stack *woken) {
-    return model_thread(b->frames->tally->job->model, woken->thread);
+    return model_thread(b->frames->tally->task->model, woken->thread);
 }
 
 static void push_woken(profile_builder *b, const model_stack *woken) {

@@ -20,7 +20,7 @@ typedef struct {
 #define SUM(member) VIEW_VALUE(offsetof(row_sums, member) / sizeof(uint64_t))
 
 typedef struct {
-    analysis_job *job;
+    analysis_task *task;
     const wakeup_tally *tally;
     wakeup_frames *frames;
     bool rows_were_asked;
@@ -46,7 +46,7 @@ static void merge_sums(void *into, const void *from) {
 
 static row_facts facts_of(const table_builder *b, uint32_t thread_index, uint32_t waker, uint32_t cpu) {
     return (row_facts){
-        .thread = model_thread(b->job->model, thread_index),
+        .thread = model_thread(b->task->model, thread_index),
         .cpu = cpu,
         .cstate = NO_CSTATE,
         .waker = wakeup_tally_waker(b->tally, waker),
@@ -94,7 +94,7 @@ static void add_switches(const table_builder *b, stack_view *view) {
 static table *add_table(const table_builder *b, const char *name, const key_list *keys, bool has_details) {
     bool has_switches = has_details && !(keys->bits & KEYS_WITHOUT_SWITCHES);
     stack_view *view = stack_view_create(&(stack_view_spec){.keys = *keys,
-                                                            .model = b->job->model,
+                                                            .model = b->task->model,
                                                             .profile = b->frames->profile,
                                                             .value_count = sizeof(row_sums) / sizeof(uint64_t),
                                                             .merge = merge_sums});
@@ -106,10 +106,10 @@ static table *add_table(const table_builder *b, const char *name, const key_list
     unsigned of_readies = COLUMN_METRIC | (b->tally->has_readies ? 0 : COLUMN_NOT_IN_TEXT);
     size_t wakeups = SUM(totals.wakeups);
     size_t dpc_wakeups = b->tally->has_readies ? SUM(totals.dpc_wakeups) : 0;
-    double ticks_per_s = (double)b->job->trace->ticks_per_s;
+    double ticks_per_s = (double)b->task->trace->ticks_per_s;
     const view_column columns[] = {
         {{"wakeups", COLUMN_SHARE, COST_COUNT}, .value = wakeups},
-        {{"wakeups_per_s", COST_RATE}, .value = wakeups, .per = fmax(0, window_seconds(&b->job->window))},
+        {{"wakeups_per_s", COST_RATE}, .value = wakeups, .per = fmax(0, window_seconds(&b->task->window))},
         {{"switches", of_switches, 4, COST_COUNT}, .value = has_switches ? SUM(switches) : 0},
         {{"wakeup_pct", COLUMN_METRIC | of_switches, 2, WEIGHTED_MEAN("%", "switches")},
          .value = wakeups,
@@ -127,7 +127,7 @@ static table *add_table(const table_builder *b, const char *name, const key_list
         {{"mean_ready_s", of_readies, 5, WEIGHTED_MEAN("s", "wakeups"), .better = BETTER_LOWER}, MEAN_TIME(ready)},
         {{"max_ready_s", of_readies, 7, MAXIMUM_SECONDS, .better = BETTER_LOWER}, MAXIMUM_TIME(ready)},
     };
-    table *t = stack_view_add_table(view, b->job->result, name);
+    table *t = stack_view_add_table(view, b->task->result, name);
     stack_view_finish(view, t, columns, has_details ? COUNT_OF(columns) : 2, 0);
     return t;
 }
@@ -140,9 +140,9 @@ static steady_period period_of(const thread_totals *totals) {
 }
 
 static table *add_timer_table(const table_builder *b) {
-    table *t = result_add_table(b->job->result, "timers", 0);
+    table *t = result_add_table(b->task->result, "timers", 0);
     grouping groups;
-    grouping_init(&groups, b->job->model, &(key_list){{KEY_THREAD}, 1, .bits = KEY_BIT(KEY_THREAD)}, t);
+    grouping_init(&groups, b->task->model, &(key_list){{KEY_THREAD}, 1, .bits = KEY_BIT(KEY_THREAD)}, t);
     size_t first = TABLE_COLUMN(t, "period_s", FACT_SECONDS, .merge = MERGE_FORMULA);
     TABLE_COLUMN(t, "steady_pct", .drop_rank = 2, FACT_REAL, .unit = "%", .merge = MERGE_FORMULA);
     size_t wakeups = TABLE_COLUMN(t, "wakeups", .drop_rank = 1, COST_COUNT);
@@ -155,25 +155,25 @@ static table *add_timer_table(const table_builder *b) {
         row_facts facts = facts_of(b, i, WAKER_NONE, 0);
         const cell cells[] = {
             cell_real(found.period_s), cell_real(100 * (double)found.steady_intervals / (double)found.intervals),
-            cell_count(totals->wakeups), cell_real((double)totals->wakeups / window_seconds(&b->job->window))};
+            cell_count(totals->wakeups), cell_real((double)totals->wakeups / window_seconds(&b->task->window))};
         table_set_cells(t, grouping_row(&groups, &facts), first, cells, COUNT_OF(cells));
     }
-    grouping_finish(&groups);
+    grouping_free(&groups);
     table_sort(t, wakeups, true);
     return t;
 }
 
 static void show_in_text(const table_builder *b, table *t, const char *title, size_t rows, bool has_news) {
     t->title = title;
-    if (!b->job->keys.is_default || !has_news)
+    if (!b->task->query.keys.is_default || !has_news)
         t->flags |= TABLE_NOT_IN_TEXT;
     else if (!b->rows_were_asked)
         t->text_rows = rows;
 }
 
-static const char *headline(const analysis_job *job, const table *wakeups) {
+static const char *headline(const analysis_task *task, const table *wakeups) {
     uint64_t total = (uint64_t)table_sum(wakeups, table_find_column(wakeups, "wakeups"));
-    double seconds = window_seconds(&job->window);
+    double seconds = window_seconds(&task->window);
     buffer text = {0};
     buffer_printf(&text, "%s in ", number_of(total, "idle wakeup", NULL).text);
     number_append_fixed(&text, seconds, 3);
@@ -183,24 +183,24 @@ static const char *headline(const analysis_job *job, const table *wakeups) {
         number_append_fixed(&text, (double)total / seconds, 1);
         buffer_append_text(&text, " a second");
     }
-    const char *line = arena_strdup(&job->result->memory, buffer_text(&text));
+    const char *line = arena_strdup(&task->result->memory, buffer_text(&text));
     buffer_free(&text);
     return line;
 }
 
-void wakeup_tables_fill(analysis_job *job, const wakeup_tally *tally, wakeup_frames *frames, bool rows_were_asked) {
+void wakeup_tables_fill(analysis_task *task, const wakeup_tally *tally, wakeup_frames *frames, bool rows_were_asked) {
     static const key_list by_waker = {{KEY_PROCESS, KEY_WAKER}, 2, .bits = KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_WAKER)};
     static const key_list by_cstate = {{KEY_CSTATE}, 1, .bits = KEY_BIT(KEY_CSTATE)};
-    table_builder b = {job, tally, frames, rows_were_asked};
-    key_list keys = grouping_keys(job, false);
+    table_builder b = {task, tally, frames, rows_were_asked};
+    key_list keys = grouping_keys(task, false);
     table *wakeups = add_table(&b, "wakeups", &keys, true);
     table *wakers = add_table(&b, "wakers", &by_waker, false);
     table *cstates = add_table(&b, "cstates", &by_cstate, false);
     table_sort(cstates, table_find_column(cstates, "cstate"), false);
     table *timers = add_timer_table(&b);
 
-    wakeups->title = headline(job, wakeups);
-    if (job->keys.is_default)
+    wakeups->title = headline(task, wakeups);
+    if (task->query.keys.is_default)
         show_in_text(&b, wakeups, wakeups->title, SHOWN_PROCESSES, true);
     show_in_text(&b, wakers, "Who wakes them", SHOWN_WAKERS, tally->has_readies && wakers->row_count);
     show_in_text(&b, cstates, "From which C-states (higher is deeper)", 0,

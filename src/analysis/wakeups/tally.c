@@ -1,7 +1,5 @@
 #include "analysis/wakeups/tally.h"
 
-#include "query/selection.h"
-
 static void add_times(time_totals *into, const time_totals *from) {
     into->count += from->count;
     into->sum_ticks += from->sum_ticks;
@@ -44,9 +42,9 @@ static void follow_rhythm(wakeup_tally *t, thread_totals *totals, const model_sw
     if (!totals->rhythm)
         return;
     if (event->is_wakeup)
-        period_finder_add(&totals->rhythm->wakeups, etl_trace_seconds(t->job->trace, event->ticks));
+        period_finder_add(&totals->rhythm->wakeups, etl_trace_seconds(t->task->trace, event->ticks));
     if (is_dpc)
-        period_finder_add(&totals->rhythm->dpc_readies, etl_trace_seconds(t->job->trace, event->ready->ticks));
+        period_finder_add(&totals->rhythm->dpc_readies, etl_trace_seconds(t->task->trace, event->ready->ticks));
 }
 
 static void count_switch_by_key(wakeup_tally *t, const model_switch *event) {
@@ -64,7 +62,7 @@ static void on_switch(void *context, const model_switch *event) {
     wakeup_tally *t = context;
     t->has_switches = true;
     t->has_readies |= event->ready != NULL;
-    if (!event->new_thread || !window_holds(&t->job->window, event->ticks))
+    if (!event->new_thread || !window_holds(&t->task->window, event->ticks))
         return;
     size_t index = event->new_thread->index;
     if (!array_extend_to(&t->threads, index + 1))
@@ -127,7 +125,7 @@ static void count_stacks(wakeup_tally *t, const model_wakeup *event, uint32_t wa
 
 static void on_wakeup(void *context, const model_wakeup *event) {
     wakeup_tally *t = context;
-    if (!window_holds(&t->job->window, event->ticks))
+    if (!window_holds(&t->task->window, event->ticks))
         return;
     uint32_t waker = waker_of(event->ready);
     if (t->parts & TALLY_CAUSES)
@@ -136,9 +134,9 @@ static void on_wakeup(void *context, const model_wakeup *event) {
         count_stacks(t, event, waker);
 }
 
-etwperf_error *wakeup_tally_listen(wakeup_tally *t, const analysis_job *job, unsigned parts) {
+etwperf_error *wakeup_tally_listen(wakeup_tally *t, analysis_task *task, unsigned parts) {
     *t = (wakeup_tally){
-        .job = job,
+        .task = task,
         .parts = parts,
         .switches = {.value_size = sizeof(uint64_t)},
         .causes = {.entries = {.value_size = sizeof(wakeup_totals)}, .stack_count = 1, .merge = merge_totals},
@@ -147,32 +145,28 @@ etwperf_error *wakeup_tally_listen(wakeup_tally *t, const analysis_job *job, uns
     };
     stack_tally *tallies[] = {&t->causes, &t->woken_stacks, &t->waker_stacks};
     for (size_t i = 0; i < COUNT_OF(tallies); i++) {
-        etwperf_error *error = model_add_tally(job->model, tallies[i]);
+        etwperf_error *error = model_add_tally(task->model, tallies[i]);
         if (error)
             return error;
     }
     model_listener listener = {.context = t, .needs = NEED_WAKERS, .on_switch = on_switch, .on_wakeup = on_wakeup};
     if (parts & (TALLY_WAIT_STACKS | TALLY_STACKS))
         listener.needs |= NEED_WAKEUP_STACKS | NEED_MODULES;
-    return model_listen(job->model, &listener);
+    return model_listen(task->model, &listener);
 }
 
 etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
-    const analysis_job *job = t->job;
+    analysis_task *task = t->task;
     if (!t->has_switches)
         return error_new(ETWPERF_ERROR_NO_DATA,
                          "%s has no context switches, so it shows no wakeups. Record them with " HOW_TO_RECORD_WAKEUPS,
-                         job->trace->name);
+                         task->trace->name);
 
-    selection chosen;
-    etwperf_error *error = selection_init(&chosen, model_identities(job->model), job->options);
-    if (error)
-        return error;
     t->selected = (thread_totals){.first_ticks = INT64_MAX, .last_ticks = INT64_MIN};
     for (uint32_t i = 0; i < t->threads.count; i++) {
         thread_totals *totals = &t->threads.items[i];
         if (!totals->switches ||
-            !selection_admits(&chosen, model_thread(job->model, i)->process, (double)totals->wakeups))
+            !selection_admits(&task->selection, model_thread(task->model, i)->process, (double)totals->wakeups))
             continue;
         totals->is_selected = true;
         t->selected.switches += totals->switches;
@@ -180,10 +174,10 @@ etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
         t->selected.first_ticks = MIN_OF(t->selected.first_ticks, totals->first_ticks);
         t->selected.last_ticks = MAX_OF(t->selected.last_ticks, totals->last_ticks);
     }
-    selection_finish(&chosen, &job->result->warnings);
+    selection_warn(&task->selection, &task->result->warnings);
 
     if (!t->has_readies)
-        warnings_add(&job->result->warnings, "no_wakers",
+        warnings_add(&task->result->warnings, "no_wakers",
                      "the trace has no ReadyThread events, so wakers, DPCs and wait and ready times are unknown. "
                      "Record them with " HOW_TO_RECORD_WAKEUPS);
     return memory_check();
@@ -203,7 +197,7 @@ bool wakeup_tally_next(const wakeup_tally *t, const dict *entries, tally_cursor 
 const thread *wakeup_tally_waker(const wakeup_tally *t, uint32_t waker) {
     if (waker == WAKER_NONE || waker == WAKER_DPC)
         return NULL;
-    const thread *found = model_thread(t->job->model, waker);
+    const thread *found = model_thread(t->task->model, waker);
     return found->tid == ETL_NO_ID ? NULL : found;
 }
 

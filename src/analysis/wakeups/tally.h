@@ -80,7 +80,7 @@ enum {
 
 /* Zero it to start. All sums are of the window, and of every process. */
 typedef struct {
-    const analysis_job *job;
+    analysis_task *task;
     unsigned parts; /* TALLY_... */
 
     ARRAY(thread_totals) threads; /* By index. */
@@ -97,7 +97,7 @@ typedef struct {
     arena memory;
 } wakeup_tally;
 
-etwperf_error *wakeup_tally_listen(wakeup_tally *t, const analysis_job *job, unsigned parts);
+etwperf_error *wakeup_tally_listen(wakeup_tally *t, analysis_task *task, unsigned parts);
 
 /* Marks the threads that -p selects, after the pass. It is an error if the trace has no switches. */
 etwperf_error *wakeup_tally_finish(wakeup_tally *t);

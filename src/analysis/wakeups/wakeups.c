@@ -10,7 +10,6 @@ typedef struct {
 } wakeup_settings;
 
 typedef struct {
-    wakeup_settings settings;
     wakeup_tally tally;
     wakeup_frames frames;
 } wakeups_state;
@@ -37,9 +36,10 @@ static etwperf_error *choose_sample_type(const char *name, bool is_joined, size_
     return error;
 }
 
-static etwperf_error *read_options(const options *o, unsigned wants, wakeup_settings *out) {
+static etwperf_error *read_options(const options *o, query *q, void *settings) {
+    wakeup_settings *out = settings;
     for (const option_spec *spec = wakeup_options; spec->name; spec++)
-        if (!(wants & WANT_STACKS) && options_have(o, spec->name))
+        if (!(q->wants & WANT_STACKS) && options_have(o, spec->name))
             return error_new(ETWPERF_ERROR_USAGE, "--%s is about stacks: add -o FILE.pb.gz or --format folded",
                              spec->name);
     *out = (wakeup_settings){.is_joined = options_have(o, "joined"), .has_ids = options_have(o, "ids")};
@@ -47,58 +47,92 @@ static etwperf_error *read_options(const options *o, unsigned wants, wakeup_sett
     return choose_sample_type(type_name, out->is_joined, &out->sample_type);
 }
 
-static etwperf_error *start(analysis_job *job) {
-    wakeups_state *s = job->state;
-    etwperf_error *error = read_options(job->options, job->wants, &s->settings);
-    unsigned parts = job->wants & WANT_TABLES ? wakeup_tables_needs(&job->keys) : 0;
-    if (job->wants & WANT_STACKS)
-        parts |= TALLY_STACKS | (s->settings.is_joined ? TALLY_JOINED : 0);
-    return error ? error : wakeup_tally_listen(&s->tally, job, parts);
+static etwperf_error *start(analysis_task *task) {
+    wakeups_state *s = task->state;
+    const wakeup_settings *asked = task->query.settings;
+    unsigned parts = task->query.wants & WANT_TABLES ? wakeup_tables_needs(&task->query.keys) : 0;
+    if (task->query.wants & WANT_STACKS)
+        parts |= TALLY_STACKS | (asked->is_joined ? TALLY_JOINED : 0);
+    return wakeup_tally_listen(&s->tally, task, parts);
 }
 
-static symbol_detail detail_of(const analysis_job *job) {
-    if (job->wants & WANT_STACKS)
+static symbol_detail detail_of(const analysis_task *task) {
+    if (task->query.wants & WANT_STACKS)
         return SYMBOL_INLINES;
-    return job->keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
+    return task->query.keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
 }
 
-static void add_stacks(const analysis_job *job, wakeups_state *s) {
-    bool has_ids = s->settings.has_ids;
+static void add_stacks(const analysis_task *task, wakeups_state *s) {
+    const wakeup_settings *asked = task->query.settings;
+    bool has_ids = asked->has_ids;
     wakeup_profile_fill(&s->frames, &(wakeup_labels){.has_pids = has_ids, .has_tids = has_ids, .has_roles = true});
     stack_profile *p = s->frames.profile;
-    p->default_type = s->settings.sample_type;
+    p->default_type = asked->sample_type;
     stack_profile_comment(p, "Exported by etwperf " ETWPERF_VERSION);
-    stack_profile_comment(p, "ETL file: %s", job->trace->name);
+    stack_profile_comment(p, "ETL file: %s", task->trace->name);
     stack_profile_comment(p, "Idle wakeups: %llu", (unsigned long long)s->tally.selected.wakeups);
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    wakeups_state *s = job->state;
+static etwperf_error *finish(analysis_task *task) {
+    wakeups_state *s = task->state;
     etwperf_error *error = wakeup_tally_finish(&s->tally);
     if (!error && s->tally.parts & (TALLY_STACKS | TALLY_WAIT_STACKS))
-        error = wakeup_frames_resolve(&s->frames, job, &s->tally, detail_of(job), NULL);
+        error = wakeup_frames_resolve(&s->frames, task, &s->tally, detail_of(task), NULL);
     if (error)
         return error;
-    if (job->wants & WANT_TABLES)
-        wakeup_tables_fill(job, &s->tally, &s->frames,
-                           options_have(job->options, "top") || options_have(job->options, "table"));
-    if (job->wants & WANT_STACKS)
-        add_stacks(job, s);
+    if (task->query.wants & WANT_TABLES)
+        wakeup_tables_fill(task, &s->tally, &s->frames, task->query.table.has_top || task->query.table.name);
+    if (task->query.wants & WANT_STACKS)
+        add_stacks(task, s);
     return NULL;
 }
 
-static void destroy(analysis_job *job) {
-    wakeups_state *s = job->state;
+static void destroy(analysis_task *task) {
+    wakeups_state *s = task->state;
     wakeup_frames_free(&s->frames);
     wakeup_tally_free(&s->tally);
 }
 
+static const analysis_ability abilities[] = {
+    {"idle wakeups", "etwperf record --preset wakeups", {{CONTENT_SWITCHES}}},
+    {"wakers", "etwperf record --preset wakeups", {{CONTENT_SWITCHES}, {HOOK_READY_THREAD}}},
+    {0},
+};
+
+static const report_part report_parts[] = {
+    {INPUT_TRACE, WANT_TABLES | WANT_STACKS,
+     .tables = {{"wakeups", "wakeups", NULL},
+                {"timers", "wakeups_timers", NULL},
+                {"wakers", "wakeups_wakers", NULL},
+                {"cstates", "wakeups_cstates", NULL}}},
+    {INPUT_TRACE, WANT_TABLES, KEY_BIT(KEY_THREAD), .is_second_view = true,
+     .tables = {{"wakeups", "wakeups_by_thread", "Wakeups by thread"}}},
+    {0},
+};
+
 const analysis_kind wakeups_analysis = {
     .name = "wakeups",
+    .summary = "Who wakes idle CPUs, and who wakes them",
+    .description = "Counts idle wakeups: switches from the idle thread to any other. Without --by it shows who wakes "
+                   "most, who wakes them, from which C-states, and the threads that wake at a steady period. The key "
+                   "`function` is where a thread was waiting.",
+    .examples =
+        {
+            {"wakeups t.etl", "The overview"},
+            {"wakeups t.etl -p chrome --by thread,waker", "Who wakes each thread of Chrome"},
+            {"wakeups t.etl --by name,function", "Where the woken threads were waiting"},
+            {"wakeups t.etl -o w.pb.gz", "The stacks of woken threads and of wakers, for pprof"},
+            {"wakeups t.etl --joined -o w.folded", "Each waker's stack under the one that it woke"},
+        },
     .menu = {{wakeup_options, COMMON_OPTIONS}},
     .shapes = WANT_TABLES | WANT_STACKS,
     .allowed_keys = KEYS_OF_THREAD | KEYS_OF_CPU | KEYS_OF_CODE | KEY_BIT(KEY_WAKER) | KEY_BIT(KEY_CSTATE),
-    .default_keys = "process",
+    .default_keys = KEY_BIT(KEY_PROCESS),
+    .is_comparable = true,
+    .abilities = abilities,
+    .report_parts = report_parts,
+    .settings_size = sizeof(wakeup_settings),
+    .read_options = read_options,
     .state_size = sizeof(wakeups_state),
     .start = start,
     .finish = finish,

@@ -1,14 +1,13 @@
-/* What IdleWakeups runs. Each takes the options of flags_parse(), and leaves what it prints as the result's notes. */
+/* What IdleWakeups runs. Each analysis leaves what it prints as the result's notes. */
 #ifndef CLI_IDLEWAKEUPS_ANALYSES_H
 #define CLI_IDLEWAKEUPS_ANALYSES_H
 
 #include "cli/idlewakeups/symbol_choice.h"
 #include "query/analysis.h"
 
-extern const analysis_kind compatible_wakeups_analysis;
 extern const analysis_kind process_names_analysis;
 
-/* Checks the flags, and adds the options of etwperf that they stand for. */
-etwperf_error *compatible_options_add(options *o, const char *trace_path, const symbol_choice *symbols);
+/* Checks the flags that flags_parse() read, and gives the query for wakeups that they stand for. */
+etwperf_error *compatible_query(options *o, const char *trace_path, const symbol_choice *symbols, query *out);
 
 #endif

@@ -4,21 +4,15 @@
 #include "cli/idlewakeups/analyses.h"
 #include "cli/idlewakeups/flags.h"
 #include "os/system.h"
+#include "query/runner.h"
 
 static etwperf_error *print_text(const char *text) {
     return error_wrap(os_file_write(os_file_standard(OS_STDOUT), text, strlen(text)), "standard output");
 }
 
 /* Shows the result's warnings and text. `*out` is the caller's to free. */
-static etwperf_error *analyse(const analysis_kind *kind, const options *o, const char *trace_path, result **out) {
-    analysis_request request = {
-        .kind = kind,
-        .options = o,
-        .wants = kind->shapes,
-        .paths = {&trace_path, 1},
-        .on_progress = console_progress(),
-    };
-    etwperf_error *error = analysis_run(&request, out);
+static etwperf_error *analyse(const query *q, const char *trace_path, result **out) {
+    etwperf_error *error = run_query(q, (text_list){&trace_path, 1}, console_progress(), out);
     console_clear_progress();
     if (error)
         return error;
@@ -28,9 +22,9 @@ static etwperf_error *analyse(const analysis_kind *kind, const options *o, const
     return error;
 }
 
-static etwperf_error *list_processes(const options *o, const char *trace_path) {
+static etwperf_error *list_processes(const char *trace_path) {
     result *r = NULL;
-    etwperf_error *error = analyse(&process_names_analysis, o, trace_path, &r);
+    etwperf_error *error = analyse(&(query){.kind = &process_names_analysis}, trace_path, &r);
     result_destroy(r);
     return error;
 }
@@ -58,9 +52,10 @@ static etwperf_error *find_wakeups(options *o, const char *trace_path) {
     symbol_choice symbols = symbol_choice_of(&o->memory, o, os_environment(&o->memory, "_NT_SYMBOL_PATH"),
                                              os_environment(&o->memory, "_NT_SYMCACHE_PATH"));
     sink out = {0};
+    query q;
     result *r = NULL;
     /* Without memory, a path that is set could pass for one that is not. */
-    etwperf_error *error = memory_failed() ? error_no_memory() : compatible_options_add(o, trace_path, &symbols);
+    etwperf_error *error = memory_failed() ? error_no_memory() : compatible_query(o, trace_path, &symbols, &q);
     if (!error && exports)
         error = open_profile(path, trace_path, &out);
     if (!error) {
@@ -70,7 +65,7 @@ static etwperf_error *find_wakeups(options *o, const char *trace_path) {
             console_note("reading %s", trace_path);
         if (is_verbose && symbols.symbol_path)
             console_note("looking for symbols in %s", symbols.symbol_path);
-        error = analyse(&compatible_wakeups_analysis, o, trace_path, &r);
+        error = analyse(&q, trace_path, &r);
     }
     if (!error && exports)
         error = write_profile(r, path, is_verbose, &out);
@@ -113,7 +108,7 @@ static int run(char *const *arguments, size_t count, options *o) {
         show_help(!options_have(o, "help"));
         return EXIT_DONE;
     }
-    return fail(options_have(o, "listProcesses") ? list_processes(o, trace_path) : find_wakeups(o, trace_path),
+    return fail(options_have(o, "listProcesses") ? list_processes(trace_path) : find_wakeups(o, trace_path),
                 trace_path);
 }
 

@@ -8,12 +8,12 @@ static int compare_names(const void *left, const void *right) {
     return order ? order : strcmp(b, a);
 }
 
-static etwperf_error *start(analysis_job *job) {
-    return model_listen(job->model, &(model_listener){0});
+static etwperf_error *start(analysis_task *task) {
+    return model_listen(task->model, &(model_listener){0});
 }
 
-static etwperf_error *finish(analysis_job *job) {
-    const identities *ids = model_identities(job->model);
+static etwperf_error *finish(analysis_task *task) {
+    const identities *ids = model_identities(task->model);
     ARRAY(const char *) names = {0};
     buffer lines = {0};
     for (size_t i = 0; i < ids->processes.count; i++)
@@ -30,8 +30,8 @@ static etwperf_error *finish(analysis_job *job) {
         buffer_append_text(&lines, "\n");
     }
     buffer file_name = {0};
-    text_append_printable(&file_name, text_file_name(job->trace->paths.items[0]));
-    result_note(job->result, "%zu unique process names found in %s:\n\n%s\n", distinct, buffer_text(&file_name),
+    text_append_printable(&file_name, text_file_name(task->trace->paths.items[0]));
+    result_note(task->result, "%zu unique process names found in %s:\n\n%s\n", distinct, buffer_text(&file_name),
                 buffer_text(&lines));
     array_free(&names);
     buffer_free(&lines);

@@ -4,7 +4,7 @@ void summary_add_totals(summary *s, const wakeup_tally *tally) {
     const thread_totals *all = &tally->selected;
     s->switches = all->switches;
     s->wakeups = all->wakeups;
-    s->trace = tally->job->trace;
+    s->trace = tally->task->trace;
     if (all->first_ticks < all->last_ticks)
         s->duration_s =
             (double)((uint64_t)all->last_ticks - (uint64_t)all->first_ticks) / (double)s->trace->ticks_per_s;
@@ -49,7 +49,7 @@ static void add_counts(summary *s, const wakeup_tally *tally) {
         if (key->cstate >= 0 && key->cstate < CSTATE_COUNT)
             s->cstates[key->cstate] += totals->wakeups;
         thread_summary *row = &s->threads.items[key->woken.thread];
-        row->thread = model_thread(tally->job->model, key->woken.thread);
+        row->thread = model_thread(tally->task->model, key->woken.thread);
         wakeup_totals_add(&row->totals, totals);
     }
     list_counts(&counts, &s->idle_wakers);

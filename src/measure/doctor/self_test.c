@@ -1,8 +1,9 @@
 /* Records a loop of known length, and reads the trace with the analyses that users run. */
 #include "measure/doctor/doctor.h"
 
+#include "analysis/registry.h"
 #include "base/number.h"
-#include "query/analysis.h"
+#include "query/runner.h"
 #include "record/plan/names.h"
 #include "record/session/recorder.h"
 
@@ -34,13 +35,11 @@ static etwperf_error *record_loop(const os_host *host, const char *count, const 
 
 /* Gives the value that the analysis has for the loop's thread in the column `name`, or 0 if it has none. */
 static etwperf_error *read_loop(const loop_trace *loop, const analysis_kind *kind, const char *name, double *out) {
-    options settings = {0};
     const char *path = loop->recording->trace_path;
-    analysis_request request = {.kind = kind, .options = &settings, .wants = WANT_TABLES, .paths = {&path, 1}};
-    result *answer = NULL;
-    etwperf_error *error = options_assign(&settings, &kind->menu, (const char *[]){"by=thread", "no-symbols", NULL});
-    if (!error)
-        error = analysis_run(&request, &answer);
+    query q = query_derive(NULL, kind, WANT_TABLES, KEY_BIT(KEY_THREAD));
+    q.skips_symbols = true;
+    result *answer;
+    etwperf_error *error = run_query(&q, (text_list){&path, 1}, (progress){0}, &answer);
     *out = 0;
     const table *t = error ? NULL : answer->tables.items[0];
     for (size_t row = 0; t && row < t->row_count; row++)
@@ -48,7 +47,6 @@ static etwperf_error *read_loop(const loop_trace *loop, const analysis_kind *kin
             cell_number(table_get(t, row, table_find_column(t, "pid"))) == loop->recording->host->process_id())
             *out += fmax(cell_number(table_get(t, row, table_find_column(t, name))), 0);
     result_destroy(answer);
-    options_free(&settings);
     return error;
 }
 

@@ -2,19 +2,17 @@
 #include "measure/stat/stat.h"
 
 #include "base/filetime.h"
-#include "base/number.h"
 #include "measure/measure.h"
 #include "measure/stat/publish.h"
-#include "measure/stat/spans.h"
+#include "query/runner.h"
+
+#include <stdio.h>
 
 static record_request recording_for(const stat_request *request) {
-    return (record_request){
-        .count = request->events,
-        .count_usual = !request->events,
-        .buffer_kb = options_count(request->options, "buffer-size", 0),
-        .buffers = options_count(request->options, "buffers", 0),
-        .max_size_mb = options_count(request->options, "max-size", 0),
-    };
+    record_request recording = session_request_of(request->options);
+    recording.count = request->events;
+    recording.count_usual = !request->events;
+    return recording;
 }
 
 static etwperf_error *check(const stat_request *request, warnings *problems) {
@@ -25,136 +23,73 @@ static etwperf_error *check(const stat_request *request, warnings *problems) {
     return error;
 }
 
-/* The options of one analysis. The first failure sticks. */
+/* The workload's start and end, in seconds into the trace. */
 typedef struct {
-    options values;
-    etwperf_error *error;
-} job_options;
-
-static void set(job_options *o, const char *name, const char *value) {
-    if (!o->error)
-        o->error = options_set_named(&o->values, &spans_analysis.menu, name, value);
-}
-
-static void set_number(job_options *o, const char *name, double value, int decimals) {
-    buffer text = {0};
-    number_append_fixed(&text, value, decimals);
-    set(o, name, buffer_text(&text));
-    buffer_free(&text);
-}
-
-static void pass_on(job_options *o, const options *from, const char *name) {
-    text_list values = options_list(from, name);
-    for (size_t i = 0; i < values.count; i++)
-        set(o, name, values.items[i]);
-}
-
-typedef struct {
-    const stat_request *request;
-    const workload *w;
-    double from_s; /* The workload's start and end, in the trace. */
+    double from_s;
     double to_s;
-} measured_run;
+} run_window;
 
-static bool is_of_command(const measured_run *run) {
-    return run->w->program && !run->request->whole_machine && !run->w->processes.count;
+/* The host's clock is the trace's. Both ends come half a tick early, so that rounding cannot push one to the next. */
+static run_window window_of_run(const etl_trace *trace, const recorder *r, const workload *w) {
+    double tick_s = 1 / (double)trace->ticks_per_s;
+    double from_s = etl_trace_seconds(trace, llround(w->started_s * (double)trace->ticks_per_s));
+    double to_s = etl_trace_seconds(trace, llround(r->stopped_s * (double)trace->ticks_per_s));
+    return (run_window){fmax(from_s - tick_s / 2, 0), fmax(to_s, fmax(from_s, 0) + tick_s) - tick_s / 2};
 }
 
-static job_options options_for(const measured_run *run, bool with_keys, double span_s) {
-    enum { SECONDS_DECIMALS = 9 };
-    const options *given = run->request->options;
-    job_options o = {0};
-    if (with_keys)
-        pass_on(&o, given, "by");
-    else
-        set(&o, "by", "process");
-    pass_on(&o, given, "process");
-    if (is_of_command(run))
-        set_number(&o, "process", run->w->child.pid, 0);
-    if (is_of_command(run) || options_have(given, "children"))
-        set(&o, "children", NULL);
-    if (options_have(given, "idle"))
-        set(&o, "idle", NULL);
-    /* A command's totals need no window. Others' must leave out the work of starting and stopping the session. */
-    if (span_s > 0 || !is_of_command(run)) {
-        set_number(&o, "from", run->from_s, SECONDS_DECIMALS);
-        set_number(&o, "to", run->to_s, SECONDS_DECIMALS);
-    }
-    if (span_s > 0)
-        set_number(&o, "span", span_s, SECONDS_DECIMALS);
-    return o;
+/* Asks for the counts in each span of this length, or with 0 for the totals. */
+static analysis_task *add_task(analysis_task *tasks, size_t *count, query q, run_window window, double span_s) {
+    q.from_s = window.from_s;
+    q.to_s = window.to_s;
+    q.series.interval_s = span_s;
+    tasks[*count].query = q;
+    return &tasks[(*count)++];
 }
 
-/* Consumes `another`. */
-static void keep_first(etwperf_error **first, etwperf_error *another) {
-    if (*first)
-        error_free(another);
-    else
-        *first = another;
-}
+static etwperf_error *analyse(const stat_request *request, const workload *w, input_set *input, run_window window,
+                              result **out) {
+    query q = request->counts;
+    q.table = (table_request){0};
+    bool is_of_command = w->program && !request->whole_machine && !w->processes.count;
+    char pid[16];
+    (void)snprintf(pid, sizeof pid, "%u", (unsigned)w->child.pid);
+    const char *pattern = pid;
+    if (is_of_command)
+        q.processes = (process_filter){{&pattern, 1}, true, q.processes.with_idle};
 
-enum { TOTALS_JOB, INTERVALS_JOB, PUBLISH_JOB, JOB_COUNT };
-
-/* Gives the totals, with what the other jobs found. */
-static etwperf_error *gather(const measured_run *run, const etl_trace *trace, analysis_job *const *jobs, result **out) {
-    *out = jobs[TOTALS_JOB]->result;
-    jobs[TOTALS_JOB]->result = NULL;
-    if (jobs[INTERVALS_JOB]) {
-        const table *intervals = jobs[INTERVALS_JOB]->result->tables.items[0];
-        stat_combine(&intervals, 1, result_add_table(*out, "intervals", 0));
-    }
-    if (jobs[PUBLISH_JOB]) {
-        int64_t origin = trace->start_time + llround(run->from_s * FILETIME_PER_SECOND);
-        problems_add_error(&(*out)->warnings, "not_published",
-                           publish_readings(run->request->host, jobs[PUBLISH_JOB]->result->tables.items[0], origin));
-    }
-    return result_check(*out);
-}
-
-static etwperf_error *analyse(const measured_run *run, etl_trace *trace, result **out) {
-    const stat_request *request = run->request;
-    double published_span_s = request->interval_s > 0 ? request->interval_s : run->to_s - run->from_s + 1;
-    job_options settings[JOB_COUNT] = {options_for(run, true, 0), options_for(run, true, request->interval_s),
-                                       options_for(run, false, published_span_s)};
-    bool is_wanted[JOB_COUNT] = {true, request->interval_s > 0, request->publishes};
-    analysis_job jobs[JOB_COUNT];
-    analysis_job *by_role[JOB_COUNT] = {0};
+    analysis_task tasks[3] = {0};
     size_t count = 0;
-    etwperf_error *error = NULL;
-    for (size_t role = 0; role < JOB_COUNT; role++) {
-        keep_first(&error, settings[role].error);
-        if (is_wanted[role]) {
-            by_role[role] = &jobs[count];
-            jobs[count++] = (analysis_job){.kind = role == TOTALS_JOB ? &counters_analysis : &spans_analysis,
-                                           .options = &settings[role].values,
-                                           .wants = WANT_TABLES};
-        }
+    /* A command's totals need no window. Others' must leave out the work of starting and stopping the session. */
+    analysis_task *totals = add_task(tasks, &count, q, is_of_command ? (run_window){0} : window, 0);
+    analysis_task *spans = request->interval_s > 0 ? add_task(tasks, &count, q, window, request->interval_s) : NULL;
+    q.keys = keys_of(KEY_BIT(KEY_PROCESS));
+    double published_span_s = spans ? request->interval_s : window.to_s - window.from_s + 1;
+    analysis_task *published = request->publishes ? add_task(tasks, &count, q, window, published_span_s) : NULL;
+    etwperf_error *error = run_tasks(input, tasks, count);
+    for (size_t i = 0; i < count; i++)
+        error_keep_first(&error, tasks[i].error);
+    if (!error) {
+        *out = totals->result;
+        totals->result = NULL;
     }
-    if (!error)
-        error = analysis_run_jobs(trace, jobs, count);
+    if (!error && spans)
+        stat_combine((const table *[]){spans->result->tables.items[0]}, 1, result_add_table(*out, "intervals", 0));
+    if (!error && published) {
+        int64_t origin = input->trace->start_time + llround(window.from_s * FILETIME_PER_SECOND);
+        problems_add_error(&(*out)->warnings, "not_published",
+                           publish_readings(request->host, published->result->tables.items[0], origin));
+    }
     for (size_t i = 0; i < count; i++)
-        keep_first(&error, jobs[i].error);
-    if (!error)
-        error = gather(run, trace, by_role, out);
-    for (size_t i = 0; i < count; i++)
-        result_destroy(jobs[i].result);
-    for (size_t role = 0; role < JOB_COUNT; role++)
-        options_free(&settings[role].values);
+        result_destroy(tasks[i].result);
     return error;
 }
 
 static etwperf_error *read_counts(const stat_request *request, const recorder *r, const workload *w, result **out) {
-    etl_trace *trace = NULL;
-    etwperf_error *error = etl_trace_open(&r->trace_path, 1, &request->on_progress, &trace);
-    if (error)
-        return error;
-    /* The host's clock is the trace's. Half a tick early, so that rounding cannot push an edge to the next one. */
-    double tick_s = 1 / (double)trace->ticks_per_s;
-    double from_s = etl_trace_seconds(trace, llround(w->started_s * (double)trace->ticks_per_s));
-    double to_s = etl_trace_seconds(trace, llround(r->stopped_s * (double)trace->ticks_per_s));
-    measured_run run = {request, w, fmax(from_s - tick_s / 2, 0), fmax(to_s, fmax(from_s, 0) + tick_s) - tick_s / 2};
-    error = analyse(&run, trace, out);
-    etl_trace_close(trace);
+    input_set input;
+    etwperf_error *error = inputs_open((text_list){(const char **)&r->trace_path, 1}, request->on_progress, &input);
+    if (!error)
+        error = analyse(request, w, &input, window_of_run(input.trace, r, w), out);
+    inputs_close(&input);
     if (!error)
         warnings_copy(&(*out)->warnings, &r->notes);
     return error;

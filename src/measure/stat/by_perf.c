@@ -61,9 +61,7 @@ static void choose_keys(counting *c, warnings *problems) {
     unsigned allowed = has_cpus                               ? KEY_BIT(KEY_CPU)
                        : c->request->workload.processes.count ? KEYS_OF_THREAD
                                                               : KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME);
-    /* A key that no system has is reported by the caller. */
-    error_free(keys_parse(options_list(c->request->options, "by"), has_cpus ? "cpu" : "process",
-                          KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE), &c->by));
+    c->by = has_cpus && c->request->counts.keys.is_default ? keys_of(KEY_BIT(KEY_CPU)) : c->request->counts.keys;
     if (c->by.bits & ~allowed)
         warnings_add(problems, "bad_value",
                      "on Linux, --by takes process or name for a command, also thread with -p, and cpu with -a");
@@ -274,7 +272,7 @@ static void describe_run(const counting *c, const os_machine *machine, result *o
     perf_warn_not_supported(&c->access, buffer_text(&missing), &out->warnings);
     buffer_free(&missing);
     perf_warn_user_only(&c->access, &out->warnings);
-    if (c->w->processes.count && options_have(c->request->options, "children"))
+    if (c->w->processes.count && c->request->counts.processes.with_children)
         warnings_add(&out->warnings, "option_ignored",
                      "on Linux, --children does not add the processes that were running already; name them with -p");
     table *t = result_add_table(out, "run", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);

@@ -1,7 +1,6 @@
 /* The means of several runs, and their spread. */
 #include "measure/stat/stat.h"
 
-#include "result/first_release.h"
 #include "result/metric.h"
 #include "result/table_merge.h"
 
@@ -72,7 +71,6 @@ void stat_combine(const table *const *runs, size_t run_count, table *out) {
                 table_declare_column(out, c);
         }
     }
-    first_release_infer(out); /* This goes with table_add_column(). */
     if (count == 1) {
         for (size_t row = 0; sources->row_of && row < runs[0]->row_count; row++)
             sources->row_of[row] = table_add_row(out);

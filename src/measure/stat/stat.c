@@ -1,10 +1,9 @@
 #include "measure/stat/stat.h"
 
+#include "analysis/registry.h"
 #include "base/number.h"
 #include "output/text_cell.h"
-#include "query/analysis.h"
 #include "record/plan/problems.h"
-#include "result/first_release.h"
 #include "result/metric.h"
 #include "result/table_merge.h"
 
@@ -18,22 +17,7 @@ typedef struct {
 
 typedef ARRAY(finished_run) run_list;
 
-/* A mistake in these would otherwise show only after the workload had run. */
-static void check_table_options(const options *o, warnings *problems) {
-    key_list keys;
-    problems_add_error(problems, "bad_value",
-                       keys_parse(options_list(o, "by"), "process", counters_analysis.allowed_keys, &keys));
-    arena memory = {0};
-    text_list metrics = options_list(o, "metric");
-    for (size_t i = 0; i < metrics.count; i++) {
-        const char *name;
-        const expression *parsed;
-        problems_add_error(problems, "bad_value", metric_parse(&memory, metrics.items[i], &name, &parsed));
-    }
-    arena_free(&memory);
-}
-
-static etwperf_error *check(const stat_backend *backend, const stat_request *request, workload *w) {
+static etwperf_error *check(const stat_backend *backend, stat_request *request, workload *w) {
     warnings problems = {0};
     const workload_request *work = &request->workload;
     bool has_end = (work->command && work->command[0]) || work->duration_s > 0;
@@ -43,7 +27,8 @@ static etwperf_error *check(const stat_backend *backend, const stat_request *req
         warnings_add(&problems, "bad_value", "-r needs a command or --duration, so that each run ends");
     if (request->whole_machine && work->processes.count)
         warnings_add(&problems, "bad_value", "-a measures every process, so leave out -p");
-    check_table_options(request->options, &problems);
+    request->counts = query_derive(NULL, &counters_analysis, WANT_TABLES, 0);
+    query_parse_rows(request->options, &request->counts, &problems);
     etwperf_error *error = backend->check(request, &problems);
     if (!error) {
         workload_check(w, request->host, work, &problems);
@@ -87,7 +72,6 @@ static void combine_tables(const run_list *runs, const char *name, table *out) {
 /* Makes all of a run's rows the one row of `out`. */
 static void add_up(const finished_run *run, table *out) {
     table *counters = result_find_table(run->result, "counters");
-    first_release_infer(counters); /* This goes with table_add_column(). */
     size_t elapsed = TABLE_COLUMN(out, "elapsed_s", COST_SECONDS);
     for (size_t i = 0; i < counters->columns.count; i++)
         if (counters->columns.items[i].merge == MERGE_SUM)
@@ -167,9 +151,9 @@ static void add_runs(const stat_request *request, const run_list *runs, result *
 }
 
 /* The counts took a run to get, so a column that does not exist must not cost them. */
-static void apply_table_options(const options *o, result *out) {
-    problems_add_error(&out->warnings, "bad_value", analysis_apply_table_options(out, o));
-    text_list metrics = options_list(o, "metric");
+static void apply_table_options(const table_request *asked, result *out) {
+    problems_add_error(&out->warnings, "bad_value", table_request_apply(asked, out));
+    text_list metrics = asked->metrics;
     table *counters = result_find_table(out, "counters");
     for (size_t i = 0; counters != out->tables.items[0] && i < metrics.count; i++)
         error_free(metric_add_column(counters, metrics.items[i]));
@@ -193,11 +177,11 @@ static etwperf_error *build_result(const stat_request *request, const run_list *
         table_copy(result_add_table(out, "run", conditions->flags), conditions);
     etwperf_error *error = memory_check();
     if (!error)
-        apply_table_options(request->options, out);
+        apply_table_options(&request->counts.table, out);
     return error;
 }
 
-etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status) {
+etwperf_error *stat_run(const stat_backend *backend, stat_request *request, result **out, int *status) {
     *out = NULL;
     *status = 0;
     workload w = {0};

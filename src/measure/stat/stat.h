@@ -2,10 +2,9 @@
 #ifndef MEASURE_STAT_STAT_H
 #define MEASURE_STAT_STAT_H
 
-#include "base/options.h"
 #include "base/progress.h"
 #include "measure/workload.h"
-#include "result/result.h"
+#include "query/query.h"
 
 typedef struct {
     const os_host *host;
@@ -15,7 +14,8 @@ typedef struct {
     uint64_t runs;          /* At least 1. */
     double interval_s;      /* Above 0, the counts are also given for each span of this length. */
     bool publishes;         /* The readings also go out as ETW events. */
-    const options *options; /* by, process, children, idle, sort, top and metric; and the back end's own. */
+    const options *options; /* They hold the sizes of the session, and what goes into `counts`. */
+    query counts;           /* stat_run() fills this in, with the keys, the processes and the table options. */
     progress on_progress;
     void (*on_run)(const workload *w, uint64_t run); /* Just before each, counted from 0. May be NULL. */
 } stat_request;
@@ -34,7 +34,7 @@ extern const stat_backend etw_stat_backend;
 extern const stat_backend perf_stat_backend;
 
 /* `*status` is the first of the command's that was not 0. `*out` stays NULL if an interruption came before any run. */
-etwperf_error *stat_run(const stat_backend *backend, const stat_request *request, result **out, int *status);
+etwperf_error *stat_run(const stat_backend *backend, stat_request *request, result **out, int *status);
 
 /* Fills `out`, which is empty, from the `counters` of each run. One run keeps its rows. Over several, rows match by
  * name, since ids change; amounts are means, in which an absent row counts as 0; and `runs` and NAME.spread_pct, the

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,4 +79,10 @@ const char *os_local_path(arena *memory, const char *recorded) {
         if (text_starts_with_nocase(recorded, not_disks[i]))
             return NULL;
     return arena_strdup(memory, recorded);
+}
+
+const char *os_absolute_path(arena *memory, const char *path) {
+    char folder[PATH_MAX];
+    return *path != '/' && getcwd(folder, sizeof folder) ? arena_printf(memory, "%s/%s", folder, path)
+                                                         : arena_strdup(memory, path);
 }

@@ -115,3 +115,8 @@ const char *os_local_path(arena *memory, const char *recorded) {
             *at = '/';
     return local;
 }
+
+const char *os_absolute_path(arena *memory, const char *path) {
+    const wchar_t *wide = wide_from_path(memory, path);
+    return wide ? text_from_wide(memory, wide) : NULL;
+}

@@ -1,6 +1,7 @@
 #include "fake_windows/stand_in/check.h"
 
 #include "os/folder.h"
+#include "support/run_analysis.h"
 
 enum { SMALL_BUFFER_KB = 16 };
 
@@ -52,9 +53,9 @@ etwperf_error *machine_stat(machine *m, stat_request request, const char *const 
     assert_ok(options_assign(&settings, &menu, OPTIONS("buffer-size=16")));
     assert_ok(options_assign(&settings, &menu, assignments));
     request.host = os_host_get();
-    request.options = &settings;
     request.runs = request.runs ? request.runs : 1;
     request.workload.processes = options_list(&settings, "process");
+    request.options = &settings;
     etwperf_error *error = stat_run(&etw_stat_backend, &request, out, &m->status);
     options_free(&settings);
     return error;
@@ -65,8 +66,7 @@ result *machine_analyse(machine *m, const analysis_kind *kind, const char *const
     assert_ok(options_set_named(&settings, &(option_menu){{symbol_options}}, "symbols", stand_in_symbol_folder()));
     assert_ok(options_assign(&settings, &kind->menu, assignments));
     result *r;
-    assert_ok(analysis_run(
-        &(analysis_request){.kind = kind, .options = &settings, .wants = WANT_TABLES, .paths = {&m->output, 1}}, &r));
+    assert_ok(run_analysis(kind, &settings, WANT_TABLES, (text_list){&m->output, 1}, NULL, &r));
     options_free(&settings);
     return r;
 }

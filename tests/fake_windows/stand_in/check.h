@@ -2,10 +2,10 @@
 #ifndef FAKE_WINDOWS_STAND_IN_CHECK_H
 #define FAKE_WINDOWS_STAND_IN_CHECK_H
 
+#include "analysis/registry.h"
 #include "fake_windows/stand_in/stand_in.h"
 #include "measure/measure.h"
 #include "measure/stat/stat.h"
-#include "query/analysis.h"
 #include "support/scratch.h"
 
 /* A simulated machine in a folder of its own. */

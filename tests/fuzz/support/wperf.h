@@ -4,7 +4,7 @@
 
 #include "fuzz.h"
 #include "output/format.h"
-#include "query/analysis.h"
+#include "support/run_analysis.h"
 
 /* Reads the bytes as a file, and writes the result in a format that the size picks. Any error is fine. */
 static inline void fuzz_wperf(const analysis_kind *kind, const uint8_t *data, size_t size) {
@@ -19,9 +19,8 @@ static inline void fuzz_wperf(const analysis_kind *kind, const uint8_t *data, si
     options o = {0};
     if (kind == &timeline_analysis)
         fuzz_require(!options_assign(&o, &kind->menu, views[size % COUNT_OF(views)]), "the options are valid");
-    analysis_request request = {.kind = kind, .options = &o, .wants = kind->shapes, .paths = {&path, 1}};
     result *r = NULL;
-    etwperf_error *error = analysis_run(&request, &r);
+    etwperf_error *error = run_analysis(kind, &o, kind->shapes, (text_list){&path, 1}, NULL, &r);
     fuzz_require(!error != !r, "there is a result or an error");
     if (r) {
         sink out = {0};

@@ -1,5 +1,5 @@
 /* The tables of the wakeups analysis. tests/cli/idlewakeups checks its stacks, through pprof. */
-#include "query/analysis.h"
+#include "support/run_analysis.h"
 #include "support/wakeup_scene.h"
 
 static etwperf_error *try_analysis(const fixture *f, unsigned wants, const char *const *settings, result **out) {
@@ -7,8 +7,7 @@ static etwperf_error *try_analysis(const fixture *f, unsigned wants, const char 
     assert_ok(options_set_named(&o, &wakeups_analysis.menu, "symbols", f->folder));
     assert_ok(options_assign(&o, &wakeups_analysis.menu, settings));
     const char *path = f->path;
-    analysis_request request = {.kind = &wakeups_analysis, .options = &o, .wants = wants, .paths = {&path, 1}};
-    etwperf_error *error = analysis_run(&request, out);
+    etwperf_error *error = run_analysis(&wakeups_analysis, &o, wants, (text_list){&path, 1}, NULL, out);
     options_free(&o);
     return error;
 }

@@ -115,23 +115,16 @@ TEST(any_number_of_threads_gives_the_same_answer_and_the_same_damage) {
     fixture_destroy(f);
 }
 
-TEST(jobs_limits_the_threads_however_a_trace_is_opened) {
+TEST(jobs_limits_the_threads_of_the_reader) {
     fixture *f = two_switches();
-    options o = {0};
-    assert_ok(options_set_named(&o, &counters_analysis.menu, "jobs", "3"));
-    analysis_request request = {.kind = &counters_analysis, .options = &o, .paths = {&f->path, 1}};
-    etl_trace *trace;
-    assert_ok(analysis_open_trace(&request, &trace));
-    assert_int_equal(trace->threads, 3);
-    etl_trace_close(trace);
-
-    input_list inputs;
-    assert_ok(inputs_open(&request, &inputs));
-    assert_ok(inputs_open_trace(inputs.list.items, 1, &request.on_progress, &trace));
-    assert_int_equal(trace->threads, 3);
-    etl_trace_close(trace);
-    inputs_close(&inputs);
-    options_free(&o);
+    etwperf_input *input;
+    etwperf_query *q;
+    assert_ok(etwperf_input_open(&f->path, 1, NULL, NULL, &input));
+    assert_ok(etwperf_query_create("counters", (const char *[]){"jobs=3", NULL}, &q));
+    assert_ok(etwperf_run(input, &q, 1, NULL, NULL));
+    assert_int_equal(input->trace->threads, 3);
+    etwperf_query_free(q);
+    etwperf_input_close(input);
     fixture_destroy(f);
 }
 
@@ -158,7 +151,7 @@ int main(void) {
         cmocka_unit_test(cells_are_typed_exact_and_null_where_there_is_none),
         cmocka_unit_test(children_are_those_of_that_life_of_the_pid),
         cmocka_unit_test(any_number_of_threads_gives_the_same_answer_and_the_same_damage),
-        cmocka_unit_test(jobs_limits_the_threads_however_a_trace_is_opened),
+        cmocka_unit_test(jobs_limits_the_threads_of_the_reader),
         cmocka_unit_test(times_in_fields_are_seconds_from_the_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

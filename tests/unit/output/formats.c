@@ -1,7 +1,7 @@
 /* Tables: their metrics, their order, and how each format writes them. */
 #include "output/format.h"
 #include "output/text_cell.h"
-#include "pmu/counter_names.h"
+#include "pmu/counters.h"
 #include "result/metric.h"
 #include "support/check.h"
 
@@ -19,11 +19,11 @@ static const char *write_as(const output_format *format, const result *r, output
 static result *three_programs(void) {
     result *r = result_create("counters");
     table *t = result_add_table(r, "counters", 0);
-    table_add_column(t, "process", COLUMN_KEY, 0);
-    table_add_column(t, "pid", COLUMN_KEY | COLUMN_ID, 0);
-    table_add_column(t, "cpu_time_s", COLUMN_SHARE, 0);
-    table_add_column(t, "FRRetiredx86Instructions", 0, 3);
-    table_add_column(t, "TotalCycles", 0, 2);
+    TABLE_COLUMN(t, "process", KEY_FILE_NAME);
+    TABLE_COLUMN(t, "pid", KEY_ID);
+    TABLE_COLUMN(t, "cpu_time_s", COST_SECONDS, .flags = COLUMN_SHARE);
+    TABLE_COLUMN(t, "FRRetiredx86Instructions", COST_COUNT, .drop_rank = 3);
+    TABLE_COLUMN(t, "TotalCycles", COST_COUNT, .drop_rank = 2);
     TABLE_APPEND(t, cell_text("b.exe"), cell_count(12345), cell_real(1.5), cell_count(3000000000),
                  cell_count(2000000000));
     TABLE_APPEND(t, cell_text("日本.exe"), cell_count(8), cell_real(0.5), cell_count(5), cell_count(0));
@@ -118,7 +118,7 @@ TEST(text_fits_any_terminal_and_says_what_it_dropped) {
 TEST(text_from_a_trace_stays_text_in_every_format) {
     result *r = result_create("counters");
     table *t = result_add_table(r, "counters", 0);
-    table_add_column(t, "=name", COLUMN_KEY, 0);
+    TABLE_COLUMN(t, "=name", KEY_TEXT);
     const char *names[] = {"=1+1", " @x", "a,\"b\"\nc\td", "\x1b[2J\r\xc2\x9b", "x;-1"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         TABLE_APPEND(t, cell_text(names[i]));

@@ -150,7 +150,7 @@ TEST(joined_rounds_keep_sums_and_peaks_and_recompute_metrics) {
 
 TEST(a_long_table_says_how_many_rows_it_lost_and_keeps_every_digit) {
     table t = {.name = "t"};
-    table_add_column(&t, "cycles", 0, 0);
+    TABLE_COLUMN(&t, "cycles", COST_COUNT);
     for (uint64_t i = 0; i < 5; i++)
         TABLE_APPEND(&t, cell_count(UINT64_MAX - i));
     buffer out = {0};

@@ -271,9 +271,9 @@ TEST(the_checklist_keeps_to_the_machines_limits) {
 TEST(over_repeats_an_absent_row_is_zero_and_an_unmeasured_cell_is_not) {
     table runs[2] = {0};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        table_add_column(&runs[i], "process", COLUMN_KEY, 0);
-        table_add_column(&runs[i], "pid", COLUMN_KEY, 0);
-        table_add_column(&runs[i], "Misses", 0, 0);
+        TABLE_COLUMN(&runs[i], "process", KEY_FILE_NAME);
+        TABLE_COLUMN(&runs[i], "pid", KEY_ID);
+        TABLE_COLUMN(&runs[i], "Misses", COST_COUNT);
     }
     TABLE_APPEND(&runs[0], cell_text("cc"), cell_count(1), cell_count(10));
     TABLE_APPEND(&runs[0], cell_text("CC"), cell_count(2), cell_count(30));

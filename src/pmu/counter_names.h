@@ -1,2 +1,0 @@
-/* Include pmu/counters.h instead. */
-#include "pmu/counters.h"
