@@ -61,6 +61,7 @@ static etwperf_error *list_windows(const char *listing, const text_list *names, 
             add_source(t, &sources, source);
     }
     describe_limits(&sources, out);
+    warnings_copy(&out->warnings, &sources.warnings);
     source_list_free(&sources);
     return error;
 }

@@ -72,8 +72,11 @@ static record_request request_of(arena *memory, const options *o, const char *ou
 /* Sets `host` and `cpu_count` if the sources are this machine's. */
 static etwperf_error *load_sources(const char *listing, source_list *sources, plan_context *context) {
     const os_host *host = os_host_get();
-    if (listing)
-        return source_list_read(listing, sources);
+    if (listing) {
+        etwperf_error *error = source_list_read(listing, sources);
+        console_warnings(&sources->warnings);
+        return error;
+    }
     etwperf_error *no_etw = etw_require(host);
     if (no_etw) {
         error_free(no_etw);

@@ -157,20 +157,6 @@ void text_reader_free(text_reader *r) {
     buffer_free(&r->text);
 }
 
-etwperf_error *text_read_file(const char *path, buffer *out) {
-    os_file *file = NULL;
-    etwperf_error *error = os_file_open(path, &file);
-    if (error)
-        return error;
-    text_reader reader = text_reader_of_file(file);
-    for (byte_span text; (text = text_reader_peek(&reader)).size != 0; text_reader_skip(&reader, text.size))
-        buffer_append(out, text.data, text.size);
-    error = text_reader_take_error(&reader);
-    text_reader_free(&reader);
-    os_file_close(file);
-    return error;
-}
-
 bool text_reader_recognises(byte_span start) {
     text_reader reader = text_reader_of_bytes(start.data, start.size);
     byte_span text = text_reader_peek(&reader);

@@ -51,9 +51,6 @@ void text_reader_warn(const text_reader *r, warnings *w);
 
 void text_reader_free(text_reader *r);
 
-/* Appends a whole file. An error gives the cause alone. */
-etwperf_error *text_read_file(const char *path, buffer *out);
-
 /* Whether a file with these first bytes is text rather than binary data. */
 bool text_reader_recognises(byte_span start);
 

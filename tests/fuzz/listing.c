@@ -26,7 +26,7 @@ static void make_plan(const source_list *sources, const record_request *request)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     source_list sources = {0};
-    etwperf_error *error = source_list_parse((byte_span){data, size}, &sources);
+    etwperf_error *error = source_list_read(fuzz_file(data, size), &sources);
     checklist list;
     if (!error && checklist_init(&list, &sources, NULL, true)) {
         /* Its names are as good a request as any, and its last bytes as good as any keys. */

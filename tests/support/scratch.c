@@ -23,3 +23,10 @@ const char *scratch_text(fixture *f, const char *path) {
     size_t size;
     return (const char *)fixture_read_file(f, path, &size);
 }
+
+etwperf_error *scratch_read_listing(byte_span listing, source_list *out) {
+    fixture *f = scratch_create();
+    etwperf_error *error = source_list_read(fixture_write_file(f, "listing", listing.data, listing.size), out);
+    fixture_destroy(f);
+    return error;
+}

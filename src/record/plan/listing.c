@@ -74,13 +74,18 @@ static etwperf_error *read_line(const buffer *line, source_list *out) {
     return error;
 }
 
-static etwperf_error *read_lines(text_reader reader, source_list *out) {
+static etwperf_error *read_lines(os_file *file, const char *path, source_list *out) {
+    text_reader reader = text_reader_of_file(file);
     buffer line = {0};
     etwperf_error *error = NULL;
     for (size_t number = 1; !error && text_reader_line(&reader, &line); number++)
         error = error_wrap(read_line(&line, out), "line %zu", number);
     if (!error)
         error = text_reader_take_error(&reader);
+    warnings found = {0};
+    text_reader_warn(&reader, &found);
+    warnings_copy_about(&out->warnings, &found, path, NULL);
+    warnings_free(&found);
     buffer_free(&line);
     text_reader_free(&reader);
     if (!error && !out->list.count)
@@ -89,15 +94,11 @@ static etwperf_error *read_lines(text_reader reader, source_list *out) {
     return error;
 }
 
-etwperf_error *source_list_parse(byte_span listing, source_list *out) {
-    return read_lines(text_reader_of_bytes(listing.data, listing.size), out);
-}
-
 etwperf_error *source_list_read(const char *path, source_list *out) {
     os_file *file = os_file_standard(OS_STDIN);
     etwperf_error *error = text_equal(path, "-") ? NULL : os_file_open(path, &file);
     if (!error) {
-        error = read_lines(text_reader_of_file(file), out);
+        error = read_lines(file, path, out);
         os_file_close(file);
     }
     return error_wrap(error, "%s", path);

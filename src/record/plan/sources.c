@@ -93,5 +93,6 @@ etwperf_error *source_list_typical(source_list *out) {
 
 void source_list_free(source_list *sources) {
     array_free(&sources->list);
+    warnings_free(&sources->warnings);
     arena_free(&sources->memory);
 }

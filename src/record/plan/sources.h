@@ -2,7 +2,7 @@
 #ifndef RECORD_PLAN_SOURCES_H
 #define RECORD_PLAN_SOURCES_H
 
-#include "base/array.h"
+#include "base/warnings.h"
 #include "etwperf/record.h"
 #include "os/host.h"
 
@@ -13,16 +13,16 @@ typedef etwperf_source profile_source;
 /* Zero one to start, and free it even after an error. */
 typedef struct etwperf_sources {
     ARRAY(profile_source) list;
-    uint32_t limit; /* No more sources than this can run at once. It is 0 if unknown. */
+    uint32_t limit;    /* No more sources than this can run at once. It is 0 if unknown. */
+    warnings warnings; /* These are about the listing. */
     arena memory;
 } source_list;
 
 etwperf_error *source_list_query(const os_host *host, source_list *out);
 
-/* These read what `wpr -pmcsources`, `xperf -pmcsources` or `tracelog -profilesources Help` printed. The path "-" is
+/* Reads what `wpr -pmcsources`, `xperf -pmcsources` or `tracelog -profilesources Help` printed. The path "-" is
  * standard input. */
 etwperf_error *source_list_read(const char *path, source_list *out);
-etwperf_error *source_list_parse(byte_span listing, source_list *out);
 
 /* Gives the sources whose ids are the same everywhere, for a plan that is meant for no particular machine. */
 etwperf_error *source_list_typical(source_list *out);

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "os/folder.h"
-#include "os/text_reader.h"
 
 #include <stdio.h>
 
@@ -102,6 +101,16 @@ void world_require_undo_list(const char *change) {
         buffer_printf(&world.faults, "%s with no undo list on disk\n", change);
 }
 
+static void append_file(buffer *out, const char *path) {
+    os_file *file;
+    uint64_t size;
+    size_t got;
+    if (os_file_open(path, &file) || os_file_size(file, &size) ||
+        os_file_read(file, buffer_extend(out, (size_t)size), (size_t)size, &got))
+        abort();
+    os_file_close(file);
+}
+
 bool world_call_fails(void) {
     const stand_in_settings *settings = &world.settings;
     world.calls++;
@@ -110,8 +119,8 @@ bool world_call_fails(void) {
     if (world.calls == settings->killed_call) {
         world.at_kill = world.kernel;
         world.undo_path_at_kill = find_undo_list();
-        if (world.undo_path_at_kill && text_read_file(world.undo_path_at_kill, &world.undo_at_kill))
-            abort();
+        if (world.undo_path_at_kill)
+            append_file(&world.undo_at_kill, world.undo_path_at_kill);
     }
     return world.calls == settings->failing_call;
 }

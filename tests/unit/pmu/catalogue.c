@@ -3,7 +3,7 @@
 #include "os/system.h"
 #include "record/plan/names.h"
 #include "result/metric.h"
-#include "support/check.h"
+#include "support/scratch.h"
 
 static text_list all_names(arena *memory) {
     buffer joined = {0};
@@ -25,7 +25,7 @@ static source_list machine_with(const char *names) {
     for (size_t i = 0; i < list.count; i++)
         buffer_printf(&listing, "%3zu %-30s 65536  4096 2147483647\n", i + 2, list.items[i]);
     source_list sources = {0};
-    assert_ok(source_list_parse((byte_span){listing.data, listing.size}, &sources));
+    assert_ok(scratch_read_listing((byte_span){listing.data, listing.size}, &sources));
     assert_int_equal(sources.list.count, list.count);
     buffer_free(&listing);
     arena_free(&memory);

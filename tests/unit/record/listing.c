@@ -14,6 +14,8 @@ TEST(invalid_bytes_cost_no_row_and_no_figure) {
     assert_int_equal(sources.list.items[0].interval, 10000);
     assert_int_equal(sources.list.items[0].min_interval, 1221);
     assert_string_equal(sources.list.items[1].name, "Gr\xEF\xBF\xBDn");
+    assert_int_equal(sources.warnings.list.count, 1);
+    assert_contains(sources.warnings.list.items[0].message, "listing: the file's encoding is not valid UTF-8");
     source_list_free(&sources);
     fixture_destroy(f);
 }

@@ -8,7 +8,7 @@
 #include "record/plan/names.h"
 #include "record/plan/provider_id.h"
 #include "record/plan/text.h"
-#include "support/check.h"
+#include "support/scratch.h"
 
 #define COUNTER " 65536 4096 2147483647\n"
 
@@ -26,7 +26,7 @@ static const char arm_listing[] = "0 Timer 10000 1221 1000000\n2 TotalIssues" CO
 
 static etwperf_error *parse(const char *text, source_list *out) {
     *out = (source_list){0};
-    return source_list_parse((byte_span){(const uint8_t *)text, strlen(text)}, out);
+    return scratch_read_listing((byte_span){(const uint8_t *)text, strlen(text)}, out);
 }
 
 TEST(a_listing_reads_the_same_however_it_was_saved) {
@@ -37,7 +37,7 @@ TEST(a_listing_reads_the_same_however_it_was_saved) {
     utf16_append_utf8(&saved, "35\tLast\xC2\xA0"
                               "1 2 3\r\n3 files were copied");
     source_list sources = {0};
-    assert_ok(source_list_parse((byte_span){saved.data, saved.size}, &sources));
+    assert_ok(scratch_read_listing((byte_span){saved.data, saved.size}, &sources));
     assert_int_equal(sources.limit, 4);
     assert_int_equal(sources.list.count, 10);
     assert_int_equal(source_with_id(&sources, 2)->interval, 698400);
