@@ -18,9 +18,10 @@ ETWPERF_API const char *etwperf_analysis_name(size_t index);
 ETWPERF_API const char *etwperf_analysis_summary(size_t index);
 ETWPERF_API const char *etwperf_format_name(size_t index);
 
-/* Long work calls this often. `activity` is a word such as "Reading", and `total` is 0 if it is unknown. "Writing" comes
- * once, before the first result goes to its output. Return 0 to go on. Anything else makes the call under way fail with
- * ETWPERF_ERROR_CANCELLED; an input can be used again after that. Wherever one is asked for, it may be NULL. */
+/* Long work calls this often. `activity` is a word such as "Reading", and `total` is 0 if it is unknown. "Writing"
+ * comes once, before the first result goes to its output. Return 0 to go on. Anything else makes the call under way
+ * fail with ETWPERF_ERROR_CANCELLED; an input can be used again after that. Wherever one is asked for, it may be NULL.
+ */
 typedef int etwperf_progress_callback(void *context, const char *activity, uint64_t done, uint64_t total);
 
 /* Paths are UTF-8, and name traces or WindowsPerf's files; "-" is standard input. Traces that are the sessions of one
@@ -40,10 +41,12 @@ ETWPERF_API void etwperf_input_close(etwperf_input *input);
  *   "stacks"       The result also holds call stacks, as that of `report` always does. */
 ETWPERF_API etwperf_error *etwperf_query_create(const char *analysis, const char *const *options, etwperf_query **out);
 
-/* `row` is a table of one row, borrowed for the call. Return 0 for more; anything else ends the rows without an error. */
+/* `row` is a table of one row, borrowed for the call. Return 0 for more; anything else ends the rows without an error.
+ */
 typedef int etwperf_row_callback(void *context, const etwperf_table *row);
 
-/* "dump" has too many rows to hold, so it needs either an output or this callback. Its result then has only warnings. */
+/* "dump" has too many rows to hold, so it needs either an output or this callback. Its result then has only warnings.
+ */
 ETWPERF_API etwperf_error *etwperf_query_stream(etwperf_query *query, etwperf_row_callback *on_row, void *context);
 
 /* Answers all the queries in one pass. It fails only if the input cannot be read or the work is cancelled: what goes

@@ -4,8 +4,8 @@
 _Static_assert((int)GATE_NOT_MEASURED == ETWPERF_GATE_NOT_MEASURED && (int)GATE_FAILED == ETWPERF_GATE_FAILED,
                "an outcome is its own public value");
 
-static etwperf_error *compare_to(const text_list sides[SIDE_COUNT], options *o, destination *to,
-                                 progress on_progress, result **out, gate_outcome *outcome) {
+static etwperf_error *compare_to(const text_list sides[SIDE_COUNT], options *o, destination *to, progress on_progress,
+                                 result **out, gate_outcome *outcome) {
     bool has_output;
     etwperf_error *error = open_output(o, &text_format, to, &has_output);
     if (!error && !to->format->shows_tables)
@@ -41,7 +41,8 @@ etwperf_error *etwperf_compare(const char *const *old_paths, size_t old_count, c
     gate_outcome outcome = GATE_NOT_MEASURED;
     etwperf_error *error = check_paths(__func__, old_paths, old_count);
     error = error ? error : check_paths(__func__, new_paths, new_count);
-    error = error ? error : options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS, output_options}}, assignments);
+    error = error ? error
+                  : options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS, output_options}}, assignments);
     error = error ? error : compare_to(sides, &o, &to, progress_of(&relay), &r, &outcome);
     error = memory_run_end(run, error);
     destination_close(&to);

@@ -15,10 +15,8 @@ static void *allocate_in_new_block(arena *a, size_t size) {
     size_t usual = MIN_OF(MAX_OF(a->total, SMALLEST_BLOCK), LARGEST_BLOCK);
     size_t block_size = MAX_OF(usual, size);
     arena_block *block = memory_alloc(sizeof *block + block_size);
-    if (!block) {
-        a->failed = true;
+    if (!block)
         return NULL;
-    }
     block->next = a->blocks;
     a->blocks = block;
     a->total += block_size;
@@ -32,7 +30,6 @@ static void *allocate_in_new_block(arena *a, size_t size) {
 void *arena_alloc_raw(arena *a, size_t size) {
     if (size > SIZE_MAX / 2) {
         memory_fail();
-        a->failed = true;
         return NULL;
     }
     size = (size + 7) & ~(size_t)7;
@@ -70,7 +67,6 @@ char *arena_printf(arena *a, const char *format, ...) {
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    a->failed |= text.failed;
     char *copy = text.failed ? NULL : arena_copy(a, text.data, text.size);
     buffer_free(&text);
     return copy;

@@ -12,7 +12,6 @@ typedef struct {
     uint8_t *next;
     size_t left;
     size_t total;
-    bool failed;
 } arena;
 
 /* The memory is zeroed, and aligned to 8. */

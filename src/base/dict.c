@@ -71,7 +71,6 @@ static NEVER_INLINE dict_entry *add_entry(dict *d, uint32_t hash, const void *ke
         entry = has_room ? arena_alloc_raw(&d->memory, size) : NULL;
     if (!entry || !array_push(&d->entries, entry)) {
         memory_fail();
-        d->failed = true;
         return NULL;
     }
     entry->index = (uint32_t)dict_count(d) - 1;
@@ -112,7 +111,7 @@ void dict_remove_last(dict *d) {
         at = (at + 1) & d->mask;
     free_slot(d, at);
     d->entries.count--;
-    d->failed |= !array_push(&d->spare, entry);
+    (void)array_push(&d->spare, entry);
 }
 
 const char *dict_intern(dict *d, const char *text) {

@@ -26,7 +26,6 @@ typedef struct {
     dict_slot *slots;
     size_t mask;
     arena memory;
-    bool failed; /* Memory ran out at some time. */
 } dict;
 
 /* NULL if absent. */

@@ -17,7 +17,8 @@ void warnings_add(warnings *w, const char *code, const char *format, ...) {
     va_end(arguments);
     if (!is_listed(w, code, buffer_text(&message))) {
         warning added = {arena_strdup(&w->memory, code), arena_strdup(&w->memory, buffer_text(&message))};
-        w->failed |= message.failed || !added.code || !added.message || !array_push(&w->list, added);
+        if (added.code && added.message)
+            (void)array_push(&w->list, added);
     }
     buffer_free(&message);
 }
@@ -25,7 +26,6 @@ void warnings_add(warnings *w, const char *code, const char *format, ...) {
 void warnings_copy(warnings *to, const warnings *from) {
     for (size_t i = 0; i < from->list.count; i++)
         warnings_add(to, from->list.items[i].code, "%s", from->list.items[i].message);
-    to->failed |= from->failed;
 }
 
 void warnings_copy_about(warnings *to, const warnings *from, const char *subject, const char *skipped_code) {
@@ -36,7 +36,6 @@ void warnings_copy_about(warnings *to, const warnings *from, const char *subject
         bool is_named = text_starts_with(w->message, subject) && w->message[strlen(subject)] == ':';
         warnings_add(to, w->code, "%s%s%s", is_named ? "" : subject, is_named ? "" : ": ", w->message);
     }
-    to->failed |= from->failed;
 }
 
 bool warnings_have(const warnings *w, const char *code) {
@@ -46,5 +45,4 @@ bool warnings_have(const warnings *w, const char *code) {
 void warnings_free(warnings *w) {
     array_free(&w->list);
     arena_free(&w->memory);
-    w->failed = false;
 }

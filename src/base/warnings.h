@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     ARRAY(warning) list;
     arena memory;
-    bool failed; /* A warning was dropped for lack of memory, so the result must not be shown. */
 } warnings;
 
 /* Adds nothing if the same warning is already there. */

@@ -22,7 +22,7 @@ struct command {
     const char *operands; /* For the usage line: "FILE...". */
     const char *description;
     help_example examples[MAX_HELP_EXAMPLES]; /* The unused ones are zeroed. */
-    const analysis_kind *analysis; /* If it is set, the help and further options come from it. */
+    const analysis_kind *analysis;            /* If it is set, the help and further options come from it. */
     option_menu menu;
     bool takes_workload;                /* Options end at the first operand, as they do at "--". */
     int (*run)(const invocation *call); /* Returns the exit status. */
@@ -44,7 +44,8 @@ void invocation_free(invocation *call);
 /* Runs a whole command line, less the program's name. Returns the exit status. */
 int command_line_run(char *const *arguments, size_t count);
 
-/* Runs the command's analysis on its operands. The result goes to -o, or else to standard output or `default_output`. */
+/* Runs the command's analysis on its operands. The result goes to -o, or else to standard output or `default_output`.
+ */
 int command_analyse(const invocation *call);
 int command_analyse_to(const invocation *call, const char *default_output);
 

@@ -25,14 +25,15 @@ static int run(const invocation *call) {
     text_list sides[SIDE_COUNT];
     etwperf_error *error = find_sides(call, sides);
     arena memory = {0};
-    const char *const *assignments = command_library_options(call, &(option_menu){{compare_options, COMMON_OPTIONS}}, "-", &memory);
+    const char *const *assignments =
+        command_library_options(call, &(option_menu){{compare_options, COMMON_OPTIONS}}, "-", &memory);
     error = error ? error : memory_check();
     progress bar = console_progress();
     result *r = NULL;
     etwperf_gate gate = ETWPERF_GATE_PASSED;
     if (!error)
-        error = etwperf_compare(sides[SIDE_OLD].items, sides[SIDE_OLD].count, sides[SIDE_NEW].items, sides[SIDE_NEW].count,
-                                assignments, command_show_progress, &bar, &r, &gate);
+        error = etwperf_compare(sides[SIDE_OLD].items, sides[SIDE_OLD].count, sides[SIDE_NEW].items,
+                                sides[SIDE_NEW].count, assignments, command_show_progress, &bar, &r, &gate);
     if (r)
         console_warnings(&r->warnings);
     etwperf_result_free(r);

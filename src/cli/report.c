@@ -22,7 +22,8 @@ static int run_report(const invocation *call) {
     const char *path = options_text(&call->options, "output", NULL);
     bool opens = options_have(&call->options, "open");
     const output_format *format;
-    etwperf_error *error = output_format_choose(options_text(&call->options, "format", NULL), path, &html_format, &format);
+    etwperf_error *error =
+        output_format_choose(options_text(&call->options, "format", NULL), path, &html_format, &format);
     path = path ? path : format == &html_format ? "report.html" : "-";
     bool is_page = format == &html_format && !text_equal(path, "-");
     if (!error && opens && !is_page)

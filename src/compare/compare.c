@@ -96,6 +96,7 @@ static etwperf_error *run_steps(comparison *c, gate_outcome *outcome) {
     for (size_t i = 0; !error && i < c->runs.count; i++)
         error = comparison_fill_values(c, &c->runs.items[i]);
     error = error ? error : comparison_find_changes(c);
+    error = error ? error : memory_check();
     if (error)
         return error;
     comparison_check_conditions(c);

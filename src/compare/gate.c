@@ -125,9 +125,9 @@ static bool can_check_rows(limit_check *check) {
         describe_missing_column(check);
     else if (c->measures.items[check->measure_index].has_other_intervals)
         buffer_append_text(&check->obstacle, "the runs sampled at different intervals; put the limit on .events");
-    for (size_t i = 0; !check->obstacle.size && i < c->runs.count; i++)
+    for (size_t i = 0; !check->obstacle.size && !memory_failed() && i < c->runs.count; i++)
         check_run(check, i);
-    return !check->obstacle.size;
+    return !check->obstacle.size && !memory_failed();
 }
 
 static void add_unmeasured_row(limit_check *check, size_t row, const char *why) {

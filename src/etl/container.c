@@ -6,6 +6,7 @@
 struct etl_container {
     const char *name;
     os_file *file;
+    bool is_file_borrowed;
     archive contents; /* It has no members for a bare trace. Its arena holds the names. */
     ARRAY(etl_container_trace) traces;
 };
@@ -188,11 +189,10 @@ static etwperf_error *find_traces(etl_container *c, warnings *w) {
 etwperf_error *etl_container_open(const char *path, os_file *copy, const progress *on_progress, warnings *w,
                                   etl_container **out) {
     etl_container *c = memory_zeroed(1, sizeof *c);
-    if (!c) {
-        os_file_close(copy);
+    if (!c)
         return error_no_memory();
-    }
     c->file = copy;
+    c->is_file_borrowed = copy != NULL;
     const char *name = text_equal(path, "-") ? "standard input" : path;
     c->name = arena_strdup(&c->contents.memory, name);
     c->contents.on_progress = on_progress ? *on_progress : (progress){0};
@@ -250,6 +250,7 @@ void etl_container_close(etl_container *container) {
             os_file_close(container->traces.items[i].file);
     array_free(&container->traces);
     archive_free(&container->contents);
-    os_file_close(container->file);
+    if (!container->is_file_borrowed)
+        os_file_close(container->file);
     free(container);
 }

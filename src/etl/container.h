@@ -20,7 +20,8 @@ etwperf_error *etl_copy_pipe(os_file *pipe, byte_span already_read, const progre
 
 /* "-" is standard input. A pipe, and each trace in an archive, is copied to a temporary file. An error names `path`
  * and the cause. A cut or damaged archive gives what can be read, with a "truncated" or "damaged" warning.
- * `copy` is NULL, unless the caller has had to look into a pipe: then it is that pipe's copy, which this closes. */
+ * `copy` is NULL, unless the caller has had to look into a pipe: then it is that pipe's copy, which must outlive the
+ * container. */
 etwperf_error *etl_container_open(const char *path, os_file *copy, const progress *on_progress, warnings *w,
                                   etl_container **out);
 

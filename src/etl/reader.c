@@ -1,4 +1,4 @@
-#include "etl/merge.h"
+#include "etl/interleave.h"
 
 #include "base/number.h"
 #include "os/thread.h"
@@ -16,24 +16,25 @@ void etl_filter_set_all(etl_filter *filter, etl_interest interest) {
     memset(filter->interest, (int)interest, sizeof filter->interest);
 }
 
-NEVER_INLINE uint64_t etl_merge_advance(etl_reader *reader, size_t lane) {
+NEVER_INLINE uint64_t etl_interleave_advance(etl_reader *reader, size_t lane) {
     if (lane < reader->lane_count) {
         etl_lane *plain = &reader->lanes[lane];
-        return etl_lane_advance(plain) ? etl_merge_key(reader, lane, plain->record.ticks) : ETL_LANE_ENDED;
+        return etl_lane_advance(plain) ? etl_interleave_key(reader, lane, plain->record.ticks) : ETL_LANE_ENDED;
     }
     etl_batch_lane *batch = &reader->batch_lanes[lane - reader->lane_count];
-    return etl_batch_lane_advance(batch) ? etl_merge_key(reader, lane, batch->record.ticks) : ETL_LANE_ENDED;
+    return etl_batch_lane_advance(batch) ? etl_interleave_key(reader, lane, batch->record.ticks) : ETL_LANE_ENDED;
 }
 
 static size_t count_all_lanes(const etl_reader *reader) {
     return reader->lane_count * (reader->batch_lanes ? 2 : 1);
 }
 
-uint64_t etl_merge_start(etl_reader *reader) {
+uint64_t etl_interleave_start(etl_reader *reader) {
     uint64_t *tree = reader->tree;
     for (size_t lane = 0; lane < reader->leaf_count; lane++)
-        tree[reader->leaf_count + lane] =
-            lane < count_all_lanes(reader) && !reader->pool.error ? etl_merge_advance(reader, lane) : ETL_LANE_ENDED;
+        tree[reader->leaf_count + lane] = lane < count_all_lanes(reader) && !reader->pool.error
+                                              ? etl_interleave_advance(reader, lane)
+                                              : ETL_LANE_ENDED;
     for (size_t node = reader->leaf_count - 1; node > 0; node--)
         tree[node] = MIN_OF(tree[2 * node], tree[2 * node + 1]);
     return reader->pool.error ? ETL_LANE_ENDED : tree[1];
@@ -41,11 +42,12 @@ uint64_t etl_merge_start(etl_reader *reader) {
 
 const etl_record *etl_reader_next(etl_reader *reader) {
     if (!reader->has_started)
-        reader->lent_key = etl_merge_start(reader);
+        reader->lent_key = etl_interleave_start(reader);
     else if (reader->lent_key != ETL_LANE_ENDED)
-        reader->lent_key = etl_merge_step(reader, reader->lent_key, etl_merge_record(reader, reader->lent_key));
+        reader->lent_key =
+            etl_interleave_step(reader, reader->lent_key, etl_interleave_record(reader, reader->lent_key));
     reader->has_started = true;
-    return reader->lent_key == ETL_LANE_ENDED ? NULL : etl_merge_record(reader, reader->lent_key);
+    return reader->lent_key == ETL_LANE_ENDED ? NULL : etl_interleave_record(reader, reader->lent_key);
 }
 
 /* Orders the lanes by CPU and then by file, and returns their count. With `lanes` NULL it only counts them. */

@@ -55,13 +55,12 @@ static etwperf_error *add_session(etl_trace *trace, etl_container_trace source) 
     return error_wrap(error, "%s", source.name);
 }
 
-static etwperf_error *add_path(etl_trace *trace, const char *path, os_file **pipe_copy) {
+static etwperf_error *add_path(etl_trace *trace, const char *path, os_file *pipe_copy) {
     const char *copy = arena_strdup(&trace->memory, path);
     if (!copy || !array_push(&trace->paths, copy) || !array_push(&trace->containers, NULL))
         return error_no_memory();
     etl_container **container = &trace->containers.items[trace->containers.count - 1];
-    etwperf_error *error = etl_container_open(copy, *pipe_copy, &trace->on_progress, &trace->warnings, container);
-    *pipe_copy = NULL;
+    etwperf_error *error = etl_container_open(copy, pipe_copy, &trace->on_progress, &trace->warnings, container);
     for (size_t i = 0; !error && i < etl_container_trace_count(*container); i++)
         error = add_session(trace, etl_container_trace_at(*container, i));
     return error;
@@ -213,7 +212,7 @@ etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies,
     trace->on_progress = on_progress ? *on_progress : (progress){0};
     etwperf_error *error = NULL;
     for (size_t i = 0; !error && i < path_count; i++)
-        error = add_path(trace, paths[i], copies ? &copies[i] : &(os_file *){NULL});
+        error = add_path(trace, paths[i], copies ? copies[i] : NULL);
     if (!error)
         error = join_sessions(trace);
     if (error)

@@ -35,8 +35,8 @@ typedef struct {
 etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const progress *on_progress,
                               etl_trace **out);
 
-/* The same where some paths are pipes that have been read: `copies` has a file or NULL for each. Those that it takes
- * over become NULL. */
+/* The same where some paths are pipes that have been read: `copies` has a file or NULL for each. They must
+ * outlive the trace. */
 etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies, size_t path_count,
                                      const progress *on_progress, etl_trace **out);
 

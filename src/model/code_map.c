@@ -109,7 +109,7 @@ static bool take_image(model *m, const etl_record *record) {
     return true;
 }
 
-static const pdb_identity *intern_pdb(code_map *map, const image_note_payload *payload) {
+static const pdb_identity *intern_pdb(code_map *map, const image_metadata *payload) {
     /* The GUID, the age and the path lie together in the record. */
     size_t before_path = sizeof(guid) + sizeof(uint32_t);
     pdb_identity *pdb =
@@ -122,10 +122,10 @@ static const pdb_identity *intern_pdb(code_map *map, const image_note_payload *p
 
 static bool take_image_id(model *m, const etl_record *record) {
     code_map *map = &m->code;
-    if (note_kind_of(record) == NOTE_NONE)
+    if (metadata_kind_of(record) == METADATA_NONE)
         return true;
-    image_note_payload payload;
-    if (!decode_image_note(record, &payload))
+    image_metadata payload;
+    if (!decode_image_metadata(record, &payload))
         return false;
     image_facts *facts = facts_of(map, payload.pid, payload.base);
     if (!facts)
@@ -145,15 +145,15 @@ static bool take_image_id(model *m, const etl_record *record) {
 
 static bool take_paths(model *m, const etl_record *record) {
     code_map *map = &m->code;
-    note_kind kind = note_kind_of(record);
-    if (kind != NOTE_SYSTEM_PATHS && kind != NOTE_VOLUME)
+    metadata_kind kind = metadata_kind_of(record);
+    if (kind != METADATA_SYSTEM_PATHS && kind != METADATA_VOLUME)
         return true;
     cursor c = etl_record_payload(record);
     const char *first = keep_text(map->ids, utf8_append_utf16, cursor_wstr(&c));
     const char *second = keep_text(map->ids, utf8_append_utf16, cursor_wstr(&c));
     if (!*first || !*second)
         return true;
-    if (kind == NOTE_SYSTEM_PATHS)
+    if (kind == METADATA_SYSTEM_PATHS)
         map->windows_folder = second;
     else if (map->volumes.count < MAX_VOLUMES)
         (void)array_push(&map->volumes, ((volume_name){first, second}));
@@ -171,7 +171,7 @@ static code_method *add_method(code_map *map, const method_payload *payload) {
     return method;
 }
 
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, note_kind kind) {
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind) {
     if (!payload->size || owner == map->ids->unknown_process)
         return;
     code_method *method = (code_method *)address_space_overlap(&owner->methods, payload->address, payload->size);
@@ -179,12 +179,12 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
         method->method_id != payload->method_id) {
         bool replaces = method != NULL;
         method = add_method(map, payload);
-        if (method && kind == NOTE_METHOD_DC_END && !replaces)
+        if (method && kind == METHOD_DC_END && !replaces)
             address_space_add_lasting(&owner->methods, &method->range);
-        else if (!method || !map_over(map, &owner->methods, &owner->epoch, &method->range, kind == NOTE_METHOD_LOAD))
+        else if (!method || !map_over(map, &owner->methods, &owner->epoch, &method->range, kind == METHOD_LOAD))
             return;
     }
-    if (kind == NOTE_METHOD_UNLOAD)
+    if (kind == METHOD_UNLOAD)
         unmap(map, &owner->methods, &owner->epoch, &method->range);
 }
 

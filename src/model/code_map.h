@@ -2,7 +2,7 @@
 #ifndef MODEL_CODE_MAP_H
 #define MODEL_CODE_MAP_H
 
-#include "events/code_notes.h"
+#include "events/code_metadata.h"
 #include "model/identity.h"
 #include "symbols/symbolizer.h"
 
@@ -64,7 +64,7 @@ static inline uint32_t code_map_epoch(const code_map *map, const process *p) {
 }
 
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, note_kind kind);
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind);
 
 /* These two are for after the pass. They give NULL if there was none. */
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
@@ -75,10 +75,5 @@ const code_module *code_map_module(code_map *map, code_image *image);
 
 /* Appends its class, a dot and its name. */
 void code_method_append_name(buffer *out, const code_method *method);
-
-static inline bool code_map_failed(const code_map *map) {
-    (void)map;
-    return memory_failed();
-}
 
 #endif

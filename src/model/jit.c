@@ -12,9 +12,9 @@ static bool take_method(model *m, const etl_record *record) {
     if (!decode_method(record, &payload))
         return false;
     bool is_start = etl_record_event_id(record) == METHOD_START;
-    note_kind kind = is_start ? NOTE_METHOD_LOAD : NOTE_METHOD_UNLOAD;
+    method_event kind = is_start ? METHOD_LOAD : METHOD_UNLOAD;
     if (etl_record_provider_start(record) == rundown.data1)
-        kind = is_start ? NOTE_METHOD_DC_START : NOTE_METHOD_DC_END;
+        kind = is_start ? METHOD_DC_START : METHOD_DC_END;
     code_map_put_method(&m->code, identities_process(&m->ids, etl_record_pid(record)), &payload, kind);
     return true;
 }

@@ -39,7 +39,7 @@ static bool take_fact(model *m, const etl_record *record) {
         facts->computer = fixed_field(m, &c, COMPUTER_AT, COMPUTER_SIZE);
     } else if (record->hook == HOOK_CONFIG_PROCESSOR && !facts->processor) {
         facts->processor = fixed_field(m, &c, BRAND_AT, BRAND_SIZE);
-    } else if (record->hook == HOOK_NONE && note_kind_of(record) == NOTE_OS_BUILD && !facts->os_name) {
+    } else if (record->hook == HOOK_NONE && metadata_kind_of(record) == METADATA_OS_BUILD && !facts->os_name) {
         cursor_skip(&c, INSTALL_TIME_SIZE);
         cursor_wstr(&c);
         facts->os_name = trimmed(m, keep_text(&m->ids, utf8_append_utf16, cursor_wstr(&c)));

@@ -1,6 +1,6 @@
 /* The pass. The trackers' inputs decide which records are read, and where each one goes. */
 #include "base/number.h"
-#include "etl/merge.h"
+#include "etl/interleave.h"
 #include "model/tracker.h"
 
 enum { ROUTE_BUCKETS = 256 };
@@ -161,8 +161,9 @@ static inline bool take_by_route(pass *p, const etl_record *record) {
 static NEVER_INLINE void read_records(pass *p, etl_reader *reader) {
     model *m = p->m;
     const etl_record *record;
-    for (uint64_t key = etl_merge_start(reader); key != ETL_LANE_ENDED; key = etl_merge_step(reader, key, record)) {
-        record = etl_merge_record(reader, key);
+    for (uint64_t key = etl_interleave_start(reader); key != ETL_LANE_ENDED;
+         key = etl_interleave_step(reader, key, record)) {
+        record = etl_interleave_record(reader, key);
         uint16_t hook = record->hook;
         bool is_whole = true;
         bool is_routed = p->routes_hot_kinds;

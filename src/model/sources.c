@@ -26,7 +26,7 @@ sample_source *sources_add(sample_sources *sources, uint32_t id) {
         return NULL;
     if (id < COUNT_OF(sources->by_low_id))
         sources->by_low_id[id] = source;
-    if (id >= COUNT_OF(sources->by_low_id) || id == TIMER_SOURCE_ID)
+    if (id >= COUNT_OF(sources->by_low_id))
         id_map_set(&sources->by_id, id, source);
     return source;
 }

@@ -32,7 +32,7 @@ typedef struct {
     ARRAY(sample_source *) list;
     ARRAY(sample_period) periods;
     sample_source *by_low_id[256]; /* Real ids are low, and every sample looks one up. */
-    id_map by_id;                  /* This has the other sources, and the timer. */
+    id_map by_id;                  /* This has the other sources. */
     dict period_by_interval;
     const char *counter_names[ETL_MAX_COUNTERS];
     size_t named_counter_count;

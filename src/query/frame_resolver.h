@@ -38,8 +38,6 @@ bool frame_resolver_lacks_symbols(const frame_resolver *r, const char *module_na
 etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
                                                 symbolizer **out);
 
-#define namer_create_symbolizer frame_resolver_create_symbolizer
-
 /* Accepts NULL. */
 void frame_resolver_destroy(frame_resolver *r);
 

@@ -47,7 +47,6 @@ static etwperf_error *open_trace(const input_set *inputs, input_file *first, siz
     }
     etwperf_error *error =
         paths && copies ? etl_trace_open_copies(paths, copies, count, &inputs->on_progress, out) : error_no_memory();
-    for (size_t i = 0; paths && copies && i < count; i++) first[i].file = copies[i]; // BORROW
     free((void *)paths);
     free((void *)copies);
     return error;
@@ -145,6 +144,7 @@ etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **ou
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: text from a pipe can be read only once; save it in a file",
                          text->name);
     text->is_used_up = !os_file_is_seekable(text->file);
-    text_reader reader = text->is_used_up ? text_reader_of_pipe(text->file, (byte_span){text->start, text->start_size}) : text_reader_of_file(text->file);
+    text_reader reader = text->is_used_up ? text_reader_of_pipe(text->file, (byte_span){text->start, text->start_size})
+                                          : text_reader_of_file(text->file);
     return error_wrap(wperf_reader_open(reader, w, out), "%s", text->name);
 }

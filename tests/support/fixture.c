@@ -94,7 +94,7 @@ static void copy_records(fixture *f, etl_reader *reader, record_list *list) {
     }
     list->items = arena_copy(&f->memory, buffer_text(&records), records.size);
     list->count = records.size / sizeof(etl_record);
-    assert_false(records.failed || f->memory.failed);
+    assert_false(records.failed || memory_failed());
     buffer_free(&records);
 }
 

@@ -134,15 +134,15 @@ static bool dump_record(analysis_task *task, const etl_record *record) {
         return true;
     buffer_truncate(&s->fields, 0);
     s->malformed += event_append_fields_json(s->catalog, record, &s->fields) == FIELDS_MALFORMED;
-    const cell cells[] = {record->ticks ? cell_real(number_to_nanoseconds(etl_trace_seconds(task->trace, record->ticks)))
-                                        : cell_null(),
-                          cell_count(record->cpu),
-                          cell_id(ids.pid),
-                          cell_id(ids.tid),
-                          cell_text(p && p->name != unknown_name ? p->name : NULL),
-                          cell_text(words.provider),
-                          cell_text(words.name),
-                          {.text = buffer_text(&s->fields), .kind = CELL_JSON}};
+    const cell cells[] = {
+        record->ticks ? cell_real(number_to_nanoseconds(etl_trace_seconds(task->trace, record->ticks))) : cell_null(),
+        cell_count(record->cpu),
+        cell_id(ids.pid),
+        cell_id(ids.tid),
+        cell_text(p && p->name != unknown_name ? p->name : NULL),
+        cell_text(words.provider),
+        cell_text(words.name),
+        {.text = buffer_text(&s->fields), .kind = CELL_JSON}};
     s->written++;
     return !memory_failed() && task->query.rows->row(task->query.rows->context, cells);
 }
@@ -150,8 +150,14 @@ static bool dump_record(analysis_task *task, const etl_record *record) {
 static etwperf_error *stream_records(analysis_task *task, const etl_filter *filter) {
     dump_state *s = task->state;
     static const column_spec columns[] = {
-        {"time_s", FACT_SECONDS, .flags = COLUMN_ID}, {"cpu", FACT_COUNT, .flags = COLUMN_ID}, {"pid", FACT_COUNT, .flags = COLUMN_ID},
-        {"tid", FACT_COUNT, .flags = COLUMN_ID}, {"process", FACT_TEXT}, {"provider", FACT_TEXT}, {"name", FACT_TEXT}, {"fields", .type = CELL_JSON},
+        {"time_s", FACT_SECONDS, .flags = COLUMN_ID},
+        {"cpu", FACT_COUNT, .flags = COLUMN_ID},
+        {"pid", FACT_COUNT, .flags = COLUMN_ID},
+        {"tid", FACT_COUNT, .flags = COLUMN_ID},
+        {"process", FACT_TEXT},
+        {"provider", FACT_TEXT},
+        {"name", FACT_TEXT},
+        {"fields", .type = CELL_JSON},
     };
     table heading = {.name = "records"};
     table_add_columns(&heading, columns, COUNT_OF(columns));

@@ -1,10 +1,10 @@
 /* What a trace holds, and what can be done with it. */
-#include "analysis/info/record_counts.h"
 #include "analysis/info/inventory.h"
+#include "analysis/info/record_counts.h"
 #include "analysis/registry.h"
 #include "base/filetime.h"
 #include "etl/switch_batch.h"
-#include "events/code_notes.h"
+#include "events/code_metadata.h"
 #include "events/own_reading.h"
 #include "events/windowsperf.h"
 #include "query/source_table.h"
@@ -18,7 +18,7 @@ typedef struct {
     record_counts kinds;
     time_window window;
     uint64_t compact_switches;
-    bool has_pdb_notes;
+    bool has_pdb_identities;
     uint8_t counter_count;
 } info_state;
 
@@ -38,7 +38,7 @@ static bool lists_images(const analysis_task *task) {
 
 static void learn(info_state *s, const etl_record *record) {
     record_counts_learn(&s->kinds, record);
-    s->has_pdb_notes = s->has_pdb_notes || note_kind_of(record) == NOTE_IMAGE_PDB;
+    s->has_pdb_identities = s->has_pdb_identities || metadata_kind_of(record) == METADATA_IMAGE_PDB;
 }
 
 static NEVER_INLINE void count_any(info_state *s, const etl_record *record) {
@@ -147,7 +147,7 @@ static bool has_content(const info_state *s, uint32_t content) {
     case CONTENT_COUNTERS:
         return s->counter_count;
     case CONTENT_PDB_IDENTITIES:
-        return s->has_pdb_notes;
+        return s->has_pdb_identities;
     case CONTENT_READINGS:
         return has_readings(s);
     default:
@@ -203,7 +203,11 @@ static void destroy(analysis_task *task) {
 }
 
 static const report_part report_parts[] = {
-    {INPUT_TRACE, WANT_TABLES, .tables = {{"trace", "trace", NULL}, {"processes", "processes", NULL}, {"sources", "sources", NULL}, {"events", "events", NULL}}},
+    {INPUT_TRACE, WANT_TABLES,
+     .tables = {{"trace", "trace", NULL},
+                {"processes", "processes", NULL},
+                {"sources", "sources", NULL},
+                {"events", "events", NULL}}},
     {0},
 };
 

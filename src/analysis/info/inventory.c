@@ -1,6 +1,7 @@
 #include "analysis/info/inventory.h"
 
-static table *add_table(analysis_task *task, const char *name, unsigned flags, const column_spec *columns, size_t count) {
+static table *add_table(analysis_task *task, const char *name, unsigned flags, const column_spec *columns,
+                        size_t count) {
     table *t = result_add_table(task->result, name, flags);
     table_add_columns(t, columns, count);
     return t;
@@ -33,12 +34,8 @@ void inventory_add_processes(analysis_task *task) {
         {"command_line", FACT_TEXT, .drop_rank = 1},
     };
     static const column_spec thread_columns[] = {
-        {"process", KEY_TEXT},
-        {"pid", KEY_ID},
-        {"tid", KEY_ID},
-        {"thread", FACT_TEXT},
-        {"start_s", FACT_SECONDS},
-        {"end_s", FACT_SECONDS},
+        {"process", KEY_TEXT}, {"pid", KEY_ID},           {"tid", KEY_ID},
+        {"thread", FACT_TEXT}, {"start_s", FACT_SECONDS}, {"end_s", FACT_SECONDS},
     };
     const identities *ids = model_identities(task->model);
     table *processes = add_table(task, "processes", 0, process_columns, COUNT_OF(process_columns));
@@ -99,9 +96,9 @@ void inventory_add_images(analysis_task *task) {
         buffer_printf(&base, "0x%llx", (unsigned long long)image->range.base);
         TABLE_APPEND(t, cell_text(p ? p->name : "[kernel]"), p ? cell_id(p->pid) : cell_null(),
                      cell_text(identity->name), cell_text(buffer_text(&base)), cell_count(image->range.size),
-                     cell_time(task, image->load_ticks), cell_time(task, image->unload_ticks), cell_text(identity->path),
-                     cell_text(image->pdb ? identity->pdb_path : NULL), cell_text(image->pdb ? pdb_guid : NULL),
-                     image->pdb ? cell_count(identity->pdb_age) : cell_null());
+                     cell_time(task, image->load_ticks), cell_time(task, image->unload_ticks),
+                     cell_text(identity->path), cell_text(image->pdb ? identity->pdb_path : NULL),
+                     cell_text(image->pdb ? pdb_guid : NULL), image->pdb ? cell_count(identity->pdb_age) : cell_null());
     }
     buffer_free(&base);
 }

@@ -21,9 +21,18 @@ enum {
 enum { MAX_STEPS = 2000, MAX_STEPS_PER_S = 1000 };
 
 static const column_spec columns[DETAIL_COUNTERS] = {
-    {"kind", FACT_COUNT}, {"name", FACT_TEXT}, {"cpu", FACT_COUNT}, {"source_cpu", FACT_COUNT},
-    {"start_ns", FACT_COUNT, .unit = "ns"}, {"end_ns", FACT_COUNT, .unit = "ns"}, {"value", FACT_REAL}, {"pid", FACT_COUNT},
-    {"tid", FACT_COUNT}, {"thread", FACT_TEXT}, {"waker", FACT_TEXT}, {"waker_tid", FACT_COUNT},
+    {"kind", FACT_COUNT},
+    {"name", FACT_TEXT},
+    {"cpu", FACT_COUNT},
+    {"source_cpu", FACT_COUNT},
+    {"start_ns", FACT_COUNT, .unit = "ns"},
+    {"end_ns", FACT_COUNT, .unit = "ns"},
+    {"value", FACT_REAL},
+    {"pid", FACT_COUNT},
+    {"tid", FACT_COUNT},
+    {"thread", FACT_TEXT},
+    {"waker", FACT_TEXT},
+    {"waker_tid", FACT_COUNT},
 };
 
 typedef struct {
@@ -191,7 +200,9 @@ static void plan_steps(exporter *e) {
     int64_t shortest = MAX_OF(1, task->trace->ticks_per_s / MAX_STEPS_PER_S);
     int64_t step_ticks = (length / shortest / MAX_STEPS + 1) * shortest;
     e->steps.row_count = (size_t)((length + step_ticks - 1) / step_ticks);
-    e->selected.grid = (time_grid){.origin_ticks = origin, .ticks_per_bucket = (double)step_ticks, .last_bucket = MAX_OF(e->steps.row_count, 1) - 1};
+    e->selected.grid = (time_grid){.origin_ticks = origin,
+                                   .ticks_per_bucket = (double)step_ticks,
+                                   .last_bucket = MAX_OF(e->steps.row_count, 1) - 1};
     e->selected.window = (time_window){.from_ticks = origin, .to_ticks = task->window.to_ticks};
     e->selected.on_sums = on_sums;
     e->selected.context = e;
@@ -253,9 +264,9 @@ static etwperf_error *finish(analysis_task *task) {
     exporter *e = task->state;
     if (!e->has_switches)
         return error_new(ETWPERF_ERROR_NO_DATA,
-                          "%s: the trace has no context switches, so there are no slices to export. Record them "
-                          "with: etwperf record --count cycles,instructions",
-                          task->trace->name);
+                         "%s: the trace has no context switches, so there are no slices to export. Record them "
+                         "with: etwperf record --count cycles,instructions",
+                         task->trace->name);
     table *heading = result_add_table(task->result, "schedule", 0);
     table_add_columns(heading, columns, COUNT_OF(columns));
     for (size_t slot = 0; slot < e->selected.counter_count; slot++)

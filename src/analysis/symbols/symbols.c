@@ -160,9 +160,10 @@ static etwperf_error *finish(analysis_task *task) {
     table *t = result_add_table(task->result, "symbols", 0);
     table_add_columns(t, columns, COUNT_OF(columns));
     bool fetches = ((const symbols_settings *)task->query.settings)->fetches;
-    symbolizer_options settings = {.symbol_path = task->query.symbol_path, .offline = !fetches, .retry_misses = fetches};
+    symbolizer_options settings = {
+        .symbol_path = task->query.symbol_path, .offline = !fetches, .retry_misses = fetches};
     symbolizer *finder = NULL;
-    etwperf_error *error = namer_create_symbolizer(task, &settings, &finder);
+    etwperf_error *error = frame_resolver_create_symbolizer(task, &settings, &finder);
     if (!error)
         error = add_rows(task, finder, t);
     symbolizer_destroy(finder);

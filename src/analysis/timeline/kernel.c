@@ -38,7 +38,8 @@ static void on_sample(void *context, const model_sample *event) {
     if (!of_thread || !array_extend_to(&of_thread->samples, (size_t)event->period + 1))
         return;
     k->latest_sample_ticks = MAX_OF(k->latest_sample_ticks, event->ticks);
-    series_track_add(&of_thread->samples.items[event->period], &k->axis, time_grid_seek(&k->sample_grid, event->ticks), 1);
+    series_track_add(&of_thread->samples.items[event->period], &k->axis, time_grid_seek(&k->sample_grid, event->ticks),
+                     1);
 }
 
 /* 1, 2 or 5 times a power of ten, from 10 us up. */
@@ -65,12 +66,13 @@ static etwperf_error *plan_axis(kernel_timeline *k) {
     else if (length_s / step_s > (is_bounded ? 1e9 : (double)view->max_buckets))
         return error_new(ETWPERF_ERROR_USAGE,
                          "--interval %g cuts %s into more than %s buckets; use a longer one, or --from and --to",
-                         step_s, trace->name,
-                         number_grouped(view->max_buckets).text);
+                         step_s, trace->name, number_grouped(view->max_buckets).text);
     k->axis =
         (series_axis){.origin = "kernel", .kind = AXIS_REGULAR, .step_s = step_s, .max_buckets = view->max_buckets};
-    k->sample_grid = k->slices.grid = (time_grid){.origin_ticks = MAX_OF(k->task->window.from_ticks, trace->start_ticks),
-        .ticks_per_bucket = step_s * (double)trace->ticks_per_s, .last_bucket = (uint64_t)(2 * length_s / step_s) + USUAL_BUCKETS};
+    k->sample_grid = k->slices.grid =
+        (time_grid){.origin_ticks = MAX_OF(k->task->window.from_ticks, trace->start_ticks),
+                    .ticks_per_bucket = step_s * (double)trace->ticks_per_s,
+                    .last_bucket = (uint64_t)(2 * length_s / step_s) + USUAL_BUCKETS};
     if (length_s > 0)
         series_axis_reach(&k->axis, (uint64_t)fmax(ceil(length_s / step_s - 1e-9) - 1, 0));
     return NULL;
@@ -85,7 +87,8 @@ etwperf_error *kernel_timeline_start(kernel_timeline *k, analysis_task *task, ti
     k->slices.skips_idle = !selection_wants_idle(&task->query.processes);
     k->slices.on_sums = on_sums;
     k->slices.context = k;
-    model_listener listener = {.context = k, .needs = k->slices.skips_idle ? 0 : NEED_IDLE_SAMPLES, .on_sample = on_sample};
+    model_listener listener = {
+        .context = k, .needs = k->slices.skips_idle ? 0 : NEED_IDLE_SAMPLES, .on_sample = on_sample};
     etwperf_error *error = plan_axis(k);
     error = error ? error : slice_tally_listen(&k->slices, task->model);
     return error ? error : model_listen(task->model, &listener);

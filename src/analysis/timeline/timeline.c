@@ -73,7 +73,9 @@ static void destroy(analysis_task *task) {
 }
 
 static const analysis_ability abilities[] = {
-    {"counts over time", "etwperf record --count cycles,instructions", {{CONTENT_SWITCHES, CONTENT_SAMPLES, CONTENT_READINGS}}},
+    {"counts over time",
+     "etwperf record --count cycles,instructions",
+     {{CONTENT_SWITCHES, CONTENT_SAMPLES, CONTENT_READINGS}}},
     {0},
 };
 

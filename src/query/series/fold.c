@@ -1,6 +1,6 @@
 /* The half of view.h that adds readings to series and computes their metrics. */
-#include "query/series/view.h"
 #include "base/bits.h"
+#include "query/series/view.h"
 
 /* A series while it is being added up. */
 typedef struct {

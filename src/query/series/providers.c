@@ -28,7 +28,8 @@ static void on_record(void *context, const etl_record *record) {
 
 etwperf_error *provider_timeline_start(provider_timeline *p, analysis_task *task) {
     timeline_view *view = &p->view;
-    etwperf_error *error = view_open(view, &task->result->series, &task->result->warnings, &task->query, &task->query.keys);
+    etwperf_error *error =
+        view_open(view, &task->result->series, &task->result->warnings, &task->query, &task->query.keys);
     const etl_trace *trace = p->trace = task->trace;
     p->of_app = (round_tally){.view = view, .origin = "app"};
     p->of_driver = (round_tally){.view = view, .origin = "driver"};

@@ -3,8 +3,8 @@
 #ifndef QUERY_SERIES_PROVIDERS_H
 #define QUERY_SERIES_PROVIDERS_H
 
-#include "query/series/round_tally.h"
 #include "query/analysis.h"
+#include "query/series/round_tally.h"
 #include "wperf/app_rounds.h"
 #include "wperf/own_rounds.h"
 

@@ -163,7 +163,8 @@ void round_tally_add(round_tally *t, const wperf_round *round, double start_s) {
     if (!view_holds_time(t->view, start_s + length_s / 2))
         return;
     if (!t->axis)
-        t->axis = view_add_axis(t->view, t->origin, is_timed ? AXIS_ROUNDS : AXIS_UNTIMED, t->view->query->series.interval_s);
+        t->axis =
+            view_add_axis(t->view, t->origin, is_timed ? AXIS_ROUNDS : AXIS_UNTIMED, t->view->query->series.interval_s);
     if (!t->axis)
         return;
     series_axis_add_round(t->axis, start_s, start_s + length_s);

@@ -3,8 +3,8 @@
 #ifndef QUERY_SERIES_VIEW_H
 #define QUERY_SERIES_VIEW_H
 
-#include "query/series/readings.h"
 #include "query/query.h"
+#include "query/series/readings.h"
 #include "wperf/round.h"
 
 /* The keys that say what was counted rather than where. */

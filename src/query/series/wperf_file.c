@@ -58,9 +58,10 @@ static etwperf_error *open_view(file_run *run) {
     const query *q = &run->task->query;
     key_list keys = q->keys.is_default ? keys_of(KEY_BIT(KEY_CORE)) : q->keys;
     if (keys.bits & (KEYS_OF_THREAD | KEY_BIT(KEY_CLASS)) || q->processes.patterns.count)
-        return error_new(ETWPERF_ERROR_NO_DATA,
-                      "%s: WindowsPerf counts whole cores and knows no processes or threads; use --by core or --core",
-                      run->source->name);
+        return error_new(
+            ETWPERF_ERROR_NO_DATA,
+            "%s: WindowsPerf counts whole cores and knows no processes or threads; use --by core or --core",
+            run->source->name);
     return view_open(&run->view, &run->task->result->series, &run->warnings, q, &keys);
 }
 

@@ -1,9 +1,9 @@
 /* The reader's inner loop, inline for the one caller that sees every record of a long trace.
  *
- * The merge is a tournament tree of one-word keys, a record's time above its lane's number, which runs without
+ * The order comes from a tournament tree of one-word keys, a record's time above its lane's number, which runs without
  * branches. */
-#ifndef ETL_MERGE_H
-#define ETL_MERGE_H
+#ifndef ETL_INTERLEAVE_H
+#define ETL_INTERLEAVE_H
 
 #include "etl/reader.h"
 
@@ -26,7 +26,7 @@ struct etl_reader {
     bool has_started;
 };
 
-static ALWAYS_INLINE uint64_t etl_merge_key(const etl_reader *reader, size_t lane, int64_t ticks) {
+static ALWAYS_INLINE uint64_t etl_interleave_key(const etl_reader *reader, size_t lane, int64_t ticks) {
     int64_t time = ticks - reader->earliest_ticks;
     if ((uint64_t)time > (uint64_t)reader->longest_ticks)
         time = time < 0 ? 0 : reader->longest_ticks;
@@ -34,24 +34,24 @@ static ALWAYS_INLINE uint64_t etl_merge_key(const etl_reader *reader, size_t lan
 }
 
 /* Moves any lane on, and gives its new key. */
-uint64_t etl_merge_advance(etl_reader *reader, size_t lane);
+uint64_t etl_interleave_advance(etl_reader *reader, size_t lane);
 
 /* The key of the first record, or ETL_LANE_ENDED. */
-uint64_t etl_merge_start(etl_reader *reader);
+uint64_t etl_interleave_start(etl_reader *reader);
 
-static ALWAYS_INLINE const etl_record *etl_merge_record(const etl_reader *reader, uint64_t key) {
+static ALWAYS_INLINE const etl_record *etl_interleave_record(const etl_reader *reader, uint64_t key) {
     size_t lane = (size_t)key & (reader->leaf_count - 1);
     return lane < reader->lane_count ? &reader->lanes[lane].record
                                      : &reader->batch_lanes[lane - reader->lane_count].record;
 }
 
 /* From the key and the record that came last, to the next key. */
-static ALWAYS_INLINE uint64_t etl_merge_step(etl_reader *reader, uint64_t key, const etl_record *record) {
+static ALWAYS_INLINE uint64_t etl_interleave_step(etl_reader *reader, uint64_t key, const etl_record *record) {
     size_t lane = (size_t)key & (reader->leaf_count - 1);
     if (lane < reader->lane_count && etl_lane_try_next((etl_lane *)record)) {
-        key = etl_merge_key(reader, lane, record->ticks);
+        key = etl_interleave_key(reader, lane, record->ticks);
     } else {
-        key = etl_merge_advance(reader, lane);
+        key = etl_interleave_advance(reader, lane);
         if (reader->pool.error)
             return ETL_LANE_ENDED;
     }

@@ -1,37 +1,36 @@
 /* The payloads that say more about code than the kernel does: what merging adds about images and volumes, and the .NET
  * runtime's compiled methods. Decoders are false if the payload is too short. Strings are views into the record. */
-#ifndef EVENTS_CODE_NOTES_H
-#define EVENTS_CODE_NOTES_H
+#ifndef EVENTS_CODE_METADATA_H
+#define EVENTS_CODE_METADATA_H
 
 #include "etl/record.h"
 
 typedef enum {
-    NOTE_NONE,
-    NOTE_IMAGE_ID,
-    NOTE_IMAGE_PDB,
-    NOTE_OS_BUILD,
-    NOTE_SYSTEM_PATHS,
-    NOTE_VOLUME,
-    NOTE_METHOD_LOAD,
-    NOTE_METHOD_UNLOAD,
-    NOTE_METHOD_DC_START,
-    NOTE_METHOD_DC_END,
-} note_kind;
+    METADATA_NONE,
+    METADATA_IMAGE_ID,
+    METADATA_IMAGE_PDB,
+    METADATA_OS_BUILD,
+    METADATA_SYSTEM_PATHS,
+    METADATA_VOLUME,
+} metadata_kind;
 
 /* Cheap enough for every record without a hook id. */
-note_kind note_kind_of(const etl_record *record);
+metadata_kind metadata_kind_of(const etl_record *record);
 
 typedef struct {
     uint64_t base;
     uint32_t pid;
-    uint64_t size; /* These two are of NOTE_IMAGE_ID. */
+    uint64_t size; /* These two are of METADATA_IMAGE_ID. */
     uint32_t timestamp;
-    guid pdb_guid; /* These three are of NOTE_IMAGE_PDB. */
+    guid pdb_guid; /* These three are of METADATA_IMAGE_PDB. */
     uint32_t pdb_age;
     byte_span pdb_path;
-} image_note_payload;
+} image_metadata;
 
-bool decode_image_note(const etl_record *record, image_note_payload *out);
+bool decode_image_metadata(const etl_record *record, image_metadata *out);
+
+/* The .NET runtime logs a method as it comes and goes, and its rundown lists those that are there. */
+typedef enum { METHOD_LOAD, METHOD_UNLOAD, METHOD_DC_START, METHOD_DC_END } method_event;
 
 typedef struct {
     uint64_t method_id;
