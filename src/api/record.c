@@ -118,11 +118,11 @@ etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
 }
 
 size_t etwperf_recording_warning_count(const etwperf_recording *recording) {
-    return recording ? recording->notes.list.count : 0;
+    return recording ? recording->warnings.list.count : 0;
 }
 
 static warning warning_at(const etwperf_recording *recording, size_t index) {
-    return index < etwperf_recording_warning_count(recording) ? recording->notes.list.items[index] : (warning){0};
+    return index < etwperf_recording_warning_count(recording) ? recording->warnings.list.items[index] : (warning){0};
 }
 
 const char *etwperf_recording_warning_code(const etwperf_recording *recording, size_t index) {

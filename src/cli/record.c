@@ -121,7 +121,7 @@ static etwperf_error *dry_run(const record_settings *s, const record_request *re
     if (format == COUNT_OF(plan_formats))
         return error_new(ETWPERF_ERROR_USAGE, "a plan's --format is text, xperf or wprp, not '%s'", name);
     warnings decisions = {0};
-    context.notes = &decisions;
+    context.warnings = &decisions;
     record_plan plan = {0};
     etwperf_error *error = record_plan_make_checked(request, context, &plan);
     if (!error) {
@@ -160,11 +160,11 @@ static void print_command(const invocation *call, const options *o, bool is_dry)
 
 /* Warnings from the checks are shown before the workload, and the rest after it. */
 static void show_new_warnings(const recorder *r, size_t *shown) {
-    warnings fresh = {.list = {.items = r->notes.list.items, .count = r->notes.list.count - *shown}};
+    warnings fresh = {.list = {.items = r->warnings.list.items, .count = r->warnings.list.count - *shown}};
     if (fresh.list.count)
         fresh.list.items += *shown;
     console_warnings(&fresh);
-    *shown = r->notes.list.count;
+    *shown = r->warnings.list.count;
 }
 
 static void on_started(void *context, const recorder *r, const workload *w) {

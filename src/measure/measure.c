@@ -44,6 +44,6 @@ etwperf_error *measure_workload(recorder *r, workload *w, const measure_settings
         error = recorder_stop(r, needs_rundown(r, w));
     else
         recorder_abandon(r);
-    workload_finish(w, &r->notes);
+    workload_finish(w, &r->warnings);
     return error || !w->has_run ? error : recorder_merge(r, settings->on_progress);
 }

@@ -70,7 +70,7 @@ TEST(with_a_kill_at_any_step_and_then_a_repair_or_another_recording) {
             findings_free(&found);
         } else {
             assert_ok(record_everything(m));
-            assert_int_equal(warnings_have(&m->notes, "repaired"), has_remains);
+            assert_int_equal(warnings_have(&m->warnings, "repaired"), has_remains);
         }
         machine_shut_down(m);
     }
@@ -95,7 +95,7 @@ TEST(with_any_one_call_of_stat_failing) {
 TEST(ctrl_c_keeps_the_result_and_never_kills_the_command) {
     machine *m = BOOT(.interrupted_ms = 40, .app_ignores_ctrl_c = true, .app_ms = 5000);
     assert_ok(machine_record(m, (record_request){.count = "cycles"}, (workload_request){APP}));
-    assert_string_equal(warning_text(&m->notes, "still_running"), "app.exe (pid 5000) is still running");
+    assert_string_equal(warning_text(&m->warnings, "still_running"), "app.exe (pid 5000) is still running");
     assert_int_not_equal(os_host_get()->process_birth(FIRST_APP_PID), OS_PROCESS_GONE);
     result *r = machine_analyse(m, &counters_analysis, NULL);
     assert_near(number_in(r, "app.exe", "TotalCycles"), 120e6);
@@ -169,11 +169,11 @@ TEST(an_interval_that_cannot_be_put_back_stays_on_the_list) {
     assert_ok(recorder_start(r));
     m->settings->failing_class = ETW_INFO_INTERVAL;
     assert_ok(recorder_stop(r, false));
-    assert_contains(warning_text(&r->notes, "not_restored"), "etwperf doctor --repair");
+    assert_contains(warning_text(&r->warnings, "not_restored"), "etwperf doctor --repair");
     recorder_destroy(r);
     m->settings->failing_class = 0;
     assert_ok(machine_record(m, (record_request){.count = "cycles"}, (workload_request){APP}));
-    assert_contains(warning_text(&m->notes, "repaired"), "2 changed intervals");
+    assert_contains(warning_text(&m->warnings, "repaired"), "2 changed intervals");
     machine_shut_down(m);
 }
 
@@ -208,7 +208,7 @@ TEST(a_list_from_before_a_restart_is_cleared_though_a_hidden_process_has_its_pid
     machine *m = BOOT(.hidden_pid = 1234);
     plant_undo_list(m, undo_version_1);
     assert_ok(machine_record(m, (record_request){.presets = "cpu"}, (workload_request){APP}));
-    assert_contains(warning_text(&m->notes, "repaired"), "etwperf-1234-");
+    assert_contains(warning_text(&m->warnings, "repaired"), "etwperf-1234-");
     /* With a session it may be alive, and is left alone. */
     stand_in_start_other_tool("etwperf-1234-01d9aaaabbbbcccc", "TotalCycles", NULL, false);
     assert_fails(machine_record(m, (record_request){.count = "cycles"}, (workload_request){APP}), ETWPERF_ERROR_SYSTEM,
@@ -221,7 +221,7 @@ TEST(an_undo_list_of_a_later_version_is_kept_and_does_not_block_recording) {
     machine *m = BOOT(0);
     const char *path = plant_undo_list(m, "etwperf-undo 2\n");
     assert_ok(machine_record(m, (record_request){0}, (workload_request){APP}));
-    assert_contains(warning_text(&m->notes, "not_restored"), "a later etwperf wrote this undo list");
+    assert_contains(warning_text(&m->warnings, "not_restored"), "a later etwperf wrote this undo list");
     assert_int_equal(os_path_kind_of(path), OS_PATH_FILE);
     os_file_remove(path);
     machine_shut_down(m);

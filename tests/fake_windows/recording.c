@@ -17,7 +17,7 @@ TEST(counts_come_back_exactly_on_intel_amd_and_arm) {
         machine *m = BOOT(.kind = machines[i].kind, .exit_status = 7);
         assert_ok(RECORD(m, .count = "cycles,instructions,branch-misses"));
         assert_int_equal(m->status, 7);
-        assert_int_equal(m->notes.list.count, 0);
+        assert_int_equal(m->warnings.list.count, 0);
         result *r = machine_analyse(m, &counters_analysis, NULL);
         assert_near(number_in(r, "app.exe", "TotalCycles"), 300e6);
         assert_near(number_in(r, "app.exe", machines[i].instructions), 600e6);
@@ -49,7 +49,7 @@ TEST(the_default_falls_back_on_timer_with_a_note) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         machine *m = BOOT(.kind = kinds[i]);
         assert_ok(RECORD(m, 0));
-        assert_contains(m->notes.list.items[0].message, "so Timer is sampled and there will be no IPC");
+        assert_contains(m->warnings.list.items[0].message, "so Timer is sampled and there will be no IPC");
         result *r = machine_analyse(m, &profile_analysis, OPTIONS("by=function", "process=app"));
         assert_near(number_in(r, "hot_loop", "Timer.samples"), 75);
         assert_near(number_in(r, "main", "Timer.total"), 100);
@@ -141,7 +141,7 @@ TEST(a_providers_events_land_in_the_trace_with_their_description) {
     assert_ok(RECORD(m, .providers = STAND_IN_PROVIDER ":warning"));
     assert_string_equal(provider_events(m), "");
     assert_ok(RECORD(m, .providers = "Contoso-Storag"));
-    assert_contains(warning_text(&m->notes, "provider_not_installed"), "did you mean 'Contoso-Storage'");
+    assert_contains(warning_text(&m->warnings, "provider_not_installed"), "did you mean 'Contoso-Storage'");
     machine_shut_down(m);
 }
 
@@ -160,13 +160,14 @@ TEST(another_profilers_timer_keeps_its_interval_unless_one_is_named) {
     machine *m = BOOT(0);
     stand_in_start_other_profiler("PerfView", 5000);
     assert_ok(RECORD(m, .presets = "cpu"));
-    assert_string_equal(warning_text(&m->notes, "interval_shared"),
+    assert_string_equal(warning_text(&m->warnings, "interval_shared"),
                         "session 'PerfView' samples Timer too, so its interval of 5,000 is kept");
     result *r = machine_analyse(m, &profile_analysis, NULL);
     assert_near(number_in(r, "app.exe", "Timer.samples"), 200);
     result_destroy(r);
     assert_ok(RECORD(m, .sample = "Timer:2ms"));
-    assert_contains(warning_text(&m->notes, "interval_shared"), "goes from 5,000 to 20,000 for that session as well");
+    assert_contains(warning_text(&m->warnings, "interval_shared"),
+                    "goes from 5,000 to 20,000 for that session as well");
     r = machine_analyse(m, &profile_analysis, NULL);
     assert_near(number_in(r, "app.exe", "Timer.samples"), 50);
     result_destroy(r);
@@ -176,7 +177,7 @@ TEST(another_profilers_timer_keeps_its_interval_unless_one_is_named) {
 TEST(a_full_file_is_a_warning_and_keeps_what_it_has) {
     machine *m = BOOT(0);
     assert_ok(machine_record(m, (record_request){.sample = "cycles:30000", .max_size_mb = 1}, (workload_request){0}));
-    assert_contains(warning_text(&m->notes, "size_limit"), "limit of 1 MB");
+    assert_contains(warning_text(&m->warnings, "size_limit"), "limit of 1 MB");
     result *r = machine_analyse(m, &profile_analysis, NULL);
     assert_in_range(number_in(r, "server.exe", "TotalCycles.samples"), 30000, 34000); /* Of 32 bytes each. */
     result_destroy(r);
@@ -187,8 +188,8 @@ TEST(a_ring_keeps_the_last_part_and_says_how_long_that_is) {
     machine *m = BOOT(0);
     assert_ok(machine_record(m, (record_request){.sample = "cycles:30000", .ring_mb = 1},
                              (workload_request){.duration_s = 1}));
-    assert_contains(warning_text(&m->notes, "ring_wrapped"), "s of 1.000");
-    assert_false(warnings_have(&m->notes, "size_limit"));
+    assert_contains(warning_text(&m->warnings, "ring_wrapped"), "s of 1.000");
+    assert_false(warnings_have(&m->warnings, "size_limit"));
     record_list records = fixture_read_records(m->files, m->output);
     for (size_t i = 1; i < records.count; i++)
         assert_true(records.items[i].ticks >= records.items[i - 1].ticks);
@@ -211,7 +212,7 @@ TEST(a_ring_names_a_program_whose_start_it_lost) {
 TEST(lost_events_name_the_settings_to_change) {
     machine *m = BOOT(.events_lost = 1200);
     assert_ok(RECORD(m, .sample = "cycles:1000000", .stacks = true, .buffers = 50));
-    assert_string_equal(warning_text(&m->notes, "events_lost"),
+    assert_string_equal(warning_text(&m->warnings, "events_lost"),
                         "Windows lost 1,200 events and 0 buffers, so the numbers are too low; sample less often "
                         "(--sample TotalCycles:2000001), leave out stacks, or give it more memory (--buffers 100)");
     assert_int_equal(fixture_read_records(m->files, m->output).header.events_lost, 1200);
@@ -221,7 +222,7 @@ TEST(lost_events_name_the_settings_to_change) {
 TEST(samples_are_weighed_by_the_interval_that_windows_took) {
     machine *m = BOOT(.interval_rounded = 4);
     assert_ok(RECORD(m, .sample = "cycles:1000003"));
-    assert_contains(warning_text(&m->notes, "interval_clamped"), "1,000,000, not 1,000,003");
+    assert_contains(warning_text(&m->warnings, "interval_clamped"), "1,000,000, not 1,000,003");
     result *r = machine_analyse(m, &profile_analysis, NULL);
     assert_near(number_in(r, "app.exe", "TotalCycles.events"), 300e6);
     result_destroy(r);
@@ -235,7 +236,7 @@ TEST(a_program_that_was_replaced_gets_no_identity) {
     program[0x40 + 24 + 64] ^= 1; /* Its checksum. */
     fixture_write_file(m->files, "app.exe", program, size);
     assert_ok(RECORD(m, .presets = "cpu"));
-    assert_contains(warning_text(&m->notes, "image_unidentified"), "app.exe");
+    assert_contains(warning_text(&m->warnings, "image_unidentified"), "app.exe");
     record_list records = fixture_read_records(m->files, m->output);
     for (size_t i = 0; i < records.count; i++)
         assert_false(etl_record_is_from(&records.items[i], &(guid)PROVIDER_IMAGE_ID));
@@ -253,7 +254,7 @@ TEST(no_data_is_a_failure_that_leaves_the_old_trace) {
     assert_string_equal(scratch_text(m->files, m->output), "old");
     m->settings->counters_stay_zero = false;
     assert_ok(RECORD(m, .count = "cycles,LbrInserts"));
-    assert_contains(warning_text(&m->notes, "counter_silent"), "LbrInserts stayed at 0");
+    assert_contains(warning_text(&m->warnings, "counter_silent"), "LbrInserts stayed at 0");
     machine_shut_down(m);
 }
 
@@ -268,7 +269,7 @@ TEST(a_failed_merge_keeps_the_raw_file) {
 TEST(a_nearly_full_disk_lowers_only_the_default_limit) {
     machine *m = BOOT(.free_mb = 1200);
     assert_ok(RECORD(m, 0));
-    assert_contains(warning_text(&m->notes, "disk_space"), "limited to 500 MB");
+    assert_contains(warning_text(&m->warnings, "disk_space"), "limited to 500 MB");
     assert_fails(RECORD(m, .max_size_mb = 501), ETWPERF_ERROR_SYSTEM, "has 1,200 MB free");
     machine_shut_down(m);
 }

@@ -5,10 +5,11 @@
 #include "support/fuzz.h"
 
 static void make_plan(const source_list *sources, const record_request *request) {
-    warnings notes = {0};
+    warnings decisions = {0};
     warnings problems = {0};
     record_plan plan = {0};
-    record_plan_make(request, &(plan_context){.sources = sources, .notes = &notes, .problems = &problems}, &plan);
+    record_plan_make(request, &(plan_context){.sources = sources, .warnings = &decisions, .problems = &problems},
+                     &plan);
     for (size_t i = 0; i < plan.sampled.count; i++) {
         planned_sample sample = plan.sampled.items[i];
         fuzz_require(sample.interval >= sample.source->min_interval && sample.interval <= sample.source->max_interval,
@@ -20,7 +21,7 @@ static void make_plan(const source_list *sources, const record_request *request)
     plan_append_wprp(&text, &plan);
     buffer_free(&text);
     record_plan_free(&plan);
-    warnings_free(&notes);
+    warnings_free(&decisions);
     warnings_free(&problems);
 }
 

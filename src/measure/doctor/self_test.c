@@ -59,8 +59,8 @@ static void judge(findings *out, const char *check, const char *what, double got
 
 static void finish(findings *out, const char *check, loop_trace *loop, etwperf_error *error) {
     findings_add_error(out, check, NULL, error);
-    for (size_t i = 0; loop->recording && i < loop->recording->notes.list.count; i++)
-        findings_add(out, check, FINDING_NOTE, NULL, "%s", loop->recording->notes.list.items[i].message);
+    for (size_t i = 0; loop->recording && i < loop->recording->warnings.list.count; i++)
+        findings_add(out, check, FINDING_NOTE, NULL, "%s", loop->recording->warnings.list.items[i].message);
     recorder_destroy(loop->recording);
 }
 

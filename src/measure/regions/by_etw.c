@@ -113,7 +113,7 @@ static void report_losses(const recorder *r, const etl_trace *trace, region_plan
     plan->buffers_lost = MAX_OF(r->buffers_lost, trace->buffers_lost);
     if (plan->events_lost || plan->buffers_lost) {
         /* A loss can go unnoticed, as when a switch away is lost together with the switch back. */
-        warnings_add(&plan->notes, plan->events_lost ? "events_lost" : "buffers_lost",
+        warnings_add(&plan->warnings, plan->events_lost ? "events_lost" : "buffers_lost",
                      "Windows lost %s and %s. Not every loss shows in a call, so the counts that are left may be off; "
                      "make fewer and longer calls, or open with the option buffers=%llu",
                      number_of(plan->events_lost, "event", NULL).text,
@@ -122,7 +122,7 @@ static void report_losses(const recorder *r, const etl_trace *trace, region_plan
             plan->is_rough[i] = true;
     }
     if (r->was_cut_short)
-        warnings_add(&plan->notes, "session_stopped",
+        warnings_add(&plan->warnings, "session_stopped",
                      "the recording ended after %.3f s, at its limit of %s MB or at another's hand; the option "
                      "max-size=MB raises the limit",
                      trace->duration_s, number_grouped(r->plan.file_mb).text);
@@ -137,9 +137,9 @@ static etwperf_error *read_calls(recorder *r, region_plan *plan, region_tallies 
     etl_trace *trace = NULL;
     etwperf_error *error = etl_trace_open(&r->raw_path, 1, &(progress){0}, &trace);
     if (!error)
-        error = raw_trace_check(trace, &r->plan, r->stopped_s - r->started_s, &r->notes);
+        error = raw_trace_check(trace, &r->plan, r->stopped_s - r->started_s, &r->warnings);
     if (!error)
-        error = markers_read(trace, &layout, counted, &r->notes);
+        error = markers_read(trace, &layout, counted, &r->warnings);
     if (!error)
         report_losses(r, trace, plan);
     if (!error && !counted->items[EMPTY_REGION].calls && !plan->events_lost && !plan->buffers_lost)
@@ -160,7 +160,7 @@ static etwperf_error *finish(void *state, region_plan *plan, region_tallies *tal
         tallies->items[i] = counted.items[i];
         tallies->items[i].calls_left_out = made - MIN_OF(made, counted.items[i].calls);
     }
-    warnings_copy(&plan->notes, &r->notes);
+    warnings_copy(&plan->warnings, &r->warnings);
     array_free(&counted);
     return error;
 }

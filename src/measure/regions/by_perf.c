@@ -72,7 +72,7 @@ static etwperf_error *start(void *state, region_plan *plan) {
     for (size_t i = 0; i < c->count; i++)
         plan->is_counted[c->measures[i]] = true;
     plan->is_user_only = c->access.is_user_only;
-    perf_warn_user_only(&c->access, &plan->notes);
+    perf_warn_user_only(&c->access, &plan->warnings);
     return NULL;
 }
 

@@ -55,7 +55,7 @@ static etwperf_error *start(void *state, region_plan *plan) {
     plan->is_counted[MEASURE_SWITCHES] = true;
     if (p->cycles)
         plan->is_counted[p->cycles] = plan->is_rough[p->cycles] = true;
-    warnings_add(&plan->notes, "thread_profiling",
+    warnings_add(&plan->warnings, "thread_profiling",
                  "only cycles and switches are counted, by EnableThreadProfiling; its cycles are the scheduler's, "
                  "which may tick at a fixed rate, so do not compare them with a counter's");
     return NULL;

@@ -67,7 +67,7 @@ static bool check_request(region_choice *c, const os_host *host, const char *cou
 static bool start_method(region_choice *c) {
     etwperf_error *error = c->method->start(c->state, &c->plan);
     bool has_started = !error;
-    problems_add_error(&c->plan.notes, "not_counted", error);
+    problems_add_error(&c->plan.warnings, "not_counted", error);
     return has_started;
 }
 
@@ -87,7 +87,7 @@ etwperf_error *region_choice_start(region_choice *c, const os_host *host, const 
     bool can_count = check_request(c, host, counters, assignments, &problems);
     etwperf_error *error =
         c->plan.is_strict || problems_count_of_request(&problems) ? problems_to_error(&problems) : memory_check();
-    warnings_copy(&c->plan.notes, &problems);
+    warnings_copy(&c->plan.warnings, &problems);
     warnings_free(&problems);
     if (error)
         return error;
@@ -95,11 +95,11 @@ etwperf_error *region_choice_start(region_choice *c, const os_host *host, const 
         return c->method->start(c->state, &c->plan);
     if (can_count && start_method(c))
         return NULL;
-    if (c->plan.wants_counts && check_method(c, &thread_profiling_region_method, &c->plan.notes) && start_method(c))
+    if (c->plan.wants_counts && check_method(c, &thread_profiling_region_method, &c->plan.warnings) && start_method(c))
         return NULL;
     region_choice_stop(c);
     if (c->plan.wants_counts)
-        warnings_add(&c->plan.notes, "times_only", "nothing can be counted here, so the regions are only timed");
+        warnings_add(&c->plan.warnings, "times_only", "nothing can be counted here, so the regions are only timed");
     return NULL;
 }
 
@@ -114,6 +114,6 @@ void region_choice_stop(region_choice *c) {
 void region_choice_free(region_choice *c) {
     region_choice_stop(c);
     options_free(&c->plan.options);
-    warnings_free(&c->plan.notes);
+    warnings_free(&c->plan.warnings);
     arena_free(&c->plan.memory);
 }

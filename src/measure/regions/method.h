@@ -21,7 +21,7 @@ typedef struct {
     bool is_user_only;
     uint64_t events_lost;
     uint64_t buffers_lost;
-    warnings notes;
+    warnings warnings;
     arena memory;
 } region_plan;
 

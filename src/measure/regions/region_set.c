@@ -78,7 +78,7 @@ static void attach_counters(region_set *set, region_thread *t) {
     t->counters = memory_zeroed(1, method->thread_size);
     etwperf_error *error = t->counters ? method->attach(set->choice.state, t->counters) : error_no_memory();
     t->method = error ? NULL : method;
-    problems_add_error(&set->choice.plan.notes, "not_counted", error_wrap(error, "some calls are only timed"));
+    problems_add_error(&set->choice.plan.warnings, "not_counted", error_wrap(error, "some calls are only timed"));
 }
 
 /* Creates the calling thread's part and returns it locked. On failure it returns NULL and sets `*error`. This is the
@@ -216,7 +216,7 @@ etwperf_error *region_set_open(const os_host *host, const char *counters, const 
 }
 
 static void warn_of_misuse(region_set *set) {
-    warnings *w = &set->choice.plan.notes;
+    warnings *w = &set->choice.plan.warnings;
     if (set->unfinished_calls)
         warnings_add(w, "region_unfinished", "left out: %s that never ended, such as one of '%s'",
                      number_of(set->unfinished_calls, "call", NULL).text,
@@ -237,7 +237,7 @@ static const char *finish_method(region_set *set) {
         method = NULL;
         memset(choice->plan.is_counted + 1, 0, sizeof choice->plan.is_counted - 1);
     }
-    problems_add_error(&choice->plan.notes, "times_only", error_wrap(error, "the regions are only timed"));
+    problems_add_error(&choice->plan.warnings, "times_only", error_wrap(error, "the regions are only timed"));
     return method ? method->name : NULL;
 }
 

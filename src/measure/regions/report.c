@@ -181,7 +181,7 @@ etwperf_error *region_report(const region_findings *findings, result **out) {
     result *r = result_create("regions");
     if (!r)
         return error_no_memory();
-    warnings_copy(&r->warnings, &findings->plan->notes);
+    warnings_copy(&r->warnings, &findings->plan->warnings);
     add_regions(findings, r);
     add_overhead(findings, r);
     add_run(findings, r);

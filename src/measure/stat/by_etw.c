@@ -91,7 +91,7 @@ static etwperf_error *read_counts(const stat_request *request, const recorder *r
         error = analyse(request, w, &input, window_of_run(input.trace, r, w), out);
     inputs_close(&input);
     if (!error)
-        warnings_copy(&(*out)->warnings, &r->notes);
+        warnings_copy(&(*out)->warnings, &r->warnings);
     return error;
 }
 

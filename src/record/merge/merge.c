@@ -143,8 +143,8 @@ static etwperf_error *write_merged(merger *m) {
         image_ids_init(&m->images, r->host, m->writer, m->metadata_ticks);
         write_core_kinds(m);
         write_source_names(m);
-        error = raw_trace_read(m->raw, NULL, 0, copy_record, m, &r->notes);
-        image_ids_finish(&m->images, &r->notes);
+        error = raw_trace_read(m->raw, NULL, 0, copy_record, m, &r->warnings);
+        image_ids_finish(&m->images, &r->warnings);
     }
     if (!error)
         error = etl_writer_finish(m->writer, length_ticks(m));
@@ -165,17 +165,17 @@ etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_r
     merger m = {.recording = r, .raw = raw, .start_ticks = raw->start_ticks};
     r->events_lost = MAX_OF(r->events_lost, raw->header->events_lost);
     r->buffers_lost = MAX_OF(r->buffers_lost, raw->header->buffers_lost);
-    error = raw_trace_check(raw, &r->plan, r->stopped_s - r->started_s, &r->notes);
+    error = raw_trace_check(raw, &r->plan, r->stopped_s - r->started_s, &r->warnings);
     if (!error && index->has_wrapped)
         error = raw_trace_ring_start(raw, &m.start_ticks);
     if (!error)
         error = write_merged(&m);
     *out = (merge_report){index->file_size, (double)MAX_OF(length_ticks(&m), 0) / (double)raw->ticks_per_s};
     if (!error && index->has_wrapped)
-        warnings_add(&r->notes, "ring_wrapped", "the ring kept the last %.3f s of %.3f", out->duration_s,
+        warnings_add(&r->warnings, "ring_wrapped", "the ring kept the last %.3f s of %.3f", out->duration_s,
                      r->stopped_s - r->started_s);
     if (!error && (index->is_cut || index->damaged_bytes))
-        warnings_add(&r->notes, "damaged", "Windows' raw file was damaged or cut short, so records are missing");
+        warnings_add(&r->warnings, "damaged", "Windows' raw file was damaged or cut short, so records are missing");
     etl_trace_close(raw);
     return error;
 }

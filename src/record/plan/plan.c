@@ -32,8 +32,8 @@ static bool is_twin(planner *p, const profile_source *kept, const profile_source
     if (!sources_are_twins(kept, source))
         return false;
     if (was_named && kept != source)
-        warnings_add(p->context->notes, "same_counter", "%s measures the same as %s, so it is left out", source->name,
-                     kept->name);
+        warnings_add(p->context->warnings, "same_counter", "%s measures the same as %s, so it is left out",
+                     source->name, kept->name);
     return true;
 }
 
@@ -52,7 +52,7 @@ static void add_sample(planner *p, const profile_source *source, uint64_t interv
     planned_sample sample = {
         source, interval ? source_clamp_interval(source, interval) : source_default_interval(source), !interval};
     if (interval && sample.interval != interval)
-        warnings_add(p->context->notes, "interval_clamped", "%s takes intervals from %s to %s, so %s became %s",
+        warnings_add(p->context->warnings, "interval_clamped", "%s takes intervals from %s to %s, so %s became %s",
                      source->name, number_grouped(source->min_interval).text, number_grouped(source->max_interval).text,
                      number_grouped(interval).text, number_grouped(sample.interval).text);
     (void)array_push(&p->plan->sampled, sample);
@@ -96,10 +96,11 @@ static void count_usual(planner *p) {
     }
     if (!source_list_has_counters(sources))
         warnings_add(
-            p->context->notes, "no_counters",
+            p->context->warnings, "no_counters",
             "this machine lists no counters, so only time and switches are measured; `etwperf doctor` says why");
     else if (missing.size)
-        warnings_add(p->context->notes, "not_on_this_machine", "this machine cannot count %s", buffer_text(&missing));
+        warnings_add(p->context->warnings, "not_on_this_machine", "this machine cannot count %s",
+                     buffer_text(&missing));
     buffer_free(&missing);
 }
 
@@ -133,7 +134,8 @@ static void read_samples(planner *p) {
 /* Turns on what these lists name. Each may be NULL. */
 static void add_events(planner *p, const char *providers, const char *kernel, const char *stackwalk) {
     if (providers)
-        provider_set_parse(&p->plan->providers, p->context->host, providers, p->context->notes, p->context->problems);
+        provider_set_parse(&p->plan->providers, p->context->host, providers, p->context->warnings,
+                           p->context->problems);
     if (kernel)
         kernel_mask_parse(&p->plan->flags, kernel, p->context->problems);
     if (stackwalk)
@@ -147,11 +149,11 @@ static void preset_ipc(planner *p) {
         return;
     sample_or_report(p, "Timer");
     if (!source_list_has_counters(p->context->sources))
-        warnings_add(p->context->notes, "no_counters",
+        warnings_add(p->context->warnings, "no_counters",
                      "this machine lists no counters, so Timer is sampled and there will be no IPC; "
                      "`etwperf doctor` says why");
     else
-        warnings_add(p->context->notes, "not_on_this_machine",
+        warnings_add(p->context->warnings, "not_on_this_machine",
                      "this machine has no counter for %s, so Timer is sampled and there will be no IPC",
                      has_cycles ? "instructions" : "cycles");
 }
@@ -163,7 +165,7 @@ static void preset_cpu(planner *p) {
 static void preset_branches(planner *p) {
     sample_or_report(p, "branch-misses");
     if (!sample_if_present(p, "branches") && source_list_has_counters(p->context->sources))
-        warnings_add(p->context->notes, "not_on_this_machine",
+        warnings_add(p->context->warnings, "not_on_this_machine",
                      "this machine has no counter for branches, so there will be misses but no miss rate");
 }
 
@@ -172,7 +174,7 @@ static void preset_cache(planner *p) {
         sample_if_present(p, "cache-references");
     } else if (sample_if_present(p, "L1-dcache-load-misses")) {
         sample_if_present(p, "L1-dcache-loads");
-        warnings_add(p->context->notes, "not_on_this_machine",
+        warnings_add(p->context->warnings, "not_on_this_machine",
                      "this machine has no counter for the last cache level, so the first level is sampled");
     } else {
         sample_or_report(p, "cache-misses");
@@ -232,7 +234,7 @@ static void settle_sampling(planner *p) {
         warnings_add(p->context->problems, "bad_value",
                      "PMC_PROFILE and PmcInterrupt need a counter to sample; name one with --sample");
     if (p->request->stacks && !plan->sampled.count && !plan->stack_events.count && !is_given(p->request->sample))
-        warnings_add(p->context->notes, "option_ignored",
+        warnings_add(p->context->warnings, "option_ignored",
                      "--stacks applies to samples, and nothing is sampled; add --sample, or use --stackwalk");
 }
 
@@ -259,7 +261,8 @@ static void settle_counting(planner *p) {
         kernel_mask_parse(&plan->flags, "SYSCALL", p->context->problems);
     if (plan->counted_count && kernel_mask_has(&plan->flags, KERNEL_COMPACT_CSWITCH)) {
         kernel_mask_remove(&plan->flags, KERNEL_COMPACT_CSWITCH);
-        warnings_add(p->context->notes, "flag_dropped", "compact switches carry no counts, so COMPACT_CSWITCH is off");
+        warnings_add(p->context->warnings, "flag_dropped",
+                     "compact switches carry no counts, so COMPACT_CSWITCH is off");
     }
 }
 

@@ -64,7 +64,7 @@ typedef struct {
     const source_list *sources;
     const os_host *host; /* NULL when planning for another machine. */
     uint32_t cpu_count;  /* 0 if unknown. */
-    warnings *notes;     /* These tell the user how the request was adjusted. */
+    warnings *warnings;  /* These tell the user how the request was adjusted. */
     warnings *problems;  /* If there is any problem, the plan must not be used. */
 } plan_context;
 

@@ -63,7 +63,7 @@ static void check_disk(recorder *r, warnings *problems) {
         return;
     if (r->plan.file_mb_is_default && fitting_mb >= MIN_FILE_MB) {
         r->plan.file_mb = (uint32_t)fitting_mb;
-        warnings_add(&r->notes, "disk_space", "the disk is nearly full, so the trace is limited to %s MB",
+        warnings_add(&r->warnings, "disk_space", "the disk is nearly full, so the trace is limited to %s MB",
                      number_grouped(fitting_mb).text);
         return;
     }
@@ -92,10 +92,11 @@ static void share_timer(recorder *r, const session_info *session) {
             continue;
         if (sample->interval_is_default) {
             sample->interval = theirs;
-            warnings_add(&r->notes, "interval_shared", "session '%s' samples Timer too, so its interval of %s is kept",
-                         session->name, number_grouped(theirs).text);
+            warnings_add(&r->warnings, "interval_shared",
+                         "session '%s' samples Timer too, so its interval of %s is kept", session->name,
+                         number_grouped(theirs).text);
         } else {
-            warnings_add(&r->notes, "interval_shared",
+            warnings_add(&r->warnings, "interval_shared",
                          "session '%s' samples Timer too, and the interval goes from %s to %s for that session as well",
                          session->name, number_grouped(theirs).text, number_grouped(sample->interval).text);
         }
@@ -162,7 +163,7 @@ void recorder_check(recorder *r, warnings *problems) {
 etwperf_error *record_plan_make_checked(const record_request *request, plan_context context, record_plan *plan) {
     warnings unwanted = {0};
     warnings problems = {0};
-    context.notes = context.notes ? context.notes : &unwanted;
+    context.warnings = context.warnings ? context.warnings : &unwanted;
     context.problems = &problems;
     record_plan_make(request, &context, plan);
     etwperf_error *error = problems_to_error(&problems);

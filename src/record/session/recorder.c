@@ -20,7 +20,7 @@ etwperf_error *recorder_create(const os_host *host, const record_request *reques
     if (!error) {
         host->describe_machine(&r->machine);
         r->undo.session = session_name_of_this_process(host);
-        plan_context context = {&r->sources, host, r->machine.cpu_count, &r->notes, problems};
+        plan_context context = {&r->sources, host, r->machine.cpu_count, &r->warnings, problems};
         record_plan_make(request, &context, &r->plan);
         recorder_check(r, problems);
         r->plan.output = r->trace_path; /* The request's path is only borrowed. */
@@ -51,12 +51,12 @@ static etwperf_error *repair_earlier_runs(recorder *r) {
     etwperf_error *error = machine_state_query(r->host, &state);
     for (size_t i = 0; !error && i < state.runs.count; i++) {
         const other_run *run = &state.runs.items[i];
-        etwperf_error *failure = run->is_over ? other_run_repair(r->host, run, &r->notes) : NULL;
+        etwperf_error *failure = run->is_over ? other_run_repair(r->host, run, &r->warnings) : NULL;
         /* What cannot be repaired stays on its undo list. That stops us only if our own list would overwrite it. */
         if (text_equal(run->undo.session.text, r->undo.session.text))
             error = failure;
         else
-            problems_add_error(&r->notes, "not_restored", failure);
+            problems_add_error(&r->warnings, "not_restored", failure);
     }
     machine_state_free(&state);
     return error;
@@ -96,7 +96,7 @@ static etwperf_error *put_back(recorder *r) {
         r->buffers_lost = outcome.statistics.buffers_lost;
     }
     if (outcome.restore_code)
-        problems_add_error(&r->notes, "not_restored",
+        problems_add_error(&r->warnings, "not_restored",
                            etw_error(outcome.restore_code, "run `etwperf doctor --repair` to put the intervals back"));
     if (outcome.stop_code && !r->was_cut_short)
         return etw_error(outcome.stop_code, "run `etwperf doctor --repair` to stop session '%s', which writes %s",
@@ -105,7 +105,7 @@ static etwperf_error *put_back(recorder *r) {
 }
 
 void recorder_abandon(recorder *r) {
-    problems_add_error(&r->notes, "not_restored", put_back(r));
+    problems_add_error(&r->warnings, "not_restored", put_back(r));
     os_file_remove(r->raw_path);
 }
 
@@ -159,7 +159,7 @@ static void report_losses(recorder *r) {
     buffer_append_text(&remedy, r->plan.stack_events.count ? "leave out stacks, " : "");
     buffer_printf(&remedy, "%sgive it more memory (--buffers %llu)", remedy.size ? "or " : "",
                   2ULL * r->plan.max_buffers);
-    warnings_add(&r->notes, r->events_lost ? "events_lost" : "buffers_lost",
+    warnings_add(&r->warnings, r->events_lost ? "events_lost" : "buffers_lost",
                  "Windows lost %s and %s, so the numbers are too low; %s%s",
                  number_of(r->events_lost, "event", NULL).text, number_of(r->buffers_lost, "buffer", NULL).text,
                  buffer_text(&remedy), r->buffers_lost ? "; lost buffers can also mean a slow or full disk" : "");
@@ -171,13 +171,13 @@ static void report_early_end(recorder *r, const merge_report *report) {
     uint64_t slack = (uint64_t)r->plan.buffer_kb * 1024 * 2;
     bool is_full = !r->plan.is_ring && report->raw_bytes + slack > (uint64_t)r->plan.file_mb << 20;
     if (is_full)
-        warnings_add(&r->notes, "size_limit",
+        warnings_add(&r->warnings, "size_limit",
                      "the trace reached its limit of %s MB after %.3f s, and what came later is missing; raise "
                      "--max-size%s",
                      number_grouped(r->plan.file_mb).text, report->duration_s,
                      r->is_temporary ? "" : ", or keep the last part with --ring");
     else if (r->was_cut_short)
-        warnings_add(&r->notes, "session_stopped",
+        warnings_add(&r->warnings, "session_stopped",
                      "the session was stopped from outside after %.3f s, and what came later is missing",
                      report->duration_s);
     r->was_cut_short |= is_full;
@@ -206,8 +206,8 @@ etwperf_error *recorder_merge(recorder *r, const progress *on_progress) {
 }
 
 etwperf_error *recorder_error_with_notes(const recorder *r, etwperf_error *error) {
-    for (size_t i = 0; i < r->notes.list.count; i++)
-        error = error_with_line(error, "note: %s", r->notes.list.items[i].message);
+    for (size_t i = 0; i < r->warnings.list.count; i++)
+        error = error_with_line(error, "note: %s", r->warnings.list.items[i].message);
     return error;
 }
 
@@ -224,7 +224,7 @@ void recorder_destroy(recorder *r) {
     undo_list_free(&r->undo);
     record_plan_free(&r->plan);
     source_list_free(&r->sources);
-    warnings_free(&r->notes);
+    warnings_free(&r->warnings);
     arena_free(&r->memory);
     free(r);
 }

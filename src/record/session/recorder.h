@@ -12,7 +12,7 @@ typedef struct etwperf_recording {
     os_machine machine;
     source_list sources;
     record_plan plan;
-    warnings notes; /* These tell what was decided, repaired or lost, from the checks on. */
+    warnings warnings; /* These tell what was decided, repaired or lost, from the checks on. */
 
     const char *trace_path; /* This is the merged trace. Without an `output`, it is deleted with the recorder. */
     const char *raw_path;   /* This is the file that the session writes. */

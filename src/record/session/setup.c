@@ -31,7 +31,7 @@ static etwperf_error *set_interval(recorder *r, planned_sample *sample, interval
         return etw_error(code, "cannot set the interval of %s", sample->source->name);
     if (change->during == sample->interval)
         return NULL;
-    warnings_add(&r->notes, "interval_clamped", "Windows made the interval of %s %s, not %s", sample->source->name,
+    warnings_add(&r->warnings, "interval_clamped", "Windows made the interval of %s %s, not %s", sample->source->name,
                  number_grouped(change->during).text, number_grouped(sample->interval).text);
     sample->interval = change->during;
     return undo_list_save(&r->undo, r->undo_path);
@@ -116,7 +116,7 @@ static etwperf_error *start_counting(recorder *r) {
     if (code)
         return with_holders(r, code, "cannot get the counters");
     for (size_t i = plan->counted_count; i < wanted; i++)
-        warnings_add(&r->notes, "counter_busy", "no counter was free for %s, so it is not counted",
+        warnings_add(&r->warnings, "counter_busy", "no counter was free for %s, so it is not counted",
                      plan->counted[i]->name);
     etw_event_id events[] = {kernel_event_id(HOOK_SWITCH), kernel_event_id(HOOK_SYSCALL_ENTRY),
                              kernel_event_id(HOOK_SYSCALL_EXIT)};
@@ -145,7 +145,7 @@ static etwperf_error *enable_provider(recorder *r, const planned_provider *provi
     uint32_t code = r->host->enable_trace(r->session, &provider->id, ETW_PROVIDER_ENABLE, provider->level,
                                           provider->keywords, PROVIDER_TIMEOUT_MS, &parameters);
     if (code == ETW_TIMEOUT)
-        warnings_add(&r->notes, "provider_slow", "%s was slow to answer, so some of its events may be missing",
+        warnings_add(&r->warnings, "provider_slow", "%s was slow to answer, so some of its events may be missing",
                      provider->name);
     return code && code != ETW_TIMEOUT ? etw_error(code, "cannot enable %s", provider->name) : NULL;
 }
@@ -179,7 +179,7 @@ static void wait_for_quiet(recorder *r) {
         written = statistics.buffers_written;
         r->host->wait(NULL, 1);
     }
-    warnings_add(&r->notes, "rundown_failed", "the file still grew %d s into .NET's rundown; methods may lack names",
+    warnings_add(&r->warnings, "rundown_failed", "the file still grew %d s into .NET's rundown; methods may lack names",
                  RUNDOWN_LIMIT_S);
 }
 
@@ -196,5 +196,5 @@ void session_run_dotnet_rundown(recorder *r) {
         error = enable_provider(r, &rundown);
     if (!error)
         wait_for_quiet(r);
-    problems_add_error(&r->notes, "rundown_failed", error_wrap(error, ".NET methods may lack names"));
+    problems_add_error(&r->warnings, "rundown_failed", error_wrap(error, ".NET methods may lack names"));
 }

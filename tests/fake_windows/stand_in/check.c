@@ -19,7 +19,7 @@ void machine_shut_down(machine *m) {
     assert_int_equal(machine_remove_raw_files(m), 0);
     stand_in_shut_down();
     fixture_destroy(m->files);
-    warnings_free(&m->notes);
+    warnings_free(&m->warnings);
     free(m);
 }
 
@@ -36,10 +36,10 @@ etwperf_error *machine_record(machine *m, record_request request, workload_reque
     }
     if (!error)
         error = measure_workload(r, &w, &(measure_settings){0});
-    warnings_free(&m->notes);
-    m->notes = (warnings){0};
+    warnings_free(&m->warnings);
+    m->warnings = (warnings){0};
     if (r)
-        warnings_copy(&m->notes, &r->notes);
+        warnings_copy(&m->warnings, &r->warnings);
     m->status = w.status;
     recorder_destroy(r);
     workload_free(&w);

@@ -13,7 +13,7 @@ typedef struct {
     fixture *files;
     stand_in_settings *settings;
     const char *output; /* Where traces go unless a request says otherwise. */
-    warnings notes;     /* Of the last recording. */
+    warnings warnings;  /* Of the last recording. */
     int status;
 } machine;
 

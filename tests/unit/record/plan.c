@@ -84,22 +84,22 @@ static const char *planned(const char *listing, void (*append)(buffer *, const r
     static char kept[8000];
     source_list sources;
     assert_ok(parse(listing, &sources));
-    warnings notes = {0};
+    warnings decisions = {0};
     warnings problems = {0};
     record_plan plan = {0};
     request.output = "my trace.etl";
-    record_plan_make(&request, &(plan_context){&sources, NULL, 32, &notes, &problems}, &plan);
+    record_plan_make(&request, &(plan_context){&sources, NULL, 32, &decisions, &problems}, &plan);
     buffer text = {0};
     if (!problems.list.count)
         append(&text, &plan);
-    const warnings *shown = problems.list.count ? &problems : &notes;
+    const warnings *shown = problems.list.count ? &problems : &decisions;
     for (size_t i = 0; i < shown->list.count; i++)
         buffer_printf(&text, "%s: %s\n", shown->list.items[i].code, shown->list.items[i].message);
     assert_true(text.size < sizeof kept);
     memcpy(kept, buffer_text(&text), text.size + 1);
     buffer_free(&text);
     record_plan_free(&plan);
-    warnings_free(&notes);
+    warnings_free(&decisions);
     warnings_free(&problems);
     source_list_free(&sources);
     return kept;
