@@ -34,7 +34,7 @@ SYSTEM_HEADER = re.compile(r"\s*#\s*include\s*<(windows|unistd|fcntl|dirent|dlfc
 SYSTEM_TEST = re.compile(r"\s*#\s*(if|elif).*\b(_WIN32|_WIN64|__linux__|__APPLE__)\b")
 
 
-def problem_with_include(layer: str, header: str) -> str | None:
+def problem_with_include(path: Path, layer: str, header: str) -> str | None:
     target = header.split("/")[0]
     if target == "etwperf":
         return None
@@ -42,6 +42,8 @@ def problem_with_include(layer: str, header: str) -> str | None:
         return f'"{header}" must start with its folder, as in "base/error.h"'
     if layer == "etwperf" or target not in (layer, "base", *MAY_INCLUDE[layer].split()):
         return f"{layer} may not include {target}"
+    if layer == target == "analysis" and header.split("/")[1] not in (path.parts[2], "registry.h"):
+        return "no analysis may include another; what they share belongs in src/query"
     if layer != "os" and header.startswith(("os/posix/", "os/windows/")):
         return f'"{header}" is for one system, and private to src/os'
     return None
@@ -55,7 +57,7 @@ def problems(path: Path) -> Iterator[str]:
     portable = layer != "os" and path.parts[0] != "examples" and path.as_posix() not in MAY_ASK_FOR_THE_SYSTEM
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         include = INCLUDE.match(line)
-        if include and (problem := problem_with_include(layer, include[1])):
+        if include and (problem := problem_with_include(path, layer, include[1])):
             yield f"{path}:{number}: {problem}"
         elif portable and (SYSTEM_HEADER.match(line) or SYSTEM_TEST.match(line)):
             yield f"{path}:{number}: what differs between systems belongs in src/os"
