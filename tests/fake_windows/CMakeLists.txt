@@ -7,7 +7,7 @@ else()
 endif()
 file(GLOB stand_in_sources CONFIGURE_DEPENDS stand_in/*.c stand_in/${system}/*.c)
 list(FILTER stand_in_sources EXCLUDE REGEX "/(main|check)\\.c$")
-add_library(stand_in OBJECT ${stand_in_sources})
+add_library(stand_in OBJECT ${stand_in_sources} ../support/provider_events.c)
 target_include_directories(stand_in PUBLIC ..)
 target_link_libraries(stand_in PUBLIC etwperf_cli)
 

@@ -19,8 +19,8 @@
 #include "events/write/metadata.h"
 #include "events/write/tracelogging.h"
 #include "simulate/compress/compress.h"
-#include "simulate/events/providers.h"
 #include "support/check.h"
+#include "support/provider_events.h"
 
 /* Ticks of the default clock, which runs at 10 MHz. */
 #define US(microseconds) ((int64_t)(microseconds)*10)

@@ -4,7 +4,7 @@
 #include "events/providers.h"
 #include "events/write/metadata.h"
 #include "events/write/tracelogging.h"
-#include "simulate/events/providers.h"
+#include "support/provider_events.h"
 
 enum { FLAG_PROCESS = 1, FLAG_THREAD = 2, FLAG_IMAGE = 4, FLAG_SWITCH = 0x10, FLAG_READY = 0x800, TID_AFTER_PID = 4 };
 enum { TOURING_TID_AFTER_PID = 8, CLR_JIT = 0x10, CLR_END_RUNDOWN = 0x100 };

@@ -1,4 +1,4 @@
-#include "simulate/events/providers.h"
+#include "support/provider_events.h"
 
 #include "events/providers.h"
 #include "events/windowsperf.h"

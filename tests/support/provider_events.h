@@ -1,6 +1,6 @@
 /* Writing the events of user-mode providers: .NET and WindowsPerf. */
-#ifndef SIMULATE_EVENTS_PROVIDERS_H
-#define SIMULATE_EVENTS_PROVIDERS_H
+#ifndef SUPPORT_PROVIDER_EVENTS_H
+#define SUPPORT_PROVIDER_EVENTS_H
 
 #include "simulate/events/kernel.h"
 
