@@ -40,7 +40,7 @@ static const char *path_from_environment(arena *memory) {
 }
 
 etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer **out) {
-    symbolizer *s = memory_zeroed(1, sizeof *s);
+    symbolizer *s = *out = memory_zeroed(1, sizeof *s);
     if (!s)
         return error_no_memory();
     s->options = *options;
@@ -48,18 +48,15 @@ etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer *
     const char *path = options->symbol_path ? options->symbol_path : path_from_environment(&s->memory);
     const char *cache = options->default_cache ? options->default_cache : usual_cache(&s->memory);
     s->places.path = symbol_path_parse(&s->memory, options->cache_only ? "cache*" : path, cache);
-    if (memory_failed()) {
-        symbolizer_destroy(s);
-        return error_no_memory();
-    }
-    *out = s;
-    return NULL;
+    return memory_check();
 }
 
 void symbolizer_destroy(symbolizer *s) {
     if (!s)
         return;
-    search_places_free(&s->places);
+    folder_index_free(&s->places.folders);
+    array_free(&s->places.path);
+    os_http_close(s->places.http);
     dict_free(&s->strings);
     arena_free(&s->memory);
     free(s);
@@ -70,8 +67,7 @@ static const char *keep(resolution *r, const char *text) {
 }
 
 static void warn(resolution *r, const char *code, const char *message) {
-    if (r->owner->options.warnings)
-        warnings_add(r->owner->options.warnings, code, "%s: %s", r->module->name, keep(r, message));
+    warnings_add(r->owner->options.warnings, code, "%s: %s", r->module->name, keep(r, message));
 }
 
 static void report_unreadable(search *s, etwperf_error *cause, const char *shown_as) {
@@ -243,6 +239,9 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
         .queries = queries, .count = query_count, .detail = detail, .memory = &s->memory, .strings = &s->strings};
     lookup_restart(&r.lookup, 0);
     *status = (symbols_status){SYMBOLS_NO_IDENTITY, "", "", "", ""};
+    etwperf_error *error = search_report(&s->places, "Loading symbols", 0, 0);
+    if (error)
+        return error;
     bool may_have_binary = true;
     if (*module->pdb_path)
         find_symbols(&r, module->pdb_path, store_key_of_pdb(&module->pdb_guid, module->pdb_age));
@@ -252,5 +251,5 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
         fall_back_on_exports(&r);
     arena_free(&r.scratch);
     buffer_free(&r.lookup.scratch);
-    return memory_check();
+    return s->places.is_cancelled ? error_cancelled() : memory_check();
 }

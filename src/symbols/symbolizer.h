@@ -68,16 +68,18 @@ typedef struct {
     etl_container *const *archives; /* Each trace may have an archive, which is searched too. */
     size_t trace_count;
     progress on_progress;
-    warnings *warnings; /* This is told of mismatched or damaged files, and of dead servers. */
+    warnings *warnings; /* This is told of mismatched or damaged files, and of dead servers. It is never NULL. */
 } symbolizer_options;
 
 typedef struct symbolizer symbolizer;
 
-/* Opens no file and loads no network library yet. What `options` points to must outlive the symbolizer. */
+/* Opens no file and loads no network library yet. What `options` points to must outlive the symbolizer. Destroy it
+ * even after an error. */
 etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer **out);
 
 /* Finds the module's symbols and answers `queries`, which ascend by distinct `rva`. With none it only finds, and
- * fetches, the file. Missing or bad symbols are told in `status`; the only error is lack of memory. */
+ * fetches, the file. Missing or bad symbols are told in `status`; it fails only if it is cancelled or memory runs out.
+ */
 etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, symbol_detail detail,
                                   symbol_query *queries, size_t query_count, symbols_status *status);
 

@@ -65,6 +65,14 @@ static void print_progress(void *context, const char *activity, uint64_t done, u
     printf("progress\t%s\t%llu\t%llu\n", activity, (unsigned long long)done, (unsigned long long)total);
 }
 
+static unsigned long reports_until_cancel;
+
+/* It cancels just once, so the symbolizer has to remember. */
+static bool is_cancelled(void *context) {
+    (void)context;
+    return --reports_until_cancel == 0;
+}
+
 static void print_answers(const symbols_status *status, const symbol_query *queries, size_t count) {
     static const char *const states[] = {[SYMBOLS_MISSING] = "missing",         [SYMBOLS_NO_IDENTITY] = "no_identity",
                                          [SYMBOLS_MISMATCHED] = "mismatched",   [SYMBOLS_DAMAGED] = "damaged",
@@ -95,6 +103,8 @@ static void set_option(settings *s, const char *name, const char *value) {
         s->trace = value;
     else if (text_equal(name, "--timeout"))
         s->options.server_timeout_s = (unsigned)strtoul(value, NULL, 10);
+    else if (text_equal(name, "--cancel-at") && (reports_until_cancel = strtoul(value, NULL, 10)) != 0)
+        s->options.on_progress = (progress){print_progress, is_cancelled, NULL};
     else if (text_equal(name, "--detail"))
         s->detail = *value == 'f' ? SYMBOL_FUNCTIONS : *value == 'l' ? SYMBOL_LINES : SYMBOL_INLINES;
     else if (!text_equal(name, "--mode"))
@@ -137,7 +147,13 @@ int main(int argc, char **argv) {
     for (; at < argc; at++) {
         module_identity module = parse_module(&memory, argv[at]);
         symbols_status status;
-        must(symbolizer_resolve(names, &module, s.detail, queries.items, queries.count, &status));
+        etwperf_error *error = symbolizer_resolve(names, &module, s.detail, queries.items, queries.count, &status);
+        if (error && error->code == ETWPERF_ERROR_CANCELLED) {
+            printf("module\tcancelled\t\t\t\n");
+            error_free(error);
+            continue;
+        }
+        must(error);
         print_answers(&status, queries.items, queries.count);
     }
     for (size_t i = 0; i < found.list.count; i++)

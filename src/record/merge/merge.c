@@ -158,7 +158,10 @@ static etwperf_error *write_merged(merger *m) {
 
 etwperf_error *merge_recording(recorder *r, const progress *on_progress, merge_report *out) {
     etl_trace *raw = NULL;
-    etwperf_error *error = etl_trace_open(&r->raw_path, 1, on_progress ? on_progress : &(progress){0}, &raw);
+    /* A recording cannot be made again, so its merge is never cancelled. */
+    progress uncancellable = on_progress ? *on_progress : (progress){0};
+    uncancellable.is_cancelled = NULL;
+    etwperf_error *error = etl_trace_open(&r->raw_path, 1, &uncancellable, &raw);
     if (error)
         return error;
     const etl_buffer_index *index = &raw->sessions.items[0].index;

@@ -27,14 +27,13 @@ etwperf_error *search_read_line(const char *path, char *line, size_t capacity) {
 }
 
 void search_warn(search *s, const char *code, const char *message) {
-    if (s->places->options->warnings)
-        warnings_add(s->places->options->warnings, code, "%s", message);
+    warnings_add(s->places->options->warnings, code, "%s", message);
 }
 
-void search_places_free(search_places *places) {
-    folder_index_free(&places->folders);
-    array_free(&places->path);
-    os_http_close(places->http);
+etwperf_error *search_report(search_places *places, const char *activity, uint64_t done, uint64_t total) {
+    places->is_cancelled =
+        places->is_cancelled || !progress_report(&places->options->on_progress, activity, done, total);
+    return places->is_cancelled ? error_cancelled() : NULL;
 }
 
 /* `origin` is the place of the symbol path that led to the file, or NULL. */

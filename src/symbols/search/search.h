@@ -16,9 +16,11 @@ typedef struct {
     folder_index folders;
     arena *memory; /* This lasts as long as the symbolizer. */
     os_http *http; /* This is opened when the first server is asked. */
+    bool is_cancelled;
 } search_places;
 
-void search_places_free(search_places *places);
+/* Reports progress. From the first report that cancels on, it returns error_cancelled() and no file is taken. */
+etwperf_error *search_report(search_places *places, const char *activity, uint64_t done, uint64_t total);
 
 typedef enum {
     CONTENT_NATIVE, /* This is the PDB or binary itself. */

@@ -24,7 +24,7 @@ typedef struct {
     const char *activity;
     store_arrival arrival;
     uint64_t size;
-    etwperf_error *error; /* This is the first error in writing the file. */
+    etwperf_error *error; /* This is the first error in writing the file, or the cancellation. */
 } download;
 
 /* Returns the URL without the user name and password that it may hold. */
@@ -75,7 +75,7 @@ static bool receive(void *context, byte_span bytes, uint64_t total) {
     if (!d->error)
         d->error = os_file_write(d->arrival.file, bytes.data, bytes.size);
     /* The total is that of the encoded body, if it is compressed. */
-    progress_report(&d->s->places->options->on_progress, d->activity, d->size, d->size <= total ? total : 0);
+    error_keep_first(&d->error, search_report(d->s->places, d->activity, d->size, d->size <= total ? total : 0));
     return !d->error;
 }
 
@@ -119,8 +119,9 @@ static answer fetch(download *d, const char *url) {
     search_places *places = s->places;
     unsigned timeout_s = places->options->server_timeout_s;
     unsigned status = 0;
-    progress_report(&places->options->on_progress, d->activity, 0, 0);
-    etwperf_error *error = places->http ? NULL : os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
+    etwperf_error *error = search_report(places, d->activity, 0, 0);
+    if (!error && !places->http)
+        error = os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
     if (!error)
         error = os_http_get(places->http, url, &(os_http_sink){receive, d}, &status);
     if (!error && status != OS_HTTP_OK)

@@ -80,8 +80,9 @@ static etwperf_error *copy_file(search *s, const os_file *from, os_file *to) {
     const char *activity = search_text(s, "Copying %s", s->name);
     size_t got = COPY_PIECE_SIZE;
     for (uint64_t done = 0; !error && got == COPY_PIECE_SIZE; done += got) {
-        progress_report(&s->places->options->on_progress, activity, done, size);
-        error = os_file_read_at(from, done, piece, COPY_PIECE_SIZE, &got);
+        error = search_report(s->places, activity, done, size);
+        if (!error)
+            error = os_file_read_at(from, done, piece, COPY_PIECE_SIZE, &got);
         if (!error)
             error = os_file_write(to, piece, got);
     }
@@ -108,7 +109,7 @@ static bool take_cabinet(search *s, const symbol_place *origin, const os_file *c
     file_form unpacked = {s->name, CONTENT_NATIVE};
     store_arrival arrival = {0};
     etwperf_error *error = store_arrival_open(s, origin, unpacked, &arrival);
-    progress_report(&s->places->options->on_progress, search_text(s, "Unpacking %s", s->name), 0, 0);
+    error_keep_first(&error, search_report(s->places, search_text(s, "Unpacking %s", s->name), 0, 0));
     if (!error)
         error = os_cabinet_unpack(cabinet, arrival.file);
     bool is_taken = !error && store_take(s, origin, unpacked, &arrival, shown_as);
@@ -121,7 +122,7 @@ static bool take_cabinet(search *s, const symbol_place *origin, const os_file *c
 bool store_take(search *s, const symbol_place *origin, file_form form, store_arrival *arrival, const char *shown_as) {
     if (form.content == CONTENT_CABINET)
         return take_cabinet(s, origin, arrival->file, shown_as);
-    if (!s->offer(s, form.content, arrival->file, shown_as))
+    if (s->places->is_cancelled || !s->offer(s, form.content, arrival->file, shown_as))
         return false;
     copy_downstream(s, origin, arrival->store, form, arrival->file);
     etwperf_error *error = arrival->store ? os_file_commit(arrival->file) : NULL;
