@@ -1,5 +1,4 @@
-#include "etl/extent.h"
-
+/* Finds the time span of a trace whose header does not give it, because it was never closed or it wrapped. */
 #include "etl/reader.h"
 
 #include <math.h>
@@ -79,18 +78,14 @@ static etwperf_error *warn_of_wrap(etl_trace *trace, const etl_session *session,
 etwperf_error *etl_trace_measure(etl_trace *trace) {
     bool is_unclosed = trace->duration_s < 0;
     trace->duration_s = MAX_OF(trace->duration_s, 0);
-    etl_filter *filter = NULL;
+    etl_filter *filter = etl_filter_create();
+    if (!filter)
+        return error_no_memory();
+    etl_filter_set_all(filter, ETL_TAKE);
     etwperf_error *error = NULL;
     for (size_t i = 0; !error && i < trace->sessions.count; i++) {
         const etl_session *session = &trace->sessions.items[i];
-        bool needs_end = is_unclosed && &session->header == trace->header;
-        if (!needs_end && !session->index.has_wrapped)
-            continue;
-        filter = filter ? filter : etl_filter_create();
-        if (!filter)
-            return error_no_memory();
-        etl_filter_set_all(filter, ETL_TAKE);
-        if (needs_end)
+        if (is_unclosed && &session->header == trace->header)
             error = find_end(trace, session, filter);
         if (!error && session->index.has_wrapped)
             error = warn_of_wrap(trace, session, filter);

@@ -3,7 +3,6 @@
 #include "base/filetime.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "etl/extent.h"
 #include "etl/record_header.h"
 
 #include <inttypes.h>

@@ -40,6 +40,10 @@ etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const
 etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies, size_t path_count,
                                      const progress *on_progress, etl_trace **out);
 
+/* This is the last step of opening. It sets a missing `duration_s`, and warns of what a circular file has lost, for
+ * which it reads a buffer or two of each CPU. */
+etwperf_error *etl_trace_measure(etl_trace *trace);
+
 /* Accepts NULL. */
 void etl_trace_close(etl_trace *trace);
 

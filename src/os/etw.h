@@ -45,7 +45,7 @@ typedef enum {
 } etw_info_class;
 
 enum { ETW_CONTROL_QUERY = 0, ETW_CONTROL_STOP = 1 };
-enum { ETW_PROVIDER_DISABLE = 0, ETW_PROVIDER_ENABLE = 1 };
+enum { ETW_PROVIDER_ENABLE = 1 };
 enum { ETW_TRACED_GUID = 0x20000, ETW_NAME_UNITS = 1024, ETW_MASK_WORDS = 8, ETW_MAX_STACK_EVENTS = 256 };
 
 /* EVENT_TRACE_PROPERTIES, and room for its two names. */

@@ -1,6 +1,7 @@
 #include "query/frame_resolver.h"
 
 #include "base/number.h"
+#include "symbols/identity.h"
 
 enum { CACHE_SIZE = 1 << 12, MISSING_NAMED = 5 };
 
@@ -8,7 +9,7 @@ typedef struct {
     profile_module *shown;
     const code_module *code;     /* NULL for [jit] and [unknown]. */
     const profile_line *unnamed; /* All its locations share this line until they are named. */
-    ARRAY(uint32_t) locations;
+    ARRAY(uint64_t) locations;   /* The upper half of each is its RVA, and the lower half its index. */
     uint64_t weight;
     bool is_missing;
 } named_module;
@@ -34,18 +35,6 @@ struct frame_resolver {
     cached_address cache[CACHE_SIZE];
 };
 
-static const char *build_id_of(frame_resolver *r, const module_identity *identity) {
-    if (!*identity->pdb_path)
-        return "";
-    char text[GUID_TEXT_SIZE];
-    guid_format(&identity->pdb_guid, text);
-    buffer_truncate(&r->text, 0);
-    for (const char *digit = text; *digit; digit++)
-        buffer_append(&r->text, digit, *digit != '-');
-    buffer_printf(&r->text, "%x", (unsigned)identity->pdb_age);
-    return stack_profile_intern(r->profile, buffer_text(&r->text));
-}
-
 static named_module *add_module(frame_resolver *r, const code_module *code, const char *name) {
     stack_profile *p = r->profile;
     named_module *module = arena_alloc(&r->memory, sizeof *module);
@@ -53,9 +42,13 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
     if (!shown || !array_push(&r->modules, module))
         return NULL;
     if (code) {
-        shown->path = stack_profile_intern(p, code->identity.path);
-        shown->build_id = build_id_of(r, &code->identity);
-        shown->size = code->identity.size;
+        const module_identity *identity = &code->identity;
+        buffer_truncate(&r->text, 0);
+        if (*identity->pdb_path)
+            text_append_lower(&r->text, store_key_of_pdb(&identity->pdb_guid, identity->pdb_age).text);
+        shown->build_id = stack_profile_intern(p, buffer_text(&r->text));
+        shown->path = stack_profile_intern(p, identity->path);
+        shown->size = identity->size;
     }
     buffer_truncate(&r->text, 0);
     buffer_printf(&r->text, code ? "[%s]" : "%s", name);
@@ -77,7 +70,7 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     }
     profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};
     uint32_t index = stack_profile_add_location(r->profile, location, line);
-    (void)array_push(&module->locations, index);
+    (void)array_push(&module->locations, (uint64_t)location.rva << 32 | index);
     *index_plus_one = index + 1;
     return index;
 }
@@ -123,11 +116,7 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     /* Location 0 is what any lookup gives when memory has run out, so it must exist. */
     if (r->unknown && r->jit)
         location_in(r, r->unknown, 0, NULL);
-    if (!memory_failed())
-        return NULL;
-    frame_resolver_destroy(r);
-    *out = NULL;
-    return error_no_memory();
+    return memory_check();
 }
 
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address) {
@@ -219,23 +208,17 @@ static int compare_words(const void *left, const void *right) {
 
 static etwperf_error *resolve_module(frame_resolver *r, symbolizer *s, named_module *module, symbol_detail detail) {
     size_t count = module->locations.count;
-    uint64_t *order = memory_zeroed(count + 1, sizeof *order);
     symbol_query *queries = memory_zeroed(count + 1, sizeof *queries);
-    etwperf_error *error = order && queries ? NULL : error_no_memory();
-    if (order && queries) {
-        for (size_t i = 0; i < count; i++)
-            order[i] = (uint64_t)r->profile->locations.items[module->locations.items[i]].rva << 32 |
-                       module->locations.items[i];
-        qsort(order, count, sizeof *order, compare_words);
-        for (size_t i = 0; i < count; i++)
-            queries[i].rva = (uint32_t)(order[i] >> 32);
-        symbols_status status = {0};
-        error = symbolizer_resolve(s, &module->code->identity, detail, queries, count, &status);
-        module->is_missing = status.state < SYMBOLS_BREAKPAD;
-        for (size_t i = 0; !error && i < count; i++)
-            take_answer(r->profile, module, (uint32_t)order[i], &queries[i]);
-    }
-    free(order);
+    if (!queries)
+        return error_no_memory();
+    array_sort(&module->locations, compare_words);
+    for (size_t i = 0; i < count; i++)
+        queries[i].rva = (uint32_t)(module->locations.items[i] >> 32);
+    symbols_status status;
+    etwperf_error *error = symbolizer_resolve(s, &module->code->identity, detail, queries, count, &status);
+    module->is_missing = status.state < SYMBOLS_BREAKPAD;
+    for (size_t i = 0; !error && i < count; i++)
+        take_answer(r->profile, module, (uint32_t)module->locations.items[i], &queries[i]);
     free(queries);
     return error;
 }

@@ -9,7 +9,7 @@ typedef struct frame_resolver frame_resolver;
 
 typedef ARRAY(uint32_t) location_list;
 
-/* Locations go into `profile`, which must have no modules yet. */
+/* Locations go into `profile`, which must have no modules yet. Destroy the resolver even after an error. */
 etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out);
 
 /* Returns the location of an address in the stack's process at its epoch. */

@@ -23,7 +23,6 @@ typedef struct {
     analysis_task *task;
     const wakeup_tally *tally;
     wakeup_frames *frames;
-    bool rows_were_asked;
 } table_builder;
 
 unsigned wakeup_tables_needs(const key_list *keys) {
@@ -167,7 +166,7 @@ static void show_in_text(const table_builder *b, table *t, const char *title, si
     t->title = title;
     if (!b->task->query.keys.is_default || !has_news)
         t->flags |= TABLE_NOT_IN_TEXT;
-    else if (!b->rows_were_asked)
+    else if (!b->task->query.table.has_top && !b->task->query.table.name)
         t->text_rows = rows;
 }
 
@@ -188,10 +187,10 @@ static const char *headline(const analysis_task *task, const table *wakeups) {
     return line;
 }
 
-void wakeup_tables_fill(analysis_task *task, const wakeup_tally *tally, wakeup_frames *frames, bool rows_were_asked) {
+void wakeup_tables_fill(analysis_task *task, const wakeup_tally *tally, wakeup_frames *frames) {
     static const key_list by_waker = {{KEY_PROCESS, KEY_WAKER}, 2, .bits = KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_WAKER)};
     static const key_list by_cstate = {{KEY_CSTATE}, 1, .bits = KEY_BIT(KEY_CSTATE)};
-    table_builder b = {task, tally, frames, rows_were_asked};
+    table_builder b = {task, tally, frames};
     key_list keys = grouping_keys(task, false);
     table *wakeups = add_table(&b, "wakeups", &keys, true);
     table *wakers = add_table(&b, "wakers", &by_waker, false);

@@ -143,16 +143,14 @@ etwperf_error *wakeup_tally_listen(wakeup_tally *t, analysis_task *task, unsigne
         .woken_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 1, .merge = merge_counts},
         .waker_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 2, .merge = merge_counts},
     };
-    stack_tally *tallies[] = {&t->causes, &t->woken_stacks, &t->waker_stacks};
-    for (size_t i = 0; i < COUNT_OF(tallies); i++) {
-        etwperf_error *error = model_add_tally(task->model, tallies[i]);
-        if (error)
-            return error;
-    }
     model_listener listener = {.context = t, .needs = NEED_WAKERS, .on_switch = on_switch, .on_wakeup = on_wakeup};
     if (parts & (TALLY_WAIT_STACKS | TALLY_STACKS))
         listener.needs |= NEED_WAKEUP_STACKS | NEED_MODULES;
-    return model_listen(task->model, &listener);
+    etwperf_error *error = model_listen(task->model, &listener);
+    stack_tally *tallies[] = {&t->causes, &t->woken_stacks, &t->waker_stacks};
+    for (size_t i = 0; !error && i < COUNT_OF(tallies); i++)
+        error = model_add_tally(task->model, tallies[i]);
+    return error;
 }
 
 etwperf_error *wakeup_tally_finish(wakeup_tally *t) {

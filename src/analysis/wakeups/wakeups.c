@@ -81,7 +81,7 @@ static etwperf_error *finish(analysis_task *task) {
     if (error)
         return error;
     if (task->query.wants & WANT_TABLES)
-        wakeup_tables_fill(task, &s->tally, &s->frames, task->query.table.has_top || task->query.table.name);
+        wakeup_tables_fill(task, &s->tally, &s->frames);
     if (task->query.wants & WANT_STACKS)
         add_stacks(task, s);
     return NULL;

@@ -64,12 +64,6 @@ static void add_comments(stack_profile *p, const compatible_settings *asked, con
     buffer_free(&duration);
 }
 
-static etwperf_error *fill_profile(const compatible_settings *asked, compatible_state *s) {
-    wakeup_profile_fill(&s->frames, &asked->labels);
-    add_comments(s->frames.profile, asked, &s->summary);
-    return source_paths_strip(s->frames.profile, asked->stripped_prefix);
-}
-
 static void add_summary(analysis_task *task, compatible_state *s) {
     summary_add_tables(&s->summary, &s->tally, &s->frames);
     const compatible_settings *asked = task->query.settings;
@@ -92,8 +86,11 @@ static etwperf_error *finish(analysis_task *task) {
     summary_add_totals(&s->summary, &s->tally);
     if (s->tally.parts & TALLY_STACKS)
         error = wakeup_frames_resolve(&s->frames, task, &s->tally, asked->detail, &asked->symbols);
-    if (!error && asked->exports)
-        error = fill_profile(asked, s);
+    if (!error && asked->exports) {
+        wakeup_profile_fill(&s->frames, &asked->labels);
+        add_comments(s->frames.profile, asked, &s->summary);
+        error = source_paths_strip(s->frames.profile, asked->stripped_prefix);
+    }
     if (!error && s->tally.parts & SUMMARY_NEEDS)
         add_summary(task, s);
     return error;

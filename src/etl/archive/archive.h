@@ -36,6 +36,7 @@ typedef struct {
     os_file *copy; /* A temporary file, for SINK_COPY. */
     uint8_t start[ETL_FILE_START_SIZE];
     uint64_t size;
+    uint64_t packed_size; /* A zip counts here how many of its own bytes it took. */
     archive_health health;
 } archive_sink;
 
@@ -60,6 +61,9 @@ void archive_free(archive *a);
 
 /* Each format calls this to list a member. It cleans the name, and leaves folders out. */
 etwperf_error *archive_add_member(archive *a, byte_span name, archive_member member);
+
+/* This is a zip's `unpack`. `member->start` is where its packed bytes are. */
+etwperf_error *zip_unpack(archive *a, const archive_member *member, archive_sink *to);
 
 etwperf_error *archive_sink_put(archive_sink *sink, const uint8_t *bytes, size_t size);
 

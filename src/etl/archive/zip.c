@@ -1,8 +1,6 @@
 /* Lists the members of a zip or zip64 file: from its directory, or else from the header in front of each member.
  * minizip is no help here. It reads nothing without a directory, and Debian 12's gives 4294967295 for a zip64 size. */
-#include "etl/archive/zip.h"
-
-#include "base/memory.h"
+#include "etl/archive/archive.h"
 
 #include "base/cursor.h"
 
@@ -182,9 +180,8 @@ static uint64_t measure(zip_reader *r, const archive_member *member) {
     if (member->packed_size != ARCHIVE_UNKNOWN_SIZE || !member->is_deflated || member->obstacle)
         return member->packed_size;
     archive_sink sink = {.purpose = SINK_MEASURE};
-    uint64_t packed_size = 0;
-    r->error = zip_unpack(r->archive, member, &sink, &packed_size);
-    return sink.health == ARCHIVE_WHOLE ? packed_size : ARCHIVE_UNKNOWN_SIZE;
+    r->error = zip_unpack(r->archive, member, &sink);
+    return sink.health == ARCHIVE_WHOLE ? sink.packed_size : ARCHIVE_UNKNOWN_SIZE;
 }
 
 /* Lists the member whose header is at `*offset`, and steps past its bytes. False if there is none. */
@@ -204,17 +201,12 @@ static bool salvage_member(zip_reader *r, uint64_t *offset) {
     return true;
 }
 
-static etwperf_error *unpack_member(archive *from, const archive_member *member, archive_sink *to) {
-    uint64_t packed_size = 0;
-    return zip_unpack(from, member, to, &packed_size);
-}
-
 etwperf_error *archive_open_zip(archive *a) {
     zip_reader *r = memory_zeroed(1, sizeof *r);
     if (!r)
         return error_no_memory();
     r->archive = a;
-    a->unpack = unpack_member;
+    a->unpack = zip_unpack;
     a->listing_health = read_directory(r);
     if (a->listing_health != ARCHIVE_WHOLE) {
         a->members.count = 0;

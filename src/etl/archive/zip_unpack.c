@@ -1,6 +1,5 @@
-#include "etl/archive/zip.h"
-
-#include "base/memory.h"
+/* Unpacks one member of a zip. */
+#include "etl/archive/archive.h"
 
 #include <zlib.h>
 
@@ -68,15 +67,14 @@ static etwperf_error *unpack_pieces(const archive *a, const archive_member *memb
     return NULL;
 }
 
-etwperf_error *zip_unpack(const archive *a, const archive_member *member, archive_sink *to, uint64_t *packed_size) {
-    *packed_size = 0;
+etwperf_error *zip_unpack(archive *a, const archive_member *member, archive_sink *to) {
     unpacker *u = memory_alloc(sizeof *u);
     if (!u)
         return error_no_memory();
     memset(u, 0, offsetof(unpacker, packed));
     u->sink = to;
     bool is_ready = inflateInit2(&u->inflater, -MAX_WBITS) == Z_OK;
-    etwperf_error *error = is_ready ? unpack_pieces(a, member, u, packed_size) : error_no_memory();
+    etwperf_error *error = is_ready ? unpack_pieces(a, member, u, &to->packed_size) : error_no_memory();
     inflateEnd(&u->inflater);
     free(u);
     return error;

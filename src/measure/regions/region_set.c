@@ -247,15 +247,14 @@ static etwperf_error *finish(region_set *set, result **out) {
     os_mutex_lock(set->names_lock);
     const char *method = finish_method(set);
     warn_of_misuse(set);
-    etwperf_error *error =
-        region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s}, out);
+    result *r = region_report(&(region_findings){&set->choice.plan, method, &set->names, &set->tallies, duration_s});
     os_mutex_unlock(set->names_lock);
     region_choice_stop(&set->choice);
-    if (!error && (error = memory_check()) != NULL) {
-        result_destroy(*out);
-        *out = NULL;
-    }
-    return error;
+    if (memory_failed())
+        result_destroy(r);
+    else
+        *out = r;
+    return memory_check();
 }
 
 etwperf_error *region_set_finish(region_set *set, result **out) {

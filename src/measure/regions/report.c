@@ -177,18 +177,13 @@ static void add_run(const region_findings *f, result *out) {
                     plan->is_user_only ? "user mode only" : "user and kernel mode");
 }
 
-etwperf_error *region_report(const region_findings *findings, result **out) {
+result *region_report(const region_findings *findings) {
     result *r = result_create("regions");
     if (!r)
-        return error_no_memory();
+        return NULL;
     warnings_copy(&r->warnings, &findings->plan->warnings);
     add_regions(findings, r);
     add_overhead(findings, r);
     add_run(findings, r);
-    etwperf_error *error = memory_check();
-    if (error)
-        result_destroy(r);
-    else
-        *out = r;
-    return error;
+    return r;
 }

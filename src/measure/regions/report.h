@@ -8,12 +8,13 @@
 
 typedef struct {
     const region_plan *plan;
-    const char *method; /* NULL for times alone. */
+    const char *method; /* It is NULL if the regions were only timed. */
     const dict *names;
-    const region_tallies *tallies; /* One for each name. */
+    const region_tallies *tallies; /* Each name has one. */
     double duration_s;
 } region_findings;
 
-etwperf_error *region_report(const region_findings *findings, result **out);
+/* If memory runs out, the result is NULL or incomplete. */
+result *region_report(const region_findings *findings);
 
 #endif
