@@ -1,7 +1,5 @@
 #include "events/kernel.h"
 
-#include "events/token_sid.h"
-
 static void skip_sid(cursor *c, size_t pointer_size) {
     if (!cursor_skip_to_sid(c, pointer_size))
         return;

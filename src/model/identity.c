@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "base/utf.h"
 #include "events/kernel.h"
-#include "model/role.h"
 #include "model/tracker.h"
 
 const char unknown_name[] = "[unknown]";

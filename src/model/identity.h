@@ -106,4 +106,7 @@ process *identities_process(identities *ids, uint32_t pid);
 const thread *identities_thread_at(identities *ids, uint32_t tid, int64_t ticks);
 const process *identities_process_at(identities *ids, uint32_t pid, int64_t ticks);
 
+/* Sets `role`: browser, renderer, extension, gpu-process, crashpad, a utility's subtype, or whatever --type says. */
+void roles_assign(identities *ids);
+
 #endif

@@ -1,6 +1,6 @@
-#include "model/role.h"
-
+/* What each process of a Chromium program is for, told by its command line. */
 #include "base/text.h"
+#include "model/identity.h"
 
 static const char *const chromium_programs[] = {"chrome.exe", "chromium.exe", "msedge.exe",  "msedgewebview2.exe",
                                                 "brave.exe",  "opera.exe",    "vivaldi.exe", "electron.exe"};

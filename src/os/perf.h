@@ -49,4 +49,7 @@ typedef struct {
     void (*list_threads)(uint32_t pid, void (*visit)(void *context, uint32_t tid, const char *name), void *context);
 } os_perf;
 
+/* Only Linux defines this. */
+extern const os_perf linux_perf;
+
 #endif

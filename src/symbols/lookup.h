@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/dict.h"
-#include "symbols/sorted.h"
 #include "symbols/symbolizer.h"
 
 enum {
@@ -51,5 +50,24 @@ const char *lookup_linker_name(lookup *l, byte_span name, bool is_x86);
 
 /* Copies the frames, which are given outermost first. */
 void lookup_answer(lookup *l, symbol_query *query, const symbol_frame *frames, size_t frame_count);
+
+/* Counts the items whose key is below `bound`. Each item starts with its key, which has 4 or 8 bytes. */
+static inline size_t sorted_count_below(const void *items, size_t count, size_t item_size, size_t key_size,
+                                        uint64_t bound) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const uint8_t *key = (const uint8_t *)items + middle * item_size;
+        if ((key_size == 8 ? load_le64(key) : load_le32(key)) < bound)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The same for an array of structs, whose first field is `key`. */
+#define COUNT_BELOW(items, count, key, bound) \
+    sorted_count_below(items, count, sizeof *(items), sizeof((items)->key), bound)
 
 #endif

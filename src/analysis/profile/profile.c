@@ -1,7 +1,6 @@
 /* Where samples fall. This file adds up those of a trace during the pass, and then selects them and names their code.
  */
 #include "analysis/profile/samples.h"
-#include "analysis/profile/wperf.h"
 #include "base/number.h"
 #include "query/frame_resolver.h"
 #include "query/source_table.h"

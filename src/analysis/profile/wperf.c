@@ -1,6 +1,5 @@
 /* `profile` for what `wperf sample` and `wperf record` write. A sample there is a stack of one frame. */
-#include "analysis/profile/wperf.h"
-
+#include "analysis/profile/samples.h"
 #include "base/number.h"
 #include "result/metric.h"
 

@@ -1,7 +1,6 @@
 /* The wakeups analysis, with the original's window, labels, comments and summary. */
 #include "analysis/wakeups/profile.h"
 #include "cli/idlewakeups/analyses.h"
-#include "cli/idlewakeups/source_paths.h"
 #include "cli/idlewakeups/summary.h"
 
 typedef struct {

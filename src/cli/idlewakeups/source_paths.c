@@ -1,6 +1,6 @@
-#include "cli/idlewakeups/source_paths.h"
-
+/* Carries out --stripSourceFileNamePrefix. */
 #include "base/buffer.h"
+#include "cli/idlewakeups/analyses.h"
 
 #include <pcre2.h>
 

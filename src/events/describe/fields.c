@@ -5,7 +5,7 @@
 #include "etl/switch_batch.h"
 #include "events/describe/catalog.h"
 #include "events/describe/field_text.h"
-#include "events/token_sid.h"
+#include "events/kernel.h"
 
 #include <math.h>
 

@@ -2,7 +2,8 @@
 #ifndef MEASURE_REGIONS_REGION_SET_H
 #define MEASURE_REGIONS_REGION_SET_H
 
-#include "measure/regions/choice.h"
+#include "base/dict.h"
+#include "measure/regions/method.h"
 #include "result/result.h"
 
 typedef struct etwperf_regions region_set;
@@ -15,5 +16,17 @@ etwperf_error *region_set_finish(region_set *set, result **out);
 
 /* Accepts NULL. */
 void region_set_destroy(region_set *set);
+
+/* All that the tables and warnings of finished regions are made from. */
+typedef struct {
+    const region_plan *plan;
+    const char *method; /* It is NULL if the regions were only timed. */
+    const dict *names;
+    const region_tallies *tallies; /* Each name has one. */
+    double duration_s;
+} region_findings;
+
+/* If memory runs out, the result is NULL or incomplete. */
+result *region_report(const region_findings *findings);
 
 #endif

@@ -1,6 +1,6 @@
-#include "measure/regions/report.h"
-
+/* The tables and warnings of finished regions. */
 #include "base/number.h"
+#include "measure/regions/region_set.h"
 #include "record/plan/problems.h"
 #include "result/metric.h"
 

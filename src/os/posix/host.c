@@ -2,11 +2,16 @@
 
 #include "base/compiler.h"
 #include "base/text.h"
-#include "os/posix/perf_calls.h"
 #include "os/system.h"
 
 #include <stdio.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#define POSIX_PERF (&linux_perf)
+#else
+#define POSIX_PERF NULL
+#endif
 
 static void name_processor(os_machine *out) {
     FILE *file = fopen("/proc/cpuinfo", "re");

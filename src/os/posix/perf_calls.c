@@ -1,4 +1,4 @@
-#include "os/posix/perf_calls.h"
+#include "os/perf.h"
 
 #ifdef __linux__
 

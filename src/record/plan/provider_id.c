@@ -1,6 +1,6 @@
-#include "record/plan/provider_id.h"
-
+/* The GUID that TraceLogging and .NET's EventSource derive from a provider's name. */
 #include "base/utf.h"
+#include "record/plan/providers.h"
 
 enum { BLOCK_SIZE = 64, LENGTH_SIZE = 8, ROUNDS = 80, STATE_WORDS = 5 };
 

@@ -6,7 +6,6 @@
 #include "events/own_events.h"
 #include "events/providers.h"
 #include "events/windowsperf.h"
-#include "record/plan/provider_id.h"
 #include "record/session/etw_calls.h"
 
 enum { LEVEL_VERBOSE = 5, LEVEL_ALL = 255, SPEC_PARTS = 4 };

@@ -31,4 +31,7 @@ const planned_provider *provider_set_find(const provider_set *set, const guid *i
 
 void provider_set_free(provider_set *set);
 
+/* Returns the GUID that TraceLogging and .NET's EventSource derive from a provider's name. */
+guid provider_id_from_name(const char *name);
+
 #endif

@@ -8,7 +8,6 @@
 #include "record/session/checks.h"
 #include "record/session/etw_calls.h"
 #include "record/session/recovery.h"
-#include "record/session/setup.h"
 
 etwperf_error *recorder_create(const os_host *host, const record_request *request, warnings *problems, recorder **out) {
     *out = NULL;

@@ -65,4 +65,12 @@ void recorder_abandon(recorder *r);
 /* A recording that still runs is abandoned. Accepts NULL. */
 void recorder_destroy(recorder *r);
 
+/* These steps of the start and the stop are in setup.c. The caller undoes them after an error. */
+
+/* Saves the undo list, and only then changes anything. */
+etwperf_error *session_set_up(recorder *r);
+
+/* Stops measuring, and has .NET's runtimes list their code in the session. A failure is only a warning. */
+void session_run_dotnet_rundown(recorder *r);
+
 #endif

@@ -1,8 +1,8 @@
-#include "record/session/setup.h"
-
+/* The calls that put a plan into effect, in the order that Windows needs. */
 #include "base/number.h"
 #include "events/providers.h"
 #include "record/session/etw_calls.h"
+#include "record/session/recorder.h"
 
 enum { PROVIDER_TIMEOUT_MS = 10000, RUNDOWN_LIMIT_S = 60, WINDOWS_8_1_BUILD = 9600 };
 

@@ -6,7 +6,7 @@
 #include "record/plan/checklist.h"
 #include "record/plan/cpus.h"
 #include "record/plan/names.h"
-#include "record/plan/provider_id.h"
+#include "record/plan/providers.h"
 #include "record/plan/text.h"
 #include "support/scratch.h"
 
