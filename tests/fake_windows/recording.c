@@ -31,6 +31,25 @@ TEST(counts_come_back_exactly_on_intel_amd_and_arm) {
     }
 }
 
+static bool always(void *context) {
+    (void)context;
+    return true;
+}
+
+TEST(a_merge_cannot_be_cancelled) {
+    machine *m = BOOT(0);
+    recorder *r;
+    assert_ok(recorder_create_checked(os_host_get(), &(record_request){.count = "cycles"}, &r));
+    assert_ok(recorder_start(r));
+    uint32_t tid;
+    assert_ok(os_host_get()->run_known_loop(10000000, &tid));
+    assert_ok(recorder_stop(r, false));
+    assert_ok(recorder_merge(r, &(progress){.is_cancelled = always}));
+    assert_int_equal(os_path_kind_of(r->trace_path), OS_PATH_FILE);
+    recorder_destroy(r);
+    machine_shut_down(m);
+}
+
 TEST(samples_get_function_names_once_the_program_is_gone) {
     machine *m = BOOT(0);
     assert_ok(RECORD(m, .sample = "cycles:1000000,instructions:3000000", .stacks = true));
@@ -344,6 +363,7 @@ int main(void) {
         cmocka_unit_test(samples_are_weighed_by_the_interval_that_windows_took),
         cmocka_unit_test(a_program_that_was_replaced_gets_no_identity),
         cmocka_unit_test(no_data_is_a_failure_that_leaves_the_old_trace),
+        cmocka_unit_test(a_merge_cannot_be_cancelled),
         cmocka_unit_test(a_failed_merge_keeps_the_raw_file),
         cmocka_unit_test(a_nearly_full_disk_lowers_only_the_default_limit),
         cmocka_unit_test(the_self_test_passes_only_where_the_counts_are_right),
