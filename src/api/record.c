@@ -1,7 +1,7 @@
 #include "etwperf/record.h"
 
 #include "record/plan/names.h"
-#include "record/session/checks.h"
+#include "record/session/recorder.h"
 
 static etwperf_error *missing(const char *what) {
     return error_new(ETWPERF_ERROR_USAGE, "%s is NULL", what);

@@ -14,7 +14,7 @@ typedef enum {
     METADATA_VOLUME,
 } metadata_kind;
 
-/* Cheap enough for every record without a hook id. */
+/* This is cheap enough to ask of every record without a hook id. */
 metadata_kind metadata_kind_of(const etl_record *record);
 
 typedef struct {

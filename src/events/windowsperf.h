@@ -15,8 +15,8 @@ enum { WINDOWSPERF_READ_EVENT = 1, WINDOWSPERF_CYCLE_SLOT = 31 };
 typedef struct {
     uint32_t core;
     uint32_t event_index;
-    uint32_t slot;  /* At most WINDOWSPERF_CYCLE_SLOT. */
-    uint64_t total; /* Since the round began. */
+    uint32_t slot;  /* It is at most WINDOWSPERF_CYCLE_SLOT. */
+    uint64_t total; /* This is the count since the round began. */
 } driver_reading;
 
 /* One row of the round that just ended. */

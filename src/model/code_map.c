@@ -188,7 +188,7 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
         unmap(map, &owner->methods, &owner->epoch, &method->range);
 }
 
-/* With a drive letter in place of the kernel's name for the volume, if the trace tells which. */
+/* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
 static const char *dos_path(code_map *map, const char *path) {
     const char *windows = map->windows_folder;
     if (text_starts_with(path, "\\??\\") && is_letter(path[4]) && path[5] == ':')

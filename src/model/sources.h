@@ -14,11 +14,11 @@ enum { MAX_SOURCES = 512 };
 
 typedef struct {
     const char *name; /* Never NULL after the pass, and distinct. */
-    uint64_t samples; /* In the whole trace, if anybody listened for them. */
+    uint64_t samples; /* They are counted over the whole trace, if anybody listens for them. */
     uint32_t id;
     uint32_t index;
-    uint32_t period;    /* In force now. */
-    int32_t owner_file; /* Whose samples count; -1 before the first. */
+    uint32_t period;    /* This is the index of the period that is in force. */
+    int32_t owner_file; /* Only this file's samples count. It is -1 before the first. */
     bool was_started;   /* A record says that it was sampled, though there may be no samples. */
 } sample_source;
 

@@ -142,13 +142,8 @@ typedef struct {
 
 enum { ETW_DATA_VALUE = 0, ETW_DATA_EVENT_SCHEMA = 1, ETW_DATA_PROVIDER_TRAITS = 2, ETW_CHANNEL_TRACELOGGING = 11 };
 
-/* A PROVIDER_ENUMERATION_INFO is a u32 count, then from ETW_PROVIDERS_AT one of these for each. */
-typedef struct {
-    guid id;
-    uint32_t is_classic;
-    uint32_t name_at;
-} etw_provider_entry;
-
+/* A PROVIDER_ENUMERATION_INFO is a u32 count. From ETW_PROVIDERS_AT on, each provider has its GUID, a u32 that tells
+ * whether it is classic, and the u32 offset of its name. */
 enum { ETW_PROVIDERS_AT = 8 };
 
 _Static_assert(sizeof(etw_event_id) == 24 && sizeof(etw_interval) == 8, "as Windows lays them out");

@@ -17,12 +17,12 @@ typedef struct {
 typedef struct {
     os_file *file;          /* Borrowed. May be NULL. */
     byte_span bytes;        /* Borrowed. They come before the file. */
-    uint64_t bytes_read;    /* Of the file, for a progress bar. */
-    text_position position; /* Of the first unread character. */
+    uint64_t bytes_read;    /* A progress bar can show this. */
+    text_position position; /* This is where the first unread character is. */
     utf_encoding encoding;  /* Known after the first peek. */
     uint64_t invalid_count; /* How many characters have become U+FFFD. */
     bool at_end;
-    buffer raw; /* Read, but not yet a whole character. */
+    buffer raw; /* These bytes have been read, but are not yet a whole character. */
     buffer text;
     size_t text_at;
     etwperf_error *error;

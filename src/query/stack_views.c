@@ -22,7 +22,7 @@ typedef struct {
     uint32_t total;
     union {
         uint32_t last_stack; /* In a list, the stack that was last added to the total. */
-        uint32_t depth;      /* In a tree. */
+        uint32_t depth;      /* A tree uses this one. */
     };
 } view_row;
 

@@ -10,7 +10,7 @@ enum { LINE_READER_WINDOW = 256 * 1024 };
 typedef struct {
     const os_file *file;
     uint8_t *window;
-    uint64_t window_offset; /* In the file. */
+    uint64_t window_offset; /* This is where the window starts in the file. */
     size_t filled;
     size_t next;
     bool at_end;

@@ -1,5 +1,5 @@
-#include "cli/idlewakeups/symbol_choice.h"
-
+/* Where IdleWakeups looks for symbols. */
+#include "cli/idlewakeups/analyses.h"
 #include "symbols/search/symbol_path.h"
 
 /* WPA's syntax is a list with semicolons, in which a star leads to further places to read from. */

@@ -1,6 +1,6 @@
-#include "events/describe/field_text.h"
-
+/* Values that are shown as text. */
 #include "base/text.h"
+#include "events/describe/schema.h"
 
 #include <inttypes.h>
 

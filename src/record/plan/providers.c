@@ -115,23 +115,17 @@ static const char *parse_spec(char *spec, planned_provider *out) {
     return NULL;
 }
 
-const planned_provider *provider_set_find(const provider_set *set, const guid *id) {
-    for (size_t i = 0; i < set->list.count; i++)
-        if (guid_equal(&set->list.items[i].id, id))
-            return &set->list.items[i];
-    return NULL;
-}
-
 static void add_or_widen(provider_set *set, const planned_provider *provider) {
-    const planned_provider *found = provider_set_find(set, &provider->id);
-    if (!found) {
-        array_push(&set->list, *provider);
+    for (size_t i = 0; i < set->list.count; i++) {
+        planned_provider *same = &set->list.items[i];
+        if (!guid_equal(&same->id, &provider->id))
+            continue;
+        same->level = MAX_OF(same->level, provider->level);
+        same->keywords |= provider->keywords;
+        same->with_stacks |= provider->with_stacks;
         return;
     }
-    planned_provider *same = &set->list.items[found - set->list.items];
-    same->level = MAX_OF(same->level, provider->level);
-    same->keywords |= provider->keywords;
-    same->with_stacks |= provider->with_stacks;
+    array_push(&set->list, *provider);
 }
 
 void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *w, warnings *problems) {

@@ -26,9 +26,6 @@ typedef struct {
  * keywords. `host` may be NULL. */
 void provider_set_parse(provider_set *set, const os_host *host, const char *text, warnings *w, warnings *problems);
 
-/* Returns NULL if the set lacks it. */
-const planned_provider *provider_set_find(const provider_set *set, const guid *id);
-
 void provider_set_free(provider_set *set);
 
 /* Returns the GUID that TraceLogging and .NET's EventSource derive from a provider's name. */

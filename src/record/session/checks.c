@@ -1,10 +1,10 @@
-#include "record/session/checks.h"
-
+/* The checks for all that can be known to stand in a recording's way before anything is changed. */
 #include "base/number.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "os/folder.h"
 #include "record/session/etw_calls.h"
+#include "record/session/recorder.h"
 #include "record/session/recovery.h"
 
 /* Windows wants SPARE_DISK_MB to be free beyond a session's size limit. */

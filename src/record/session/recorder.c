@@ -5,7 +5,6 @@
 #include "os/file.h"
 #include "os/folder.h"
 #include "record/merge/merge.h"
-#include "record/session/checks.h"
 #include "record/session/etw_calls.h"
 #include "record/session/recovery.h"
 

@@ -65,12 +65,19 @@ void recorder_abandon(recorder *r);
 /* A recording that still runs is abandoned. Accepts NULL. */
 void recorder_destroy(recorder *r);
 
-/* These steps of the start and the stop are in setup.c. The caller undoes them after an error. */
+/* The rest is in setup.c and checks.c. */
 
-/* Saves the undo list, and only then changes anything. */
+/* Saves the undo list, and only then changes anything. The caller undoes it all after an error. */
 etwperf_error *session_set_up(recorder *r);
 
 /* Stops measuring, and has .NET's runtimes list their code in the session. A failure is only a warning. */
 void session_run_dotnet_rundown(recorder *r);
+
+/* Checks this machine. It also chooses the recorder's paths, and lowers a default size limit to what the disk has. */
+void recorder_check(recorder *r, warnings *problems);
+
+/* Checks a request against a list of sources alone, and returns any problems as the error. `context.warnings` may be
+ * NULL. Zero `plan` first, and free it in any case. */
+etwperf_error *record_plan_make_checked(const record_request *request, plan_context context, record_plan *plan);
 
 #endif

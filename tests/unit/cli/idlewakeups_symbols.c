@@ -1,6 +1,6 @@
 /* Where IdleWakeups would look for symbols. Nothing here looks, so no server is asked. */
+#include "cli/idlewakeups/analyses.h"
 #include "cli/idlewakeups/flags.h"
-#include "cli/idlewakeups/symbol_choice.h"
 #include "support/check.h"
 
 static arena memory;
