@@ -3,7 +3,6 @@
 #include "cli/measuring.h"
 #include "os/keyboard.h"
 #include "record/plan/checklist.h"
-#include "record/session/recorder.h"
 
 #define ENTER_SCREEN "\x1b[?1049h\x1b[?25l"
 #define LEAVE_SCREEN "\x1b[?25h\x1b[?1049l"

@@ -3,7 +3,6 @@
 #include "cli/measuring.h"
 #include "record/plan/text.h"
 #include "record/session/etw_calls.h"
-#include "record/session/recorder.h"
 
 static const option_spec record_options[] = {
     {"preset", 0, OPTION_LIST, "NAME,...", "ipc (the default), cpu, branches, cache, wakeups, dotnet, windowsperf"},

@@ -4,8 +4,6 @@
 #include "base/utf.h"
 #include "etl/record.h"
 
-#include <stdlib.h>
-
 enum { TIME_ZONE_SIZE = 176, LARGEST_RECORD = 0x10000 };
 
 static int64_t read_time(cursor *c) {

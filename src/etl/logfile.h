@@ -3,7 +3,6 @@
 #define ETL_LOGFILE_H
 
 #include "base/arena.h"
-#include "base/error.h"
 #include "os/file.h"
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "etl/switch_batch.h"
 
-#include "etl/record_header.h"
-
 enum { TIDS_AT = 8, ENTRIES_AT = 88 };
 
 cursor etl_batch_entries(const etl_record *record) {

@@ -1,7 +1,5 @@
 #include "model/address_space.h"
 
-#include "base/compiler.h"
-
 enum { MIN_FOR_RADIX = 128 };
 
 static uint64_t last_address(uint64_t base, uint64_t size) {

@@ -3,7 +3,6 @@
 #define OS_FOLDER_H
 
 #include "base/arena.h"
-#include "base/error.h"
 
 typedef enum { OS_PATH_NOTHING, OS_PATH_FILE, OS_PATH_FOLDER } os_path_kind;
 

@@ -3,7 +3,6 @@
 #define OS_PROCESS_H
 
 #include "base/arena.h"
-#include "base/error.h"
 
 enum { OS_MAX_CPUS = 2048 };
 

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
-
 static bool refill(line_reader *r) {
     if (!r->window)
         r->window = memory_alloc(LINE_READER_WINDOW);

@@ -3,8 +3,6 @@
 #define SYMBOLS_SYMBOLIZER_H
 
 #include "base/guid.h"
-#include "base/progress.h"
-#include "base/warnings.h"
 #include "etl/container.h"
 
 /* All of it comes from a trace, so none of it is trusted. No string is NULL. */

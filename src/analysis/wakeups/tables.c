@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "query/stack_views.h"
 
-#include <stddef.h>
-
 /* With so many rows the default view fits one screen. */
 enum { SHOWN_PROCESSES = 10, SHOWN_WAKERS = 6, SHOWN_TIMERS = 6 };
 

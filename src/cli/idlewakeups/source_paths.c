@@ -1,5 +1,4 @@
 /* Carries out --stripSourceFileNamePrefix. */
-#include "base/buffer.h"
 #include "cli/idlewakeups/analyses.h"
 
 #include <pcre2.h>

@@ -3,7 +3,6 @@
 #define EVENTS_DESCRIBE_DESCRIBE_H
 
 #include "base/buffer.h"
-#include "base/error.h"
 #include "etl/record.h"
 
 /* The descriptions of events that a trace carries: schemas and value maps added by merging, and .NET manifests. They

@@ -4,7 +4,6 @@
 #include "base/utf.h"
 #include "etl/switch_batch.h"
 #include "events/describe/catalog.h"
-#include "events/describe/schema.h"
 #include "events/kernel.h"
 
 #include <math.h>

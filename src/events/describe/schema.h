@@ -2,7 +2,6 @@
 #ifndef EVENTS_DESCRIBE_SCHEMA_H
 #define EVENTS_DESCRIBE_SCHEMA_H
 
-#include "base/buffer.h"
 #include "base/dict.h"
 #include "events/describe/describe.h"
 #include "events/in_type.h"

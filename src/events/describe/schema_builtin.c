@@ -1,6 +1,5 @@
 /* Schemas from the tables of builtin_events.h. */
 #include "base/text.h"
-#include "etl/format.h"
 #include "events/describe/builtin_events.h"
 #include "events/describe/schema.h"
 

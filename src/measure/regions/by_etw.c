@@ -7,7 +7,6 @@
 #include "record/merge/raw_trace.h"
 #include "record/plan/names.h"
 #include "record/session/etw_calls.h"
-#include "record/session/recorder.h"
 
 enum { LEVEL_INFORMATION = 4, ESSENTIAL_DEFAULTS = 2 };
 

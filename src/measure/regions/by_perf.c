@@ -2,7 +2,6 @@
  * further groups, which the kernel gives turns. */
 #include "measure/perf_events.h"
 #include "measure/regions/method.h"
-#include "record/plan/problems.h"
 
 enum { MAX_WORDS = MAX_MEASURES * (OS_PERF_WORDS + 1) };
 

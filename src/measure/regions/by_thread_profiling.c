@@ -1,5 +1,4 @@
 /* Regions on Windows where ETW cannot count: EnableThreadProfiling gives any user a thread's cycles and switches. */
-#include "base/text.h"
 #include "measure/regions/method.h"
 #include "record/plan/names.h"
 

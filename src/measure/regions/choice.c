@@ -1,7 +1,6 @@
 /* From what a benchmark asks for to the best method that works on this machine. */
 #include "measure/perf_events.h"
 #include "measure/regions/method.h"
-#include "record/plan/problems.h"
 #include "result/metric.h"
 
 #define USUAL_COUNTERS "TotalCycles,InstructionRetired,BranchInstructions,BranchMispredictions"

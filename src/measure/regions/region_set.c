@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "measure/regions/region_thread.h"
-#include "record/plan/problems.h"
 
 enum { EMPTY_CALLS = 200 };
 

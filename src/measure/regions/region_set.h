@@ -2,7 +2,6 @@
 #ifndef MEASURE_REGIONS_REGION_SET_H
 #define MEASURE_REGIONS_REGION_SET_H
 
-#include "base/dict.h"
 #include "measure/regions/method.h"
 #include "result/result.h"
 

@@ -1,7 +1,6 @@
 /* The tables and warnings of finished regions. */
 #include "base/number.h"
 #include "measure/regions/region_set.h"
-#include "record/plan/problems.h"
 #include "result/metric.h"
 
 #define LARGE_OVERHEAD_SHARE 0.1

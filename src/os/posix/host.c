@@ -1,6 +1,5 @@
 #include "os/host.h"
 
-#include "base/compiler.h"
 #include "base/text.h"
 #include "os/system.h"
 

@@ -6,7 +6,6 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <dlfcn.h>
-#include <stdlib.h>
 
 struct os_http {
     CURL *(*create)(void);

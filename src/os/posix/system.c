@@ -2,7 +2,6 @@
 
 #include "base/filetime.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 char **os_arguments(arena *memory, int *argc, char **argv) {

@@ -5,8 +5,6 @@
 #include "os/windows/last_error.h"
 #include "os/windows/wide.h"
 
-#include <stdlib.h>
-
 enum {
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
     /* Pipes and network drives refuse much larger transfers. */

@@ -2,7 +2,6 @@
 
 #include "os/windows/wide.h"
 
-#include <stdlib.h>
 #include <windows.h>
 
 #include <winhttp.h>

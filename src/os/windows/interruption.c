@@ -2,8 +2,6 @@
 
 #include "os/process.h"
 
-#include <stdlib.h>
-
 static HANDLE event;
 static volatile LONG state;
 

@@ -1,7 +1,5 @@
 #include "os/windows/machine.h"
 
-#include "base/memory.h"
-
 #include "os/windows/etw_host.h"
 #include "os/windows/last_error.h"
 #include "os/windows/wide.h"

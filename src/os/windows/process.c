@@ -1,4 +1,3 @@
-#include "os/process.h"
 
 #include "base/text.h"
 #include "os/command_line.h"

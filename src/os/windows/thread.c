@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <process.h>
-#include <stdlib.h>
 #include <windows.h>
 
 struct os_thread {

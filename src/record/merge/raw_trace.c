@@ -1,6 +1,5 @@
 #include "record/merge/raw_trace.h"
 
-#include "base/text.h"
 #include "events/kernel.h"
 #include "record/plan/names.h"
 

@@ -1,7 +1,6 @@
 #include "record/plan/checklist.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "base/utf.h"
 #include "os/keyboard.h"
 #include "record/plan/names.h"

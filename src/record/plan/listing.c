@@ -4,7 +4,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "base/utf.h"
 #include "os/text_reader.h"
 
 enum { ROW_WORDS = 5, MAX_ROWS = 4096, NO_BREAK_SPACE = 0xA0, BYTE_ORDER_MARK = 0xFEFF };

@@ -2,7 +2,6 @@
 #ifndef RECORD_PLAN_NAMES_H
 #define RECORD_PLAN_NAMES_H
 
-#include "base/warnings.h"
 #include "pmu/counters.h"
 #include "record/plan/sources.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/filetime.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "record/plan/names.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 #ifndef RECORD_PLAN_PROBLEMS_H
 #define RECORD_PLAN_PROBLEMS_H
 
-#include "base/error.h"
 #include "base/warnings.h"
 
 /* Consumes `error`, which may be NULL. */

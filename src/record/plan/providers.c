@@ -1,6 +1,5 @@
 #include "record/plan/providers.h"
 
-#include "base/cursor.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "events/own_events.h"

@@ -2,7 +2,6 @@
 #ifndef RECORD_SESSION_RECOVERY_H
 #define RECORD_SESSION_RECOVERY_H
 
-#include "base/warnings.h"
 #include "record/session/undo.h"
 
 typedef struct {

@@ -1,6 +1,5 @@
 #include "simulate/demo/demo.h"
 
-#include "base/arena.h"
 #include "os/folder.h"
 #include "simulate/compress/compress.h"
 #include "simulate/demo/scene.h"
