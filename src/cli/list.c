@@ -149,8 +149,6 @@ static int run(const invocation *call) {
     else if (!error)
         error = list_sources(call, answer);
     if (!error)
-        error = memory_check();
-    if (!error)
         error = command_write_result(call, &to, answer);
     result_destroy(answer);
     destination_close(&to);

@@ -2,33 +2,23 @@
 #include "compare/comparison.h"
 #include "compare/noise.h"
 #include "pmu/counters.h"
+#include "result/metric.h"
 
 /* A mean interval wavers a little where the interval changed in mid-trace. */
 static const double same_interval_ratio = 1.01;
 
 size_t counter_name_length(const char *column_name) {
     const char *dot = strrchr(column_name, '.');
-    return dot && !counter_synonyms(column_name).count ? (size_t)(dot - column_name) : strlen(column_name);
-}
-
-/* Finds the column NAME + `ending`, or the same under another name of its counter. */
-static size_t find_by_any_name(const table *t, const char *name, const char *ending) {
-    arena scratch = {0};
-    const char *full = arena_printf(&scratch, "%s%s", name, ending);
-    const char *counter = full ? arena_copy(&scratch, full, counter_name_length(full)) : NULL;
-    text_list others = counter_synonyms(counter ? counter : "");
-    size_t found = table_find_column(t, full);
-    for (size_t i = 0; counter && found == NO_COLUMN && i < others.count; i++)
-        found = table_find_column(t, arena_printf(&scratch, "%s%s", others.items[i], full + strlen(counter)));
-    arena_free(&scratch);
-    return found;
+    return dot && !counter_named(column_name) ? (size_t)(dot - column_name) : strlen(column_name);
 }
 
 size_t comparison_find_measure(const comparison *c, const char *name) {
-    static const char *const endings[] = {"", ".per_op", ".events", ".samples"};
+    static const char *const endings[] = {"", ".per_op", ".samples"};
+    arena scratch = {0};
     size_t found = NO_COLUMN;
     for (size_t i = 0; found == NO_COLUMN && i < COUNT_OF(endings); i++)
-        found = find_by_any_name(&c->measure_names, name, endings[i]);
+        found = metric_find_column(&c->measure_names, arena_printf(&scratch, "%s%s", name, endings[i]));
+    arena_free(&scratch);
     return found;
 }
 
@@ -42,7 +32,7 @@ static bool is_claimed(const comparison *c, size_t run_index, size_t column_inde
 /* A run may have one counter under two names. Then each goes with its namesake, and no other. */
 static size_t find_in_run(const comparison *c, const table *source, const char *name, size_t run_index) {
     const table *values = &c->runs.items[run_index].values;
-    size_t found = find_by_any_name(values, name, "");
+    size_t found = metric_find_column(values, name);
     if (found == NO_COLUMN || text_equal_nocase(values->columns.items[found].name, name))
         return found;
     bool has_namesake = table_find_column(source, values->columns.items[found].name) != NO_COLUMN;
@@ -72,13 +62,13 @@ static bool intervals_differ(const comparison *c, const measure *m) {
     return most > least * same_interval_ratio;
 }
 
-static bool add_measure(comparison *c, const compared_run *source, size_t column_index) {
+static void add_measure(comparison *c, const compared_run *source, size_t column_index) {
     const column *own = &source->values.columns.items[column_index];
     measure m = {.in_run = arena_alloc_array(&c->memory, c->runs.count, sizeof *m.in_run),
                  .is_amount = true,
                  .better = own->better};
     if (!m.in_run)
-        return false;
+        return;
     for (size_t i = 0; i < c->runs.count; i++) {
         const compared_run *run = &c->runs.items[i];
         m.in_run[i] = run == source ? column_index : find_in_run(c, &source->values, own->name, i);
@@ -92,21 +82,21 @@ static bool add_measure(comparison *c, const compared_run *source, size_t column
         }
     }
     m.has_other_intervals = column_has_unit(own, "samples") && intervals_differ(c, &m);
-    return table_declare_column(&c->measure_names, own) != NO_COLUMN && array_push(&c->measures, m);
+    table_declare_column(&c->measure_names, own);
+    (void)array_push(&c->measures, m);
 }
 
 /* A region's totals follow how often the harness chose to run it, so only what is per operation is compared. */
-static bool find_measures(comparison *c) {
+static void find_measures(comparison *c) {
     for (size_t i = 0; i < c->runs.count; i++) {
         const compared_run *run = &c->runs.items[i];
         for (size_t index = 0; index < run->values.columns.count; index++) {
             const column *own = &run->values.columns.items[index];
             bool is_compared = !(own->flags & COLUMN_SUPPORTING) && !(c->is_of_regions && own->merge == MERGE_SUM);
-            if (is_compared && !is_claimed(c, i, index) && !add_measure(c, run, index))
-                return false;
+            if (is_compared && !is_claimed(c, i, index))
+                add_measure(c, run, index);
         }
     }
-    return true;
 }
 
 typedef struct {
@@ -173,7 +163,8 @@ static double share_pct(const comparison *c, size_t row, size_t measure_index) {
     return 100 * fmax(fabs(value[SIDE_OLD]) / total[SIDE_OLD], fabs(value[SIDE_NEW]) / total[SIDE_NEW]);
 }
 
-/* Returns how many matter. A row that lacks the column is sized like a metric's, so that the gate can miss it. */
+/* Returns how many rows reach --min-share. A row that lacks the column is sized like a metric's, so that the gate can
+ * miss it. */
 static size_t find_shares(comparison *c, size_t measure_index, size_t sizing) {
     size_t count = 0;
     for (size_t row = 0; row < c->names.row_count; row++) {
@@ -200,10 +191,9 @@ static void find_noise(comparison *c, size_t measure_index, size_t rows_that_mat
 }
 
 etwperf_error *comparison_find_changes(comparison *c) {
-    if (!find_measures(c))
-        return error_no_memory();
+    find_measures(c);
     c->changes = arena_alloc_array(&c->memory, c->measures.count * c->names.row_count + 1, sizeof *c->changes);
-    if (!c->changes)
+    if (memory_failed())
         return error_no_memory();
     for (size_t i = 0; i < c->measures.count; i++)
         find_means(c, i);

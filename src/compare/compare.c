@@ -73,12 +73,20 @@ etwperf_error *compare_check_options(const options *o) {
     return error ? error : query_check_times(o);
 }
 
+static etwperf_error *refuse_kind(const compare_input *input) {
+    buffer names = {0};
+    compare_append_analyses(&names);
+    etwperf_error *error =
+        error_new(ETWPERF_ERROR_NO_DATA, "%s: a result of '%s' cannot be compared; save one of %s or stat", input->name,
+                  input->result->command, buffer_text(&names));
+    buffer_free(&names);
+    return error;
+}
+
 static etwperf_error *add_run(comparison *c, const compare_input *input) {
     compared_run run = {.input = input, .side = input->side, .given = compare_main_table(input->result)};
     if (!run.given)
-        return error_new(ETWPERF_ERROR_NO_DATA,
-                         "%s: a result of '%s' cannot be compared; save one of counters, profile, wakeups or stat",
-                         input->name, input->result->command);
+        return refuse_kind(input);
     if (table_find_column(run.given, "trace") != NO_COLUMN)
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: it holds many traces; give each by itself after --old or --new",
                          input->name);
@@ -96,7 +104,6 @@ static etwperf_error *run_steps(comparison *c, gate_outcome *outcome) {
     for (size_t i = 0; !error && i < c->runs.count; i++)
         error = comparison_fill_values(c, &c->runs.items[i]);
     error = error ? error : comparison_find_changes(c);
-    error = error ? error : memory_check();
     if (error)
         return error;
     comparison_check_conditions(c);

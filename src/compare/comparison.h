@@ -3,8 +3,22 @@
 #define COMPARE_COMPARISON_H
 
 #include "compare/compare.h"
-#include "compare/limit.h"
 #include "result/table_merge.h"
+
+/* A limit of --fail-if says how far a column may rise or fall. */
+typedef struct {
+    const char *text;   /* As typed. */
+    const char *column; /* As typed, without quotes. */
+    int sign;           /* 1 limits a rise, -1 a fall. */
+    double size;        /* Not negative. */
+    bool is_percent;
+} limit;
+
+/* COLUMN>N%, COLUMN<-N%, COLUMN>+N or COLUMN<-N. `text` is borrowed. */
+etwperf_error *limit_parse(arena *memory, const char *text, limit *out);
+
+/* Whether going from `old` to `new` passes the limit by more than `noise`, which is in their unit. */
+bool limit_is_passed(const limit *l, double old, double new, double noise);
 
 /* The options, read once. The lists are borrowed. */
 typedef struct {
@@ -35,6 +49,7 @@ typedef struct {
     double total[SIDE_COUNT];
     bool is_on[SIDE_COUNT];
     bool is_amount;
+    bool is_asked_for;        /* --column names it. */
     bool has_other_intervals; /* It counts samples, which stand for more on one side. */
     better_direction better;
 } measure;

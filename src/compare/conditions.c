@@ -23,7 +23,7 @@ static void add_runs_table(comparison *c) {
     }
 }
 
-/* The noise takes the place of `few_samples`. */
+/* The warning `few_samples` is dropped, because the noise of each change tells the same. */
 static void pass_on_warnings(comparison *c, const compared_run *run) {
     const warnings *own = &run->input->result->warnings;
     const char *name = run->input->name;
@@ -51,7 +51,7 @@ static void check_workload(comparison *c, const compared_run *run) {
     }
 }
 
-/* The first two runs that state the fact differently. */
+/* Finds the first two runs that state the fact differently. */
 static bool find_disagreement(const comparison *c, const char *fact, cell_kind kind, const compared_run *pair[2]) {
     pair[0] = NULL;
     for (size_t i = 0; i < c->runs.count; i++) {

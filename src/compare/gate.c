@@ -94,11 +94,11 @@ static void describe_missing_column(limit_check *check) {
 static bool cannot_be_zero(const char *name) {
     char counter[64];
     snprintf(counter, sizeof counter, "%.*s", (int)counter_name_length(name), name);
-    text_list always_counting = {(const char *[]){"instructions", "cycles"}, 2};
-    return counter_find_name(always_counting, counter) < always_counting.count;
+    const pmu_counter *known = counter_named(counter);
+    return known == counter_named("instructions") || known == counter_named("cycles");
 }
 
-/* Every run counts, since one without counts would pull its side's mean down and widen the noise. */
+/* Every run is checked, since one without counts would pull its side's mean down and widen the noise. */
 static void check_run(limit_check *check, size_t run_index) {
     const compared_run *run = &check->comparison->runs.items[run_index];
     const char *name = measure_name(check->comparison, check->measure_index);
@@ -113,13 +113,9 @@ static void check_run(limit_check *check, size_t run_index) {
                       name);
 }
 
-static bool has_matched_row(const comparison *c) {
-    return memchr(c->row_sides, ON_BOTH_SIDES, c->names.row_count) != NULL;
-}
-
 static bool can_check_rows(limit_check *check) {
     const comparison *c = check->comparison;
-    if (!has_matched_row(c))
+    if (!memchr(c->row_sides, ON_BOTH_SIDES, c->names.row_count))
         buffer_append_text(&check->obstacle, "no row is on both sides");
     else if (check->measure_index == NO_COLUMN)
         describe_missing_column(check);
@@ -223,7 +219,7 @@ static gate_outcome apply_limit(comparison *c, const limit *l, table *summary) {
     return outcome;
 }
 
-/* A workload that crashed makes no row worse. */
+/* The rows of a workload that crashed vanish without failing any limit, so they get a warning. */
 static void warn_of_gone_rows(comparison *c) {
     size_t count = 0, first = 0;
     for (size_t row = 0; !c->is_of_regions && c->measures.count && row < c->names.row_count; row++)

@@ -1,8 +1,6 @@
-#include "compare/limit.h"
-
+/* Reading a limit of --fail-if, and holding a change against it. */
 #include "base/number.h"
-
-#include <math.h>
+#include "compare/comparison.h"
 
 static const char *skip_spaces(const char *at) {
     return at + strspn(at, " \t");
@@ -37,20 +35,20 @@ static const char *parse_size(const char *at, limit *out) {
 }
 
 etwperf_error *limit_parse(arena *memory, const char *text, limit *out) {
-    const char *comparison = text + strcspn(text, "<>");
-    if (!*comparison)
+    const char *relation = text + strcspn(text, "<>");
+    if (!*relation)
         return error_new(ETWPERF_ERROR_USAGE,
                          "--fail-if '%s' has no > or <; put it in quotes, or the shell takes them as a redirection",
                          text);
-    *out = (limit){.text = text, .column = copy_trimmed(memory, text, comparison), .sign = *comparison == '>' ? 1 : -1};
-    const char *size = copy_trimmed(memory, comparison + 1, comparison + strlen(comparison));
+    *out = (limit){.text = text, .column = copy_trimmed(memory, text, relation), .sign = *relation == '>' ? 1 : -1};
+    const char *size = copy_trimmed(memory, relation + 1, relation + strlen(relation));
     if (!out->column || !size)
         return error_no_memory();
     const char *fault = *out->column ? parse_size(size, out) : "a column must come first";
     if (!fault)
         return NULL;
     return error_new(ETWPERF_ERROR_USAGE,
-                     "--fail-if '%s': %s; limits look like 'InstructionRetired>5%%', 'ipc<-3%%' or 'wakeups_per_s>+20'",
+                     "--fail-if '%s': %s; limits look like 'InstructionRetired>5%%', 'ipc<-3%%' or 'switches>+20'",
                      text, fault);
 }
 

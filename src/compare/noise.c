@@ -1,7 +1,5 @@
 #include "compare/noise.h"
 
-#include "base/compiler.h"
-
 #include <math.h>
 #include <stdbool.h>
 
@@ -10,7 +8,7 @@ static const double false_alarm_chance = 0.005;
 static const double half_pi = 1.5707963267948966;
 
 confidence confidence_for(size_t test_count) {
-    return (confidence){.tail = false_alarm_chance / (double)MAX_OF(test_count, 1)};
+    return (confidence){.tail = false_alarm_chance / fmax((double)test_count, 1)};
 }
 
 /* For whole degrees of freedom the distribution is a finite series in the cosine of atan(t / sqrt(degrees)). */

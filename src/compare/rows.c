@@ -4,8 +4,7 @@
 #include "query/keys.h"
 #include "query/selection.h"
 
-/* The columns that a key of --by gives, unless that is just the one of its own name. A table may lack the further ones.
- */
+/* The columns that a key of --by gives, if not just the one of its own name. A table may lack the further ones. */
 static const struct {
     const char *needed, *further;
 } columns_of_key[KEY_COUNT] = {
@@ -31,10 +30,9 @@ bool list_names(const char *list, const char *name) {
     return false;
 }
 
-/* NULL unless the table has a key column of this name. */
-static const column *find_key(const table *t, const char *name) {
+static bool has_key(const table *t, const char *name) {
     size_t index = table_find_column(t, name);
-    return index != NO_COLUMN && t->columns.items[index].merge == MERGE_KEY ? &t->columns.items[index] : NULL;
+    return index != NO_COLUMN && t->columns.items[index].merge == MERGE_KEY;
 }
 
 /* Gives `keys` the key columns of all runs that have rows. */
@@ -46,7 +44,7 @@ static void gather_keys(comparison *c, table *keys) {
             for (size_t k = 0; t->row_count && k < t->columns.count; k++) {
                 const column *key = &t->columns.items[k];
                 if (key->merge == MERGE_KEY && (place == usual.count || text_equal(key->name, usual.items[place])) &&
-                    !find_key(keys, key->name))
+                    !has_key(keys, key->name))
                     TABLE_COLUMN(keys, key->name, key->flags & (COLUMN_ANY_CASE | COLUMN_ALTERNATIVES),
                                  .type = key->type, .unit = key->unit, .merge = MERGE_KEY);
             }
@@ -58,24 +56,24 @@ static void gather_keys(comparison *c, table *keys) {
 static const char *list_keys(comparison *c, const table *keys, const table *t) {
     buffer list = {0};
     for (size_t i = 0; i < keys->columns.count; i++)
-        if (find_key(t, keys->columns.items[i].name))
+        if (has_key(t, keys->columns.items[i].name))
             text_join(&list, ", ", keys->columns.items[i].name);
     const char *kept = arena_strdup(&c->memory, list.size ? buffer_text(&list) : "nothing");
     buffer_free(&list);
     return kept ? kept : "";
 }
 
-/* The first run that lacks the key. None does if it is null throughout, as `role` is where no process has one. */
-static size_t find_run_without(const comparison *c, const char *key) {
-    size_t found = c->runs.count;
-    bool is_used = false;
-    for (size_t i = c->runs.count; i--;) {
-        const table *t = c->runs.items[i].given;
-        found = t->row_count && !find_key(t, key) ? i : found;
-        for (size_t row = 0, index = table_find_column(t, key); !is_used && row < t->row_count; row++)
-            is_used = table_get(t, row, index).kind != CELL_NULL;
-    }
-    return is_used ? found : c->runs.count;
+/* A table by process may be without the column `role` if no process has one. */
+static bool lacks_key(const table *t, const char *key) {
+    return !has_key(t, key) && !(text_equal(key, "role") && table_find_column(t, "pid") != NO_COLUMN);
+}
+
+/* The place of the first run with rows that passes the test, or the number of runs. */
+static size_t find_run(const comparison *c, bool (*test)(const table *, const char *), const char *key) {
+    size_t i = 0;
+    while (i < c->runs.count && !(c->runs.items[i].given->row_count && test(c->runs.items[i].given, key)))
+        i++;
+    return i;
 }
 
 static const char *needed_columns(row_key key) {
@@ -87,7 +85,7 @@ static etwperf_error *check_saved_keys(comparison *c, const compared_run *run, c
     for (size_t i = 0; run->input->is_saved && run->given->row_count && !lacking.size && i < by->count; i++) {
         text_list needed = text_split(&c->memory, needed_columns(by->items[i]), ',');
         for (size_t k = 0; k < needed.count; k++)
-            if (!find_key(run->given, needed.items[k]))
+            if (!has_key(run->given, needed.items[k]))
                 text_join(&lacking, ", ", needed.items[k]);
     }
     etwperf_error *error = NULL;
@@ -116,14 +114,13 @@ static etwperf_error *choose_keys(comparison *c, const table *keys) {
     size_t lacking = c->runs.count, having = 0;
     for (size_t i = 0; i < keys->columns.count; i++) {
         const column *key = &keys->columns.items[i];
-        size_t without = find_run_without(c, key->name);
+        size_t without = find_run(c, lacks_key, key->name);
         if (without == c->runs.count && is_wanted(c, &by, key))
             table_declare_column(&c->names, key);
-        if (without >= lacking)
-            continue;
-        lacking = without;
-        for (having = 0; having + 1 < c->runs.count && !find_key(c->runs.items[having].given, key->name);)
-            having++;
+        if (without < lacking) {
+            lacking = without;
+            having = MIN_OF(find_run(c, has_key, key->name), c->runs.count - 1);
+        }
     }
     if (error || by.count || lacking == c->runs.count)
         return error;
@@ -163,7 +160,7 @@ static bool is_selected(const comparison *c, const compared_run *run, size_t row
 static void leave_out_alternatives(const comparison *c, const table *given, size_t *row_of) {
     for (size_t i = 0; i < given->columns.count; i++) {
         const column *key = &given->columns.items[i];
-        if (!(key->flags & COLUMN_ALTERNATIVES) || find_key(&c->names, key->name))
+        if (!(key->flags & COLUMN_ALTERNATIVES) || has_key(&c->names, key->name))
             continue;
         for (size_t row = 0; row < given->row_count; row++) {
             cell first = table_get(given, 0, i), own = table_get(given, row, i);
@@ -187,7 +184,7 @@ static bool side_has_process(const comparison *c, side s, const char *pattern) {
     return false;
 }
 
-/* A pid is expected on one side only. */
+/* Pids differ between runs, so a pid need only match on one side. */
 static void find_unmatched_process(comparison *c) {
     text_list patterns = c->asked.processes;
     for (size_t i = 0; i < patterns.count; i++) {
@@ -216,7 +213,7 @@ static void match_rows(comparison *c, merge_source *sources) {
         leave_out_alternatives(c, run->given, run->row_of);
         sources[i] = (merge_source){run->given, run->row_of};
     }
-    table_match_rows(&c->names, sources, c->runs.count);
+    table_match_rows(&c->names, sources, c->runs.count, false);
     table_merge(&c->names, sources, c->runs.count);
     c->row_sides = arena_alloc(&c->memory, c->names.row_count + 1);
     for (compared_run *run = c->runs.items; run < c->runs.items + c->runs.count; run++) {

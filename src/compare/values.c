@@ -51,7 +51,7 @@ static void declare_values(const comparison *c, const table *given, table *value
     }
 }
 
-/* A count of n samples is off by about the root of n. One of none could as well have been one. */
+/* A count of n samples is off by about the root of n. A count of 0 is taken to be off by one sample. */
 static double *sampling_deviations(const compared_run *run, size_t index, arena *memory) {
     const table *values = &run->values;
     const column *c = &values->columns.items[index];

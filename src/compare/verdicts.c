@@ -143,32 +143,25 @@ static void add_row(const comparison *c, const entry *e, table *t) {
     table_set_cells(t, row, key_count, cells, COUNT_OF(cells));
 }
 
-static etwperf_error *choose_measures(const comparison *c, bool *is_shown) {
+etwperf_error *comparison_fill_table(comparison *c, gate_outcome outcome, table *t) {
     text_list wanted = c->asked.shown_columns;
-    for (size_t i = 0; i < c->measures.count; i++)
-        is_shown[i] = !wanted.count;
     for (size_t i = 0; c->measures.count && i < wanted.count; i++) {
         size_t found = comparison_find_measure(c, wanted.items[i]);
         if (found == NO_COLUMN)
             return table_suggest_column(&c->measure_names, wanted.items[i],
                                         error_new(ETWPERF_ERROR_NO_DATA, "--column: no column '%s'", wanted.items[i]));
-        is_shown[found] = true;
+        c->measures.items[found].is_asked_for = true;
     }
-    return NULL;
-}
-
-etwperf_error *comparison_fill_table(comparison *c, gate_outcome outcome, table *t) {
-    bool *is_shown = arena_alloc_array(&c->memory, c->measures.count + 1, sizeof *is_shown);
     entry *entries = arena_alloc_array(&c->memory, c->measures.count * c->names.row_count + 1, sizeof *entries);
-    etwperf_error *error = is_shown && entries ? choose_measures(c, is_shown) : error_no_memory();
-    if (error)
-        return error;
+    if (!entries)
+        return error_no_memory();
     size_t count = 0;
     for (size_t i = 0; i < c->measures.count; i++) {
+        bool is_shown = !wanted.count || c->measures.items[i].is_asked_for;
         bool is_repetition = repeats_another(c, i);
         for (size_t row = 0; row < c->names.row_count; row++) {
             const change *item = change_at(c, row, i);
-            if ((is_shown[i] || item->failed) && !(isnan(item->value[SIDE_OLD]) && isnan(item->value[SIDE_NEW])))
+            if ((is_shown || item->failed) && !(isnan(item->value[SIDE_OLD]) && isnan(item->value[SIDE_NEW])))
                 entries[count++] = judge(c, row, i, is_repetition);
         }
     }

@@ -1,5 +1,4 @@
 /* CSV and TSV: one table, with its column names in the first line. */
-#include "base/number.h"
 #include "output/format.h"
 
 /* CSV keeps line breaks and tabs, in quotes. Every other control character is written out. */
@@ -41,71 +40,19 @@ static void append_text(buffer *out, const char *text, char separator) {
 static void append_cell(buffer *out, size_t index, cell value, char separator) {
     if (index)
         buffer_append_u8(out, (uint8_t)separator);
-    if (value.kind == CELL_COUNT)
-        number_append_u64(out, value.count);
-    else if (value.kind == CELL_REAL)
-        number_append_real(out, value.real);
-    else if (value.kind == CELL_BOOLEAN)
-        buffer_append_text(out, value.count ? "true" : "false");
-    else if (value.kind != CELL_NULL)
+    if (cell_has_text(value))
         append_text(out, value.text, separator);
+    else if (value.kind != CELL_NULL)
+        json_append_cell(out, value);
 }
 
-static void append_names(const table *t, buffer *out, char separator) {
-    for (size_t i = 0; i < t->columns.count; i++)
-        append_cell(out, i, cell_text(t->columns.items[i].name), separator);
-    buffer_append_u8(out, '\n');
-}
-
-static void append_cells(const table *heading, const cell *cells, buffer *out, char separator) {
-    for (size_t i = 0; i < heading->columns.count; i++)
-        append_cell(out, i, cells[i], separator);
-    buffer_append_u8(out, '\n');
-}
-
-static etwperf_error *write_table(const table *t, sink *out, char separator) {
-    if (t)
-        append_names(t, &out->pending, separator);
-    for (size_t row = 0; t && row < t->row_count && sink_drain(out); row++) {
-        for (size_t i = 0; i < t->columns.count; i++)
-            append_cell(&out->pending, i, table_get(t, row, i), separator);
-        buffer_append_u8(&out->pending, '\n');
-    }
-    return NULL;
-}
-
-static etwperf_error *write_csv(const result *r, const output_settings *settings, sink *out) {
-    return write_table(output_main_table(r, settings), out, ',');
-}
-
-static etwperf_error *write_tsv(const result *r, const output_settings *settings, sink *out) {
-    return write_table(output_main_table(r, settings), out, '\t');
-}
-
-static void begin_csv(const char *command, const table *heading, buffer *out) {
-    (void)command;
-    append_names(heading, out, ',');
-}
-
-static void begin_tsv(const char *command, const table *heading, buffer *out) {
-    (void)command;
-    append_names(heading, out, '\t');
-}
-
-static void write_csv_row(const table *heading, const cell *cells, size_t row_number, buffer *out) {
-    (void)row_number;
-    append_cells(heading, cells, out, ',');
-}
-
-static void write_tsv_row(const table *heading, const cell *cells, size_t row_number, buffer *out) {
-    (void)row_number;
-    append_cells(heading, cells, out, '\t');
+static void write_row(const row_writer *w, const cell *cells) {
+    for (size_t i = 0; i < w->heading->columns.count; i++)
+        append_cell(w->out, i, cells[i], w->format == &csv_format ? ',' : '\t');
+    buffer_append_u8(w->out, '\n');
 }
 
 const output_format csv_format = {
-    "csv", {".csv"}, .shows_tables = true, .write = write_csv, .begin_rows = begin_csv, .write_row = write_csv_row,
-};
-
+    "csv", {".csv"}, .shows_tables = true, .begin_rows = output_write_names, .write_row = write_row};
 const output_format tsv_format = {
-    "tsv", {".tsv"}, .shows_tables = true, .write = write_tsv, .begin_rows = begin_tsv, .write_row = write_tsv_row,
-};
+    "tsv", {".tsv"}, .shows_tables = true, .begin_rows = output_write_names, .write_row = write_row};

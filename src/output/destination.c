@@ -32,34 +32,32 @@ etwperf_error *destination_check_inputs(const destination *d, text_list inputs) 
 
 static void begin_rows(void *context, const table *heading) {
     destination *d = context;
-    d->heading = heading;
+    d->writer.heading = heading;
     if (d->format->begin_rows)
-        d->format->begin_rows(d->command, heading, &d->out.pending);
+        d->format->begin_rows(&d->writer);
 }
 
 static bool write_row(void *context, const cell *cells) {
     destination *d = context;
-    d->format->write_row(d->heading, cells, d->row_count++, &d->out.pending);
+    d->format->write_row(&d->writer, cells);
+    d->writer.row_count++;
     return sink_drain(&d->out);
 }
 
 etwperf_error *destination_stream(destination *d, const char *command) {
     if (!d->format->write_row)
         return error_new(ETWPERF_ERROR_USAGE, "%s cannot be written as %s", command, d->format->name);
-    d->command = command;
+    d->writer = (row_writer){d->format, command, .out = &d->out.pending};
     d->rows = (row_stream){begin_rows, write_row, d};
     return NULL;
 }
 
 etwperf_error *destination_write(destination *d, const result *r) {
     etwperf_error *error = destination_check_inputs(d, r->origin.paths);
-    d->settings.subject = r->origin.subject;
-    d->settings.selection = r->origin.selection;
     if (!error && !d->rows.row)
         error = output_write(d->format, r, &d->settings, &d->out);
     else if (!error && d->format->end_rows)
         d->format->end_rows(&r->warnings, &d->out.pending);
-    error = error ? error : memory_check();
     return error ? error : sink_commit(&d->out);
 }
 

@@ -12,9 +12,7 @@ typedef struct {
 
     /* These are for an analysis that streams. */
     row_stream rows;
-    const char *command;
-    const table *heading;
-    size_t row_count;
+    row_writer writer;
 } destination;
 
 /* Chooses the format without opening anything. `path` may be NULL. */

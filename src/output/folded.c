@@ -15,9 +15,9 @@ typedef struct {
 typedef struct {
     const stack_profile *profile;
     dict names;                       /* Each has its rank in sorted order, from 1. */
-    ARRAY(dict_entry *) sorted_names; /* By rank. */
+    ARRAY(dict_entry *) sorted_names; /* The index is the rank. */
     ARRAY(dict_entry *) name_of_line; /* The lines of all locations in turn, outermost first. */
-    ARRAY(size_t) first_line;         /* By location. */
+    ARRAY(size_t) first_line;         /* For each location, where its lines start in `name_of_line`. */
     prefix_tree calls;                /* The profile's calls, with the ranks of names in place of locations. */
     ARRAY(uint32_t) node_of;          /* For each of the profile's nodes, its node in `calls`. */
     uint32_t *places;
@@ -177,7 +177,7 @@ static void write_stacks(folder *f, sink *out) {
     buffer_free(&calls);
 }
 
-static etwperf_error *write_folded(const result *r, const output_settings *settings, sink *out) {
+static void write_folded(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
     folder f = {.profile = r->profiles.items[0], .names.value_size = sizeof(uint32_t)};
     name_lines(&f);
@@ -196,7 +196,6 @@ static etwperf_error *write_folded(const result *r, const output_settings *setti
     array_free(&f.node_of);
     free(f.places);
     array_free(&f.stacks);
-    return memory_check();
 }
 
 const output_format folded_format = {"folded", {".folded", ".collapsed"}, .shows_stacks = true, .write = write_folded};

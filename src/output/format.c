@@ -66,10 +66,36 @@ static etwperf_error *refuse_table(const result *r, const char *name) {
     return error;
 }
 
+void output_write_names(const row_writer *w) {
+    cell *names = memory_zeroed(w->heading->columns.count + 1, sizeof *names);
+    for (size_t i = 0; names && i < w->heading->columns.count; i++)
+        names[i] = cell_text(w->heading->columns.items[i].name);
+    if (names)
+        w->format->write_row(w, names);
+    free(names);
+}
+
+static void write_by_row(row_writer w, sink *out) {
+    cell *cells = memory_zeroed(w.heading->columns.count + 1, sizeof *cells);
+    if (w.format->begin_rows)
+        w.format->begin_rows(&w);
+    for (; cells && w.row_count < w.heading->row_count && sink_drain(out); w.row_count++) {
+        for (size_t i = 0; i < w.heading->columns.count; i++)
+            cells[i] = table_get(w.heading, w.row_count, i);
+        w.format->write_row(&w, cells);
+    }
+    free(cells);
+}
+
 etwperf_error *output_write(const output_format *format, const result *r, const output_settings *settings, sink *out) {
-    if (!format->write || (!format->shows_tables && !r->profiles.count))
+    if (!format->shows_tables && !(format->shows_stacks && r->profiles.count))
         return error_new(ETWPERF_ERROR_USAGE, "this result of %s cannot be written as %s", r->command, format->name);
-    if (format->shows_tables && settings->table_name && !output_main_table(r, settings))
+    const table *main_table = output_main_table(r, settings);
+    if (format->shows_tables && settings->table_name && !main_table)
         return refuse_table(r, settings->table_name);
-    return format->write(r, settings, out);
+    if (format->write)
+        format->write(r, settings, out);
+    else if (main_table)
+        write_by_row((row_writer){format, r->command, main_table, .out = &out->pending}, out);
+    return memory_check();
 }

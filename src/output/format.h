@@ -12,11 +12,20 @@ typedef struct {
     bool rows_were_asked;   /* --top was given. */
     unsigned columns;       /* The width to fit text into; 0 for no limit. */
     bool has_colour;
-    const char *subject;   /* For the heading of a page: the inputs, and the options that leave some of them out. */
-    const char *selection; /* Both may be NULL. */
 } output_settings;
 
+typedef struct output_format output_format;
+
+/* A table that is written row by row. */
 typedef struct {
+    const output_format *format;
+    const char *command;
+    const table *heading;
+    size_t row_count; /* How many have been written. */
+    buffer *out;
+} row_writer;
+
+struct output_format {
     const char *name;
     const char *extensions[3]; /* These pick it for -o. The unused ones are NULL. */
     bool shows_tables;
@@ -24,19 +33,19 @@ typedef struct {
     bool shows_series;
     bool is_binary;
     etwperf_error *(*check_available)(void); /* NULL if every build has the format. */
-    etwperf_error *(*write)(const result *r, const output_settings *settings, sink *out);
+    /* Without this, a format that shows tables writes the main one row by row. */
+    void (*write)(const result *r, const output_settings *settings, sink *out);
 
-    /* For streamed rows, if `write_row` is not NULL. The other two may be. */
-    void (*begin_rows)(const char *command, const table *heading, buffer *out);
-    void (*write_row)(const table *heading, const cell *cells, size_t row_number, buffer *out);
+    /* A format can stream rows if it has `write_row`. The other two may be NULL. */
+    void (*begin_rows)(const row_writer *w);
+    void (*write_row)(const row_writer *w, const cell *cells);
     void (*end_rows)(const warnings *w, buffer *out);
-} output_format;
+};
 
 extern const output_format text_format, csv_format, tsv_format, json_format, jsonl_format, pprof_format, folded_format;
-extern const output_format html_format, trace_event_format;
-extern const output_format markdown_format;
+extern const output_format html_format, trace_event_format, markdown_format;
 
-/* Ends with NULL. */
+/* The list ends with NULL. */
 extern const output_format *const output_formats[];
 
 /* format, output, table */
@@ -54,5 +63,12 @@ etwperf_error *output_write(const output_format *format, const result *r, const 
 
 /* The table that a format of one table writes. NULL if the result has none. */
 const table *output_main_table(const result *r, const output_settings *settings);
+
+/* A `begin_rows` that writes the names of the columns as a row. */
+void output_write_names(const row_writer *w);
+
+/* These pieces of JSON serve the formats that embed it too. The member "warnings" comes with a comma before it. */
+void json_append_cell(buffer *out, cell value);
+void json_append_warnings(buffer *out, const warnings *w);
 
 #endif

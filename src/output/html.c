@@ -1,10 +1,6 @@
 /* One self-contained page. Its data is JSON, gzipped and in base64: small, and no name in it can end an element. */
-#include "base/json.h"
-#include "base/text.h"
-#include "output/format.h"
 #include "output/html_data.h"
 #include "output/html_page.h"
-#include "output/json.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -12,10 +8,21 @@
 /* These keep a page to a few megabytes. */
 enum { MAX_CELLS_OF_TABLE = 60000, MAX_NUMBERS_OF_STACKS = 500000, MAX_NUMBERS_OF_TIMELINE = 500000 };
 
+void html_open(buffer *out, char bracket) {
+    html_separate(out);
+    buffer_append_u8(out, (uint8_t)bracket);
+}
+
+void html_append_member(buffer *out, const char *name, const char *text) {
+    html_separate(out);
+    buffer_printf(out, "\"%s\":", name);
+    json_append_text(out, text ? text : "");
+}
+
 void html_append_formula(buffer *out, const expression *e, const size_t *operands) {
     size_t count;
     const expression_step *steps = expression_steps(e, &count);
-    buffer_append_u8(out, '[');
+    buffer_append_text(out, ",\"formula\":[");
     for (const expression_step *step = steps; step < steps + count; step++) {
         html_separate(out);
         if (step->action == '#')
@@ -28,13 +35,11 @@ void html_append_formula(buffer *out, const expression *e, const size_t *operand
     buffer_append_u8(out, ']');
 }
 
-static void append_heading(buffer *out, const result *r, const output_settings *settings) {
-    buffer_append_text(out, "{\"version\":\"" ETWPERF_VERSION "\",\"command\":");
-    json_append_text(out, r->command);
-    buffer_append_text(out, ",\"subject\":");
-    json_append_text(out, settings->subject ? settings->subject : "");
-    buffer_append_text(out, ",\"selection\":");
-    json_append_text(out, settings->selection ? settings->selection : "");
+static void append_heading(buffer *out, const result *r) {
+    buffer_append_text(out, "{\"version\":\"" ETWPERF_VERSION "\"");
+    html_append_member(out, "command", r->command);
+    html_append_member(out, "subject", r->origin.subject);
+    html_append_member(out, "selection", r->origin.selection);
     json_append_warnings(out, &r->warnings);
     buffer_append_text(out, ",\"notes\":[");
     for (size_t i = 0; i < r->notes.count; i++) {
@@ -45,23 +50,19 @@ static void append_heading(buffer *out, const result *r, const output_settings *
 }
 
 static void append_data(buffer *out, const result *r, const output_settings *settings) {
-    append_heading(out, r, settings);
+    append_heading(out, r);
     buffer_append_text(out, ",\"tables\":[");
     for (size_t i = 0; i < r->tables.count; i++) {
         const table *t = r->tables.items[i];
-        /* Beside series, a table that computes its cells holds them again, and the charts show them. */
-        if (settings->table_name ? t != output_main_table(r, settings) : t->compute && r->series.list.count)
-            continue;
-        html_separate(out);
-        html_append_table(out, t, MAX_CELLS_OF_TABLE);
+        /* Beside series, a view with the name of the command holds them again, and the charts show them. */
+        bool repeats_series = t->flags & TABLE_IS_VIEW && r->series.list.count && text_equal(t->name, r->command);
+        if (settings->table_name ? t == output_main_table(r, settings) : !repeats_series)
+            html_append_table(out, t, MAX_CELLS_OF_TABLE);
     }
     buffer_append_text(out, "],\"profiles\":[");
-    for (size_t i = 0; i < r->profiles.count; i++) {
-        if (stack_profile_count(r->profiles.items[i])) {
-            html_separate(out);
+    for (size_t i = 0; i < r->profiles.count; i++)
+        if (stack_profile_count(r->profiles.items[i]))
             html_append_stacks(out, r->profiles.items[i], MAX_NUMBERS_OF_STACKS);
-        }
-    }
     buffer_append_text(out, "],\"timeline\":");
     if (r->series.list.count)
         html_append_timeline(out, &r->series, MAX_NUMBERS_OF_TIMELINE);
@@ -112,19 +113,19 @@ static void append_title(buffer *out, const char *command, const char *subject) 
     buffer_free(&title);
 }
 
-static etwperf_error *write_html(const result *r, const output_settings *settings, sink *out) {
+static void write_html(const result *r, const output_settings *settings, sink *out) {
     buffer data = {0};
     buffer packed = {0};
     append_data(&data, r, settings);
-    bool is_whole = !memory_failed() && gzip(&data, &packed);
+    if (!gzip(&data, &packed))
+        memory_fail();
     buffer_append_text(&out->pending, html_bundled_page.before_title);
-    append_title(&out->pending, r->command, settings->subject);
+    append_title(&out->pending, r->command, r->origin.subject);
     buffer_append_text(&out->pending, html_bundled_page.before_data);
     append_base64(&out->pending, packed.data, packed.size);
     buffer_append_text(&out->pending, html_bundled_page.after_data);
     buffer_free(&data);
     buffer_free(&packed);
-    return is_whole ? NULL : error_no_memory();
 }
 
 static etwperf_error *check_for_page(void) {

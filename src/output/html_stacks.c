@@ -1,5 +1,4 @@
 /* A stack profile as the page reads it. */
-#include "base/json.h"
 #include "base/number.h"
 #include "output/flame_tree.h"
 #include "output/html_data.h"
@@ -47,8 +46,7 @@ static void append_frames(buffer *out, const flame_tree *tree, const dict *used_
         dict_entry *entry = dict_at(&tree->frames, *(const uint32_t *)dict_key(dict_at(used_frames, i)));
         const flame_frame *frame = dict_key(entry);
         const char *file = *(const char **)dict_value(entry);
-        html_separate(out);
-        buffer_append_u8(out, '[');
+        html_open(out, '[');
         json_append_text(out, frame->function);
         append_interned(out, &modules, frame->module);
         append_interned(out, &files, file ? file : "");
@@ -64,8 +62,7 @@ static void append_owners(buffer *out, const flame_tree *tree) {
     buffer_append_text(out, ",\"threads\":[");
     for (size_t i = 0; i < dict_count(&tree->owners); i++) {
         const flame_owner *owner = dict_key(dict_at(&tree->owners, i));
-        html_separate(out);
-        buffer_append_u8(out, '[');
+        html_open(out, '[');
         append_interned(out, &processes, owner->process);
         buffer_append_u8(out, ',');
         json_append_text(out, owner->thread);
@@ -84,8 +81,7 @@ static void append_stacks(buffer *out, const dict *stacks, size_t type_count) {
         append_index(out, (int64_t)((const flame_stack *)dict_key(dict_at(stacks, i)))->node - 1);
     buffer_append_text(out, "],\"values\":[");
     for (size_t type = 0; type < type_count; type++) {
-        html_separate(out);
-        buffer_append_u8(out, '[');
+        html_open(out, '[');
         for (size_t i = 0; i < dict_count(stacks); i++) {
             html_separate(out);
             number_append_u64(out, ((const uint64_t *)dict_value(dict_at(stacks, i)))[type]);
@@ -98,11 +94,9 @@ static void append_stacks(buffer *out, const dict *stacks, size_t type_count) {
 static void append_types(buffer *out, const stack_profile *p) {
     buffer_append_text(out, ",\"types\":[");
     for (size_t i = 0; i < p->types.count; i++) {
-        html_separate(out);
-        buffer_append_text(out, "{\"name\":");
-        json_append_text(out, p->types.items[i].name);
-        buffer_append_text(out, ",\"unit\":");
-        json_append_text(out, p->types.items[i].unit);
+        html_open(out, '{');
+        html_append_member(out, "name", p->types.items[i].name);
+        html_append_member(out, "unit", p->types.items[i].unit);
         buffer_append_u8(out, '}');
     }
     buffer_append_u8(out, ']');
@@ -119,9 +113,12 @@ static void append_metrics(buffer *out, const stack_profile *p) {
         size_t below = metric_find_column(&types, metric->below);
         if (above == NO_COLUMN || below == NO_COLUMN)
             continue;
-        html_separate(out);
-        buffer_printf(out, "{\"name\":\"%s\",\"better\":\"%s\",\"formula\":[", metric->name,
-                      text_equal(metric->name, "ipc") ? "higher" : "lower");
+        column_spec meaning = metric_column_named(metric->name);
+        html_open(out, '{');
+        html_append_member(out, "name", meaning.name);
+        html_append_member(out, "unit", meaning.unit);
+        html_append_member(out, "better", column_better_words[meaning.better - BETTER_LOWER]);
+        buffer_append_text(out, ",\"formula\":[");
         json_append_real(out, metric->scale);
         buffer_printf(out, ",[%zu],\"*\",[%zu],\"/\"]}", above, below);
     }
@@ -133,9 +130,9 @@ void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers)
     flame_tree tree;
     dict used_frames = {0};
     if (flame_tree_build(&tree, p, max_numbers)) {
-        buffer_printf(out, "{\"thinned\":%zu", tree.thinned);
-        buffer_append_text(out, ",\"name\":");
-        json_append_text(out, p->name);
+        html_open(out, '{');
+        html_append_member(out, "name", p->name);
+        buffer_printf(out, ",\"thinned\":%zu", tree.thinned);
         append_types(out, p);
         append_metrics(out, p);
         append_nodes(out, &tree, &used_frames);

@@ -1,8 +1,6 @@
 /* A table as the page reads it. */
-#include "base/json.h"
 #include "base/number.h"
 #include "output/html_data.h"
-#include "output/json.h"
 
 #define LARGEST_EXACT_DOUBLE (UINT64_C(1) << 53)
 
@@ -31,10 +29,9 @@ static int decimals_of(const column *c, column_survey seen) {
 
 static void append_column(buffer *out, const table *t, size_t index, size_t row_count) {
     const column *c = &t->columns.items[index];
-    buffer_append_text(out, "{\"name\":");
-    json_append_text(out, c->name);
-    buffer_append_text(out, ",\"unit\":");
-    json_append_text(out, c->unit ? c->unit : "");
+    html_open(out, '{');
+    html_append_member(out, "name", c->name);
+    html_append_member(out, "unit", c->unit);
     buffer_append_text(out, ",\"rough\":[");
     column_survey seen = {0};
     for (size_t row = 0; row < row_count; row++) {
@@ -52,6 +49,7 @@ static void append_column(buffer *out, const table *t, size_t index, size_t row_
 }
 
 static void append_cell(buffer *out, cell value) {
+    html_separate(out);
     if (value.kind == CELL_COUNT && value.count > LARGEST_EXACT_DOUBLE)
         buffer_printf(out, "\"%llu\"", (unsigned long long)value.count);
     else if (value.kind == CELL_BOOLEAN)
@@ -62,23 +60,17 @@ static void append_cell(buffer *out, cell value) {
 
 void html_append_table(buffer *out, const table *t, size_t max_cells) {
     size_t row_count = MIN_OF(t->row_count, max_cells / MAX_OF(t->columns.count, 1));
-    buffer_append_text(out, "{\"name\":");
-    json_append_text(out, t->name);
-    buffer_append_text(out, ",\"title\":");
-    json_append_text(out, t->title ? t->title : "");
+    html_open(out, '{');
+    html_append_member(out, "name", t->name);
+    html_append_member(out, "title", t->title);
     buffer_printf(out, ",\"leftOut\":%zu,\"columns\":[", t->rows_left_out + t->row_count - row_count);
-    for (size_t i = 0; i < t->columns.count; i++) {
-        html_separate(out);
+    for (size_t i = 0; i < t->columns.count; i++)
         append_column(out, t, i, row_count);
-    }
     buffer_append_text(out, "],\"rows\":[");
     for (size_t row = 0; row < row_count; row++) {
-        html_separate(out);
-        buffer_append_u8(out, '[');
-        for (size_t i = 0; i < t->columns.count; i++) {
-            html_separate(out);
+        html_open(out, '[');
+        for (size_t i = 0; i < t->columns.count; i++)
             append_cell(out, table_get(t, row, i));
-        }
         buffer_append_u8(out, ']');
     }
     buffer_append_text(out, "]}");

@@ -1,5 +1,4 @@
 /* Series as the page reads them: dense tracks, each written once however many series and formulas use it. */
-#include "base/json.h"
 #include "base/number.h"
 #include "output/html_data.h"
 
@@ -7,12 +6,10 @@ typedef ARRAY(double) dense_track; /* NAN where nothing was measured. */
 
 typedef struct {
     const series_set *set;
-    size_t join;   /* How many buckets make one span. */
-    dict tracks;   /* The JSON of each distinct track. */
-    dict formulas; /* From text to the `const expression *` of it. */
+    size_t join; /* How many buckets make one span. */
+    dict tracks; /* The JSON of each distinct track. */
     size_t numbers;
     buffer text;
-    arena memory;
 } timeline_writer;
 
 static bool has_label(const series_owner *owner, const char *name) {
@@ -124,21 +121,13 @@ static dense_track operand_sums(timeline_writer *w, const series *s, const char 
     return sums;
 }
 
-/* NULL if it has none. */
-static const expression *formula_of(timeline_writer *w, const series *s) {
-    const expression **parsed = s->formula ? dict_put_value(&w->formulas, s->formula, strlen(s->formula)) : NULL;
-    if (parsed && !*parsed)
-        error_free(expression_parse(&w->memory, s->formula, parsed));
-    return parsed ? *parsed : NULL;
-}
-
 /* Writes the formula with its operands, and works it out for each span. */
 static void append_formula(timeline_writer *w, const series *s, const expression *formula, dense_track *values,
-                           buffer *out) {
+                           arena *scratch, buffer *out) {
     text_list names = expression_names(formula);
-    dense_track *operands = arena_alloc_array(&w->memory, names.count + 1, sizeof *operands);
-    double *of_span = arena_alloc_array(&w->memory, names.count + 1, sizeof *of_span);
-    size_t *indexes = arena_alloc_array(&w->memory, names.count + 1, sizeof *indexes);
+    dense_track *operands = arena_alloc_array(scratch, names.count + 1, sizeof *operands);
+    double *of_span = arena_alloc_array(scratch, names.count + 1, sizeof *of_span);
+    size_t *indexes = arena_alloc_array(scratch, names.count + 1, sizeof *indexes);
     if (!operands || !of_span || !indexes)
         return;
     for (size_t k = 0; k < names.count; k++)
@@ -150,7 +139,6 @@ static void append_formula(timeline_writer *w, const series *s, const expression
     }
     for (size_t k = 0; k < names.count; k++)
         indexes[k] = store_track(w, &operands[k], SUMMED_DIGITS);
-    buffer_append_text(out, ",\"formula\":");
     html_append_formula(out, formula, indexes);
 }
 
@@ -159,30 +147,28 @@ static void append_metric(timeline_writer *w, const series *s, buffer *out) {
     dense_track values = dense_track_of(w, s->axis, NAN);
     dense_track peaks = dense_track_of(w, s->axis, NAN);
     add_points(w, w->join == 1 ? &values : NULL, &peaks, &s->values);
-    const expression *formula = formula_of(w, s);
+    arena scratch = {0};
+    const expression *formula = expression_if_valid(&scratch, s->formula);
     if (formula)
-        append_formula(w, s, formula, &values, out);
+        append_formula(w, s, formula, &values, &scratch, out);
     append_values(w, s->axis, &values, &peaks, formula ? DRAWN_DIGITS : ALL_DIGITS, out);
-}
-
-static void append_text_field(buffer *out, const char *name, const char *text) {
-    buffer_printf(out, ",\"%s\":", name);
-    json_append_text(out, text ? text : "");
+    arena_free(&scratch);
 }
 
 static void append_series(timeline_writer *w, size_t index, buffer *out) {
     const series_set *set = w->set;
     bool is_repeat = index >= set->list.count;
     const series *s = is_repeat ? set->repeats.items[index - set->list.count] : set->list.items[index];
-    buffer_printf(out, "{\"spans\":%zu%s", series_set_axis_index(set, s->axis), is_repeat ? ",\"repeat\":true" : "");
-    append_text_field(out, "trace", s->axis->trace);
-    append_text_field(out, "origin", s->axis->origin);
-    append_text_field(out, "by", owner_kind(s->owner));
-    append_text_field(out, "owner", s->owner->title);
-    append_text_field(out, "name", s->name);
-    append_text_field(out, "note", s->note);
-    append_text_field(out, "unit", s->unit);
-    append_text_field(out, "kind", s->kind == SERIES_METRIC ? "metric" : "count");
+    html_open(out, '{');
+    buffer_printf(out, "\"spans\":%zu%s", series_set_axis_index(set, s->axis), is_repeat ? ",\"repeat\":true" : "");
+    html_append_member(out, "trace", s->axis->trace);
+    html_append_member(out, "origin", s->axis->origin);
+    html_append_member(out, "by", owner_kind(s->owner));
+    html_append_member(out, "owner", s->owner->title);
+    html_append_member(out, "name", s->name);
+    html_append_member(out, "note", s->note);
+    html_append_member(out, "unit", s->unit);
+    html_append_member(out, "kind", s->kind == SERIES_METRIC ? "metric" : "count");
     if (s->kind == SERIES_METRIC)
         append_metric(w, s, out);
     else
@@ -192,7 +178,8 @@ static void append_series(timeline_writer *w, size_t index, buffer *out) {
 
 static void append_spans(const timeline_writer *w, const series_axis *axis, buffer *out) {
     static const char *const fields[] = {"start", "end", "measured"};
-    buffer_printf(out, "{\"timed\":%s", axis->kind == AXIS_UNTIMED ? "false" : "true");
+    html_open(out, '{');
+    buffer_printf(out, "\"timed\":%s", axis->kind == AXIS_UNTIMED ? "false" : "true");
     for (size_t field = 0; field < COUNT_OF(fields); field++) {
         buffer_printf(out, ",\"%s\":[", fields[field]);
         for (size_t i = 0; i < span_count(w, axis); i++) {
@@ -214,10 +201,8 @@ static void append_all_series(timeline_writer *w, size_t max_numbers, buffer *ou
     for (w->join = 1;; w->join *= 2) {
         bool is_last_try = w->join >= longest;
         size_t done = 0;
-        while (done < w->set->list.count + w->set->repeats.count && (w->numbers <= max_numbers || is_last_try)) {
-            html_separate(out);
+        while (done < w->set->list.count + w->set->repeats.count && (w->numbers <= max_numbers || is_last_try))
             append_series(w, done++, out);
-        }
         if (w->numbers <= max_numbers || is_last_try)
             return;
         buffer_truncate(out, start);
@@ -227,7 +212,7 @@ static void append_all_series(timeline_writer *w, size_t max_numbers, buffer *ou
 }
 
 void html_append_timeline(buffer *out, const series_set *set, size_t max_numbers) {
-    timeline_writer w = {.set = set, .formulas.value_size = sizeof(void *)};
+    timeline_writer w = {.set = set};
     buffer_append_text(out, "{\"series\":[");
     append_all_series(&w, max_numbers, out);
     buffer_append_text(out, "],\"tracks\":[");
@@ -236,13 +221,9 @@ void html_append_timeline(buffer *out, const series_set *set, size_t max_numbers
         buffer_append_text(out, dict_key(dict_at(&w.tracks, i)));
     }
     buffer_append_text(out, "],\"spans\":[");
-    for (size_t i = 0; i < set->axes.count; i++) {
-        html_separate(out);
+    for (size_t i = 0; i < set->axes.count; i++)
         append_spans(&w, set->axes.items[i], out);
-    }
     buffer_printf(out, "],\"ownersLeftOut\":%zu}", set->owners_left_out);
-    dict_free(&w.formulas);
     dict_free(&w.tracks);
     buffer_free(&w.text);
-    arena_free(&w.memory);
 }

@@ -1,6 +1,4 @@
 /* JSON, which holds a whole result, and JSON Lines, which holds the rows of one table. */
-#include "output/json.h"
-
 #include "base/json.h"
 #include "base/number.h"
 #include "output/format.h"
@@ -18,7 +16,7 @@ void json_append_cell(buffer *out, cell value) {
         buffer_append_text(out, value.kind == CELL_NULL ? "null" : value.count ? "true" : "false");
 }
 
-/* From `cells`, or from the table's row if that is NULL. */
+/* The values come from `cells`, or from the table's row if that is NULL. */
 static void append_object(buffer *out, const table *t, const cell *cells, size_t row) {
     buffer_append_u8(out, '{');
     for (size_t i = 0; i < t->columns.count; i++) {
@@ -77,7 +75,7 @@ static void append_meaning(buffer *out, column c) {
     buffer_append_u8(out, '}');
 }
 
-/* Each table's are an array, because tools that sort keys would lose their order. */
+/* A table's columns are an array, because tools that sort keys would lose their order. */
 static void append_meanings(buffer *out, const table *const *tables, size_t count) {
     buffer_append_text(out, ",\n  \"columns\": {");
     for (size_t i = 0; i < count; i++) {
@@ -94,7 +92,7 @@ static void append_meanings(buffer *out, const table *const *tables, size_t coun
     buffer_append_text(out, "\n  }");
 }
 
-static etwperf_error *write_json(const result *r, const output_settings *settings, sink *out) {
+static void write_json(const result *r, const output_settings *settings, sink *out) {
     const table *named = output_main_table(r, settings);
     const table *const *tables = settings->table_name ? &named : (const table *const *)r->tables.items;
     size_t count = settings->table_name ? 1 : r->tables.count;
@@ -113,19 +111,18 @@ static etwperf_error *write_json(const result *r, const output_settings *setting
     buffer_append_text(&out->pending, "\n  }");
     append_meanings(&out->pending, tables, count);
     buffer_append_text(&out->pending, "\n}\n");
-    return NULL;
 }
 
-static void begin_json_rows(const char *command, const table *heading, buffer *out) {
-    append_opening(out, command);
-    append_meanings(out, &heading, 1);
-    buffer_append_text(out, tables_opening);
-    append_table_opening(out, heading, true);
+static void begin_json_rows(const row_writer *w) {
+    append_opening(w->out, w->command);
+    append_meanings(w->out, &w->heading, 1);
+    buffer_append_text(w->out, tables_opening);
+    append_table_opening(w->out, w->heading, true);
 }
 
-static void write_json_row(const table *heading, const cell *cells, size_t row_number, buffer *out) {
-    buffer_append_text(out, row_opening(row_number));
-    append_object(out, heading, cells, 0);
+static void write_json_row(const row_writer *w, const cell *cells) {
+    buffer_append_text(w->out, row_opening(w->row_count));
+    append_object(w->out, w->heading, cells, 0);
 }
 
 static void end_json_rows(const warnings *w, buffer *out) {
@@ -134,18 +131,9 @@ static void end_json_rows(const warnings *w, buffer *out) {
     buffer_append_text(out, "\n}\n");
 }
 
-static etwperf_error *write_lines(const result *r, const output_settings *settings, sink *out) {
-    const table *t = output_main_table(r, settings);
-    for (size_t row = 0; t && row < t->row_count && sink_drain(out); row++) {
-        append_object(&out->pending, t, NULL, row);
-        buffer_append_u8(&out->pending, '\n');
-    }
-    return NULL;
-}
-
-static void write_line(const table *heading, const cell *cells, size_t row_number, buffer *out) {
-    append_object(out, heading, cells, row_number);
-    buffer_append_u8(out, '\n');
+static void write_line(const row_writer *w, const cell *cells) {
+    append_object(w->out, w->heading, cells, 0);
+    buffer_append_u8(w->out, '\n');
 }
 
 const output_format json_format = {
@@ -158,6 +146,4 @@ const output_format json_format = {
     .end_rows = end_json_rows,
 };
 
-const output_format jsonl_format = {
-    "jsonl", {".jsonl", ".ndjson"}, .shows_tables = true, .write = write_lines, .write_row = write_line,
-};
+const output_format jsonl_format = {"jsonl", {".jsonl", ".ndjson"}, .shows_tables = true, .write_row = write_line};

@@ -1,6 +1,6 @@
 /* GitHub's Markdown: what text shows, and the warnings, since the reader of a pull request sees no standard error. */
 #include "base/number.h"
-#include "output/text_choice.h"
+#include "output/text_grid.h"
 
 static bool is_alphanumeric(char c) {
     return is_letter(c) || is_digit(c) || (uint8_t)c >= 0x80;
@@ -52,14 +52,8 @@ static void append_prose(buffer *out, const char *text) {
 }
 
 typedef struct {
-    size_t index;
-    cell_style style;
-    double whole; /* Above 0 if shares are shown. */
-} shown_column;
-
-typedef struct {
     const table *t;
-    ARRAY(shown_column) columns;
+    cell_style *styles; /* There is one for each column. */
     size_t indented;
     buffer text;
 } page_table;
@@ -74,50 +68,48 @@ static void append_text_cell(page_table *p, bool as_code, buffer *out) {
 }
 
 static void write_heading(page_table *p, buffer *out) {
-    for (size_t i = 0; i < p->columns.count; i++) {
-        buffer_append_text(out, i ? " | " : "| ");
-        column_append_heading(&p->text, &p->t->columns.items[p->columns.items[i].index]);
+    for (size_t i = 0; i < p->t->columns.count; i++) {
+        if (!p->styles[i].is_shown)
+            continue;
+        buffer_append_text(out, "| ");
+        column_append_heading(&p->text, &p->t->columns.items[i]);
         append_text_cell(p, false, out);
+        buffer_append_u8(out, ' ');
     }
-    buffer_append_text(out, " |\n|");
-    for (size_t i = 0; i < p->columns.count; i++)
-        buffer_append_text(out, p->columns.items[i].style.is_text ? " --- |" : " ---: |");
+    buffer_append_text(out, "|\n|");
+    for (size_t i = 0; i < p->t->columns.count; i++)
+        if (p->styles[i].is_shown)
+            buffer_append_text(out, p->styles[i].is_text ? " --- |" : " ---: |");
     buffer_append_u8(out, '\n');
 }
 
-static void write_cell(page_table *p, const shown_column *c, size_t row, buffer *out) {
-    cell value = table_get(p->t, row, c->index);
-    bool is_key = p->t->columns.items[c->index].flags & COLUMN_KEY;
-    if (c->index == p->indented)
+static void write_cell(page_table *p, size_t row, size_t column_index, buffer *out) {
+    const cell_style *style = &p->styles[column_index];
+    cell value = table_get(p->t, row, column_index);
+    buffer_append_text(out, "| ");
+    if (column_index == p->indented)
         for (uint64_t depth = table_get_named(p->t, row, "depth").count; depth; depth--)
             buffer_append_text(out, "&ensp;");
-    if (value.kind == CELL_TEXT || value.kind == CELL_JSON) {
-        cell_append_readable(&p->text, value, &c->style);
-        append_text_cell(p, is_key, out);
-    } else if (value.kind != CELL_NULL || !is_key) {
-        cell_append_readable(out, value, &c->style);
-    }
-    if (c->whole > 0 && !isnan(cell_number(value)))
-        buffer_printf(out, " (%s)", number_share(cell_number(value), c->whole).text);
+    cell_append_readable(cell_has_text(value) ? &p->text : out, value, style);
+    append_text_cell(p, style->is_key, out);
+    if (style->whole > 0 && !isnan(cell_number(value)))
+        buffer_printf(out, " (%s)", number_share(cell_number(value), style->whole).text);
+    buffer_append_u8(out, ' ');
 }
 
 static void write_table(const table *t, const output_settings *settings, sink *out) {
-    page_table p = {.t = t, .indented = table_indented_column(t)};
-    size_t count = text_row_count(t, settings);
+    page_table p = {t, memory_zeroed(t->columns.count + 1, sizeof *p.styles), .indented = table_indented_column(t)};
+    size_t count = p.styles ? text_row_count(t, settings) : 0;
     size_t *rows = table_pick_rows(t, count);
-    for (size_t i = 0; i < t->columns.count; i++) {
-        shown_column c = {i, cell_style_of(t, i), column_whole(t, i)};
-        if (column_is_worth_showing(t, i, &c.style))
-            (void)array_push(&p.columns, c);
-    }
+    for (size_t i = 0; count && i < t->columns.count; i++)
+        p.styles[i] = cell_style_of(t, i);
     if (count)
         write_heading(&p, &out->pending);
     for (size_t i = 0; rows && i < count && sink_drain(out); i++) {
-        for (size_t j = 0; j < p.columns.count; j++) {
-            buffer_append_text(&out->pending, j ? " | " : "| ");
-            write_cell(&p, &p.columns.items[j], rows[i], &out->pending);
-        }
-        buffer_append_text(&out->pending, " |\n");
+        for (size_t j = 0; j < t->columns.count; j++)
+            if (p.styles[j].is_shown)
+                write_cell(&p, rows[i], j, &out->pending);
+        buffer_append_text(&out->pending, "|\n");
     }
     size_t left_out = t->row_count - count + t->rows_left_out;
     if (left_out)
@@ -126,7 +118,7 @@ static void write_table(const table *t, const output_settings *settings, sink *o
         buffer_append_text(&out->pending, "No rows.\n");
     free(rows);
     buffer_free(&p.text);
-    array_free(&p.columns);
+    free(p.styles);
 }
 
 static void write_paragraph(const char *before, const char *text, buffer *out) {
@@ -135,7 +127,7 @@ static void write_paragraph(const char *before, const char *text, buffer *out) {
     buffer_append_u8(out, '\n');
 }
 
-static etwperf_error *write_markdown(const result *r, const output_settings *settings, sink *out) {
+static void write_markdown(const result *r, const output_settings *settings, sink *out) {
     bool has_written = false;
     for (size_t i = 0; i < r->tables.count; i++) {
         const table *t = r->tables.items[i];
@@ -153,7 +145,6 @@ static etwperf_error *write_markdown(const result *r, const output_settings *set
         write_paragraph("\n", r->notes.items[i], &out->pending);
     for (size_t i = 0; i < r->warnings.list.count; i++)
         write_paragraph(i ? "- **Warning:** " : "\n- **Warning:** ", r->warnings.list.items[i].message, &out->pending);
-    return NULL;
 }
 
 const output_format markdown_format = {"markdown", {".md", ".markdown"}, .shows_tables = true, .write = write_markdown};

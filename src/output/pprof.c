@@ -208,15 +208,14 @@ static void put_profile(encoder *e) {
     pack(e, Z_FINISH);
 }
 
-static etwperf_error *write_pprof(const result *r, const output_settings *settings, sink *out) {
+static void write_pprof(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
     encoder e = {.result = r, .profile = r->profiles.items[0], .out = out};
     e.is_used = memory_zeroed(e.profile->locations.count + e.profile->modules.count + 1, sizeof *e.is_used);
-    if (!e.is_used || deflateInit2(&e.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-        free(e.is_used);
-        return error_no_memory();
-    }
-    put_profile(&e);
+    if (e.is_used && deflateInit2(&e.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) == Z_OK)
+        put_profile(&e);
+    else
+        memory_fail();
     deflateEnd(&e.gzip);
     buffer_free(&e.plain);
     buffer_free(&e.message);
@@ -225,7 +224,6 @@ static etwperf_error *write_pprof(const result *r, const output_settings *settin
     dict_free(&e.strings);
     dict_free(&e.functions);
     free(e.is_used);
-    return memory_check();
 }
 
 const output_format pprof_format = {

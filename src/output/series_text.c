@@ -1,9 +1,7 @@
-#include "output/series_text.h"
-
+/* Series for a terminal: a line for each, with a sparkline. */
 #include "base/number.h"
 #include "base/text.h"
 #include "base/utf.h"
-#include "output/text_cell.h"
 #include "output/text_grid.h"
 
 #define MAGENTA "\x1b[35m"

@@ -37,9 +37,7 @@ bool sink_flush(sink *s) {
 etwperf_error *sink_commit(sink *s) {
     if (sink_flush(s) && s->path)
         s->error = error_wrap(os_file_commit(s->file), "cannot write %s", s->path);
-    etwperf_error *error = s->error;
-    s->error = NULL;
-    return error;
+    return error_take(&s->error);
 }
 
 void sink_close(sink *s) {

@@ -1,9 +1,35 @@
 /* Text for people: every table that is meant for them, and then the notes. */
 #include "base/number.h"
-#include "output/series_text.h"
-#include "output/text_cell.h"
-#include "output/text_choice.h"
 #include "output/text_grid.h"
+
+bool text_shows_table(const result *r, size_t index, const output_settings *settings) {
+    const table *t = r->tables.items[index];
+    if (settings->table_name)
+        return t == output_main_table(r, settings);
+    return !(t->flags & TABLE_NOT_IN_TEXT) && (t->row_count || !index);
+}
+
+/* The top of a call tree says little, so one goes on to every call with a hundredth of the whole. */
+static size_t count_heavy_calls(const table *t) {
+    enum { MAX_TREE_ROWS = 200 };
+    size_t heavy = 0;
+    for (size_t row = 0; t->flags & TABLE_IS_TREE && row < t->row_count; row++)
+        heavy += cell_number(table_get(t, row, t->weight_column)) >= t->columns.items[t->weight_column].whole / 100;
+    return MIN_OF(heavy, MAX_TREE_ROWS);
+}
+
+size_t text_row_count(const table *t, const output_settings *settings) {
+    size_t wanted = MAX_OF(settings->text_rows, count_heavy_calls(t));
+    size_t count = t->flags & TABLE_ALL_ROWS ? t->row_count : MIN_OF(t->row_count, wanted);
+    return t->text_rows ? MIN_OF(count, t->text_rows) : count;
+}
+
+size_t table_indented_column(const table *t) {
+    if (!(t->flags & TABLE_IS_TREE))
+        return NO_COLUMN;
+    size_t function = table_find_column(t, "function");
+    return function == NO_COLUMN ? table_find_column(t, "module") : function;
+}
 
 static void write_list(const table *t, const output_settings *settings, buffer *out) {
     size_t width = 0;
@@ -23,7 +49,7 @@ static void write_list(const table *t, const output_settings *settings, buffer *
     }
 }
 
-static etwperf_error *write_text(const result *r, const output_settings *settings, sink *out) {
+static void write_text(const result *r, const output_settings *settings, sink *out) {
     bool has_written = !settings->table_name && r->series.is_shown;
     if (has_written)
         series_write_text(&r->series, settings, out);
@@ -44,35 +70,23 @@ static etwperf_error *write_text(const result *r, const output_settings *setting
         buffer_append(&out->pending, "\n", has_written && !i);
         text_write_paragraph(r->notes.items[i], "", settings, &out->pending);
     }
-    return NULL;
 }
 
 /* Streamed rows cannot be measured first, so each kind of cell has a width that suits most. */
-static void write_text_row(const table *heading, const cell *cells, size_t row_number, buffer *out) {
-    (void)row_number;
+static void write_text_row(const row_writer *w, const cell *cells) {
     buffer text = {0};
-    for (size_t i = 0; i < heading->columns.count; i++) {
+    for (size_t i = 0; i < w->heading->columns.count; i++) {
         buffer_truncate(&text, 0);
         if (cells[i].kind == CELL_REAL)
             number_append_fixed(&text, cells[i].real, 7);
         else
             cell_append_readable(&text, cells[i], &(cell_style){.unit = "", .scale = 1, .is_id = true});
-        const column *c = &heading->columns.items[i];
+        const column *c = &w->heading->columns.items[i];
         int width = column_has_unit(c, "s") ? 11 : c->flags & COLUMN_ID ? 6 : -16;
-        bool is_last = i + 1 == heading->columns.count;
-        buffer_printf(out, "%*s%s", is_last ? 0 : width, buffer_text(&text), is_last ? "\n" : "  ");
+        bool is_last = i + 1 == w->heading->columns.count;
+        buffer_printf(w->out, "%*s%s", is_last ? 0 : width, buffer_text(&text), is_last ? "\n" : "  ");
     }
     buffer_free(&text);
-}
-
-static void begin_text_rows(const char *command, const table *heading, buffer *out) {
-    (void)command;
-    cell *names = memory_zeroed(heading->columns.count + 1, sizeof *names);
-    for (size_t i = 0; names && i < heading->columns.count; i++)
-        names[i] = cell_text(heading->columns.items[i].name);
-    if (names)
-        write_text_row(heading, names, 0, out);
-    free(names);
 }
 
 const output_format text_format = {
@@ -80,6 +94,6 @@ const output_format text_format = {
     {".txt"},
     .shows_tables = true,
     .write = write_text,
-    .begin_rows = begin_text_rows,
+    .begin_rows = output_write_names,
     .write_row = write_text_row,
 };

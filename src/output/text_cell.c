@@ -12,15 +12,19 @@ cell_style cell_style_of(const table *t, size_t column_index) {
                         .is_id = c->flags & COLUMN_ID,
                         .is_signed = c->flags & COLUMN_SIGNED,
                         .is_mixed = c->flags & COLUMN_MIXED,
-                        .is_empty = true,
+                        .is_key = c->flags & COLUMN_KEY,
                         .marks_rough = !(c->flags & COLUMN_SAMPLED)};
     double largest = 0;
+    bool is_empty = t->row_count > 0;
     for (size_t row = 0; row < t->row_count; row++) {
         cell value = table_get(t, row, column_index);
         style.is_text |= value.kind > CELL_REAL;
-        style.is_empty &= value.kind == CELL_NULL || (value.kind == CELL_TEXT && !*value.text);
+        is_empty &= value.kind == CELL_NULL || (value.kind == CELL_TEXT && !*value.text);
         largest = fmax(largest, fabs(cell_number(value)));
     }
+    style.is_shown = !(c->flags & COLUMN_NOT_IN_TEXT) && !(is_empty && style.is_key && column_index);
+    if (c->flags & COLUMN_SHARE)
+        style.whole = c->whole > 0 ? c->whole : table_sum(t, column_index);
     if (column_has_unit(c, "%")) {
         style.unit = "%";
         style.decimals = c->flags & COLUMN_METRIC || largest < 1 ? 2 : 1;
@@ -84,10 +88,10 @@ void cell_append_readable(buffer *out, cell value, const cell_style *style) {
     if (value.is_rough && style->marks_rough)
         buffer_append_u8(out, '~');
     if (value.kind == CELL_NULL) {
-        buffer_append_u8(out, '-');
+        buffer_append_text(out, style->is_key ? "" : "-");
     } else if (value.kind == CELL_BOOLEAN) {
         buffer_append_text(out, value.count ? "yes" : "no");
-    } else if (value.kind == CELL_TEXT || value.kind == CELL_JSON) {
+    } else if (cell_has_text(value)) {
         text_append_printable(out, value.text);
     } else if (value.kind == CELL_REAL || *style->unit) {
         append_real(out, cell_number(value) * style->scale, style);

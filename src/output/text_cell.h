@@ -9,12 +9,14 @@
 typedef struct {
     const char *unit; /* It follows the number. */
     double scale;
+    double whole; /* If it is above 0, each cell's share of it is shown too. */
     int decimals; /* Negative to choose for each cell. */
     bool is_id;
     bool is_signed;
     bool is_mixed;
-    bool is_text; /* Text is aligned to the left. */
-    bool is_empty;
+    bool is_text;  /* Text is aligned to the left. */
+    bool is_key;   /* A missing key stays blank, since a dash means "not measured". */
+    bool is_shown; /* It is meant for people, and is no key that is empty throughout. */
     bool marks_rough;
     bool is_compact; /* 1.23G in place of 1,234,567,890. The caller may set it. */
 } cell_style;

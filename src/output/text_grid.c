@@ -1,7 +1,6 @@
+/* A table as aligned text, fitted to the terminal. */
 #include "output/text_grid.h"
-
 #include "base/number.h"
-#include "output/text_choice.h"
 
 enum { GAP = 2, SHARE_WIDTH = 7, ROOMY_TEXT = 36, NARROW_TEXT = 20, SHORTEST_TEXT = 8, DEEPEST_INDENT = 40 };
 enum { MAX_DROPPED_NAMED = 2 };
@@ -13,7 +12,6 @@ typedef struct {
     const char *upper; /* A long heading takes two lines. */
     const char *lower;
     const char **cells;
-    double whole; /* Above 0 if shares are shown. */
     size_t width;
     bool is_dropped;
 } grid_column;
@@ -53,26 +51,24 @@ static size_t find_break(const char *heading, size_t room) {
 static void format_column(grid *g, grid_column *c) {
     c->width = 0;
     for (size_t i = 0; i < g->row_count; i++) {
-        cell value = table_get(g->t, g->rows[i], c->index);
         if (c->index == g->indented) {
             uint64_t depth = table_get_named(g->t, g->rows[i], "depth").count;
             buffer_fill(&g->text, ' ', MIN_OF(depth, DEEPEST_INDENT));
             if (depth > DEEPEST_INDENT)
                 buffer_printf(&g->text, "(%llu) ", (unsigned long long)depth);
         }
-        /* A missing key stays blank, since a dash means "not measured". */
-        if (value.kind != CELL_NULL || !(c->source->flags & COLUMN_KEY))
-            cell_append_readable(&g->text, value, &c->style);
+        cell_append_readable(&g->text, table_get(g->t, g->rows[i], c->index), &c->style);
         c->cells[i] = keep(g);
         c->width = MAX_OF(c->width, text_width(c->cells[i]));
     }
     column_append_heading(&g->text, c->source);
     const char *heading = keep(g);
-    size_t at = find_break(heading, c->style.is_compact ? c->width + (c->whole > 0 ? SHARE_WIDTH : 0) : SIZE_MAX);
+    size_t at = find_break(heading, c->style.is_compact ? c->width + (c->style.whole > 0 ? SHARE_WIDTH : 0) : SIZE_MAX);
     buffer_append(&g->text, heading, at);
     c->upper = keep(g);
     c->lower = heading + at + (at && heading[at] == '.');
-    c->width = MAX_OF(c->width + (c->whole > 0 ? SHARE_WIDTH : 0), MAX_OF(text_width(c->upper), text_width(c->lower)));
+    c->width =
+        MAX_OF(c->width + (c->style.whole > 0 ? SHARE_WIDTH : 0), MAX_OF(text_width(c->upper), text_width(c->lower)));
 }
 
 static void add_columns(grid *g) {
@@ -80,9 +76,8 @@ static void add_columns(grid *g) {
         grid_column *c = &g->columns[g->column_count];
         *c = (grid_column){.source = &g->t->columns.items[index], .index = index, .style = cell_style_of(g->t, index)};
         c->cells = (const char **)arena_alloc_array(&g->memory, g->row_count + 1, sizeof *c->cells);
-        if (!c->cells || !column_is_worth_showing(g->t, index, &c->style))
+        if (!c->cells || !c->style.is_shown)
             continue;
-        c->whole = column_whole(g->t, index);
         format_column(g, c);
         g->column_count++;
     }
@@ -182,11 +177,11 @@ static void write_row(const grid *g, size_t i, buffer *out) {
     for (const grid_column *c = g->columns; c < g->columns + g->column_count; c++) {
         if (c->is_dropped)
             continue;
-        append_aligned(out, c, c->cells[i], c->width - (c->whole > 0 ? SHARE_WIDTH : 0));
+        append_aligned(out, c, c->cells[i], c->width - (c->style.whole > 0 ? SHARE_WIDTH : 0));
         double number = cell_number(table_get(g->t, g->rows[i], c->index));
-        if (c->whole > 0)
+        if (c->style.whole > 0)
             buffer_printf(out, "%s%*s%s", has_colour ? TEXT_DIM : "", SHARE_WIDTH,
-                          isnan(number) ? "" : number_share(number, c->whole).text, has_colour ? TEXT_PLAIN : "");
+                          isnan(number) ? "" : number_share(number, c->style.whole).text, has_colour ? TEXT_PLAIN : "");
         buffer_fill(out, ' ', GAP);
     }
     end_line(out, "");

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "output/format.h"
-#include "output/json.h"
 #include "result/schedule_rows.h"
 
 static void append_microseconds(buffer *out, uint64_t ns) {
@@ -66,14 +65,13 @@ static void append_arrow_end(buffer *out, bool is_head, uint64_t cpu, uint64_t n
     buffer_append_text(out, is_head ? ",\"bp\":\"e\"}" : "}");
 }
 
-static void begin_rows(const char *command, const table *heading, buffer *out) {
-    (void)command;
-    (void)heading;
-    buffer_append_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-                            "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"CPUs\"}}");
+static void begin_rows(const row_writer *w) {
+    buffer_append_text(w->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+                               "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"CPUs\"}}");
 }
 
-static void write_row(const table *heading, const cell *cells, size_t row_number, buffer *out) {
+static void write_row(const row_writer *w, const cell *cells) {
+    buffer *out = w->out;
     const char *name = cells[SCHEDULE_NAME].text;
     uint64_t cpu = cells[SCHEDULE_CPU].count;
     uint64_t start_ns = cells[SCHEDULE_START].count;
@@ -89,20 +87,20 @@ static void write_row(const table *heading, const cell *cells, size_t row_number
     case SCHEDULE_SLICE:
         begin_slice(out, name, cpu, start_ns, end_ns - start_ns);
         buffer_append_text(out, ",\"cat\":\"sched\"");
-        end_with_details(out, heading, cells);
+        end_with_details(out, w->heading, cells);
         break;
     case SCHEDULE_ARROW:
         /* An arrow must start in a slice, and the waker's own may be left out or, for a DPC, be idle time. */
         begin_slice(out, name, cells[SCHEDULE_SOURCE_CPU].count, start_ns, 0);
         buffer_append_text(out, ",\"cat\":\"ready\"");
-        end_with_details(out, heading, cells);
-        append_arrow_end(out, false, cells[SCHEDULE_SOURCE_CPU].count, start_ns, row_number + 1);
-        append_arrow_end(out, true, cpu, end_ns, row_number + 1);
+        end_with_details(out, w->heading, cells);
+        append_arrow_end(out, false, cells[SCHEDULE_SOURCE_CPU].count, start_ns, w->row_count + 1);
+        append_arrow_end(out, true, cpu, end_ns, w->row_count + 1);
         break;
     case SCHEDULE_LEVEL:
         begin_event(out, "C", name);
         append_time(out, start_ns);
-        end_with_details(out, heading, cells);
+        end_with_details(out, w->heading, cells);
         break;
     }
 }

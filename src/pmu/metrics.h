@@ -10,7 +10,7 @@ typedef struct {
     const char *formula; /* In the syntax of --metric. */
     const char *unit;
     int better;          /* It is 1 if higher is better, -1 if lower is, and otherwise 0. */
-    unsigned drop_rank;  /* Of its column. */
+    unsigned drop_rank;  /* Its column gets this rank. */
     const char *pmu;     /* Where WindowsPerf computes it: "core", "dsu" or "dmc". NULL if it does not. */
     const char *product; /* NULL if the formula does not depend on the processor. */
     /* A standard metric is added to every table that has its inputs, and is `scale` × `above` / `below`. */

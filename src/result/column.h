@@ -11,8 +11,8 @@ typedef enum {
     CELL_COUNT,
     CELL_REAL,
     CELL_TEXT,
-    CELL_BOOLEAN, /* In `count`. */
-    CELL_JSON,    /* In `text`: a value that JSON formats write as it is. */
+    CELL_BOOLEAN, /* The value is in `count`. */
+    CELL_JSON,    /* The value is in `text`, and JSON formats write it as it is. */
 } cell_kind;
 
 typedef struct {
@@ -67,13 +67,12 @@ typedef struct {
     merge_rule merge;
     better_direction better;
     const char *weight;
-    const char *formula; /* In the syntax of --metric, over columns that have no formula themselves. */
-    const char *samples; /* For what was sampled: its source's count of samples, which names itself here too. */
-    const char
-        *overlaps;       /* For an amount that includes callees: the keys, with commas, that it cannot be added over. */
-    const char *scaled;  /* For a multiplexed count: its estimate for the whole time. */
-    const char *spread;  /* For a mean of repeats: their standard deviation, as a percentage of the mean. */
-    const char *repeats; /* Their number. */
+    const char *formula;  /* In the syntax of --metric, over columns that have no formula themselves. */
+    const char *samples;  /* For what was sampled: its source's count of samples, which names itself here too. */
+    const char *overlaps; /* For an amount with its callees: the keys, with commas, that it cannot be added over. */
+    const char *scaled;   /* For a multiplexed count: its estimate for the whole time. */
+    const char *spread;   /* For a mean of repeats: their standard deviation, as a percentage of the mean. */
+    const char *repeats;  /* For the same: the number of repeats. */
 
     /* A declaration leaves these two out. */
     double whole; /* What a COLUMN_SHARE is a share of, once rows have been cut. 0 for the column's sum. */

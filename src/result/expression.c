@@ -128,6 +128,12 @@ etwperf_error *expression_parse(arena *memory, const char *text, const expressio
     return NULL;
 }
 
+const expression *expression_if_valid(arena *memory, const char *text) {
+    const expression *e = NULL;
+    error_free(text ? expression_parse(memory, text, &e) : NULL);
+    return e;
+}
+
 text_list expression_names(const expression *e) {
     return (text_list){(const char **)e->names, e->name_count};
 }

@@ -2,8 +2,7 @@
 
 #include "pmu/counters.h"
 
-/* The names are patterns, of which the first that matches counts. This list is closed: later files say it themselves.
- */
+/* The first pattern that matches a name counts. The list never grows, since later files save their meanings. */
 static const column_spec meanings[] = {
     {"process", KEY_FILE_NAME},
     {"waker_process", KEY_FILE_NAME},
@@ -41,6 +40,7 @@ static const column_spec meanings[] = {
     {"*_s", FACT_SECONDS, .merge = MERGE_FORMULA},
 };
 
+static const char *const compared_tables[] = {"regions", "counters", "profile", "wakeups", NULL};
 static const char *const text_keys[] = {"region", "role",     "thread", "waker_role", "waker_thread",
                                         "class",  "function", "pmu",    NULL};
 static const char *const number_keys[] = {"cpu", "core", "cstate", "line", NULL};
@@ -51,10 +51,6 @@ static bool matches_any(const char *name, const char *const *patterns) {
     while (*patterns && !text_matches_glob(name, *patterns))
         patterns++;
     return *patterns;
-}
-
-bool first_release_compares(const char *table_name) {
-    return matches_any(table_name, (const char *const[]){"regions", "counters", "profile", "wakeups", NULL});
 }
 
 static column_spec meaning_of(const column *c) {
@@ -84,7 +80,7 @@ static const char *sibling(table *t, const char *name, const char *ending) {
 void first_release_infer(table *t) {
     for (size_t i = 0; i < t->columns.count; i++) {
         column *c = &t->columns.items[i];
-        if (c->type != CELL_NULL)
+        if (c->type != CELL_NULL || !matches_any(t->name, compared_tables))
             continue;
         column_spec m = meaning_of(c);
         c->flags |= m.flags;

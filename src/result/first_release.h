@@ -4,10 +4,7 @@
 
 #include "result/table.h"
 
-/* Whether the first release could compare a table of this name. Only those have their meanings worked out. */
-bool first_release_compares(const char *table_name);
-
-/* Gives a meaning to each column that has none, which is each of type CELL_NULL. */
+/* Gives a meaning to each column of type CELL_NULL, if the first release could compare a table of this name. */
 void first_release_infer(table *t);
 
 #endif

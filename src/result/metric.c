@@ -61,16 +61,55 @@ static const char *formula_in_columns(const table *t, const expression *e, const
         operands[i] = c->formula ? arena_printf(scratch, "(%s)", c->formula) : expression_quote(scratch, c->name);
     }
     const char *formula = operands ? expression_substitute(scratch, e, operands) : NULL;
-    const expression *parsed = NULL;
-    error_free(formula ? expression_parse(scratch, formula, &parsed) : NULL);
-    return parsed ? formula : NULL;
+    return expression_if_valid(scratch, formula) ? formula : NULL;
+}
+
+/* `columns` has the column of each name in `e`. */
+static void fill_cells(table *t, size_t index, const expression *e, const size_t *columns, bool only_nulls) {
+    size_t count = expression_names(e).count;
+    double *values = memory_zeroed(count + 1, sizeof *values);
+    for (size_t row = 0; values && row < t->row_count; row++) {
+        if (only_nulls && table_get(t, row, index).kind != CELL_NULL)
+            continue;
+        bool is_rough = false;
+        for (size_t i = 0; i < count; i++) {
+            cell input = table_get(t, row, columns[i]);
+            values[i] = cell_number(input);
+            is_rough |= input.is_rough;
+        }
+        cell value = cell_real(expression_evaluate(e, values));
+        value.is_rough = is_rough && value.kind != CELL_NULL;
+        table_set(t, row, index, value);
+    }
+    free(values);
+}
+
+static void fill_formula(table *t, size_t index, const expression *e, arena *scratch) {
+    text_list names = expression_names(e);
+    size_t *columns = arena_alloc_array(scratch, names.count + 1, sizeof *columns);
+    for (size_t i = 0; columns && i < names.count; i++) {
+        columns[i] = metric_find_column(t, names.items[i]);
+        if (columns[i] == NO_COLUMN || t->columns.items[columns[i]].formula)
+            return;
+    }
+    if (columns)
+        fill_cells(t, index, e, columns, true);
+}
+
+void table_fill_formulas(table *t) {
+    arena scratch = {0};
+    for (size_t i = 0; i < t->columns.count; i++) {
+        const expression *e = expression_if_valid(&scratch, t->columns.items[i].formula);
+        if (e && t->columns.items[i].merge == MERGE_FORMULA)
+            fill_formula(t, i, e, &scratch);
+    }
+    arena_free(&scratch);
 }
 
 static etwperf_error *fill_column(table *t, column_spec spec, const expression *e, arena *scratch) {
     text_list names = expression_names(e);
     size_t *columns = arena_alloc_array(scratch, names.count + 1, sizeof *columns);
-    double *values = arena_alloc_array(scratch, names.count + 1, sizeof *values);
-    if (!columns || !values)
+    if (!columns)
         return error_no_memory();
     for (size_t i = 0; i < names.count; i++) {
         columns[i] = metric_find_operand(t, names.items[i]);
@@ -92,17 +131,7 @@ static etwperf_error *fill_column(table *t, column_spec spec, const expression *
     } else {
         return error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is a column of that name already", spec.name);
     }
-    for (size_t row = 0; row < t->row_count; row++) {
-        bool is_rough = false;
-        for (size_t i = 0; i < names.count; i++) {
-            cell input = table_get(t, row, columns[i]);
-            values[i] = cell_number(input);
-            is_rough |= input.is_rough;
-        }
-        cell value = cell_real(expression_evaluate(e, values));
-        value.is_rough = is_rough && value.kind != CELL_NULL;
-        table_set(t, row, index, value);
-    }
+    fill_cells(t, index, e, columns, false);
     return NULL;
 }
 
@@ -151,8 +180,7 @@ void metric_add_standard_columns(table *t) {
         if (metric_find_column(t, m->above) == NO_COLUMN || metric_find_column(t, m->below) == NO_COLUMN ||
             table_find_column(t, m->name) != NO_COLUMN)
             continue;
-        const expression *e;
-        error_free(expression_parse(&scratch, m->formula, &e));
+        const expression *e = expression_if_valid(&scratch, m->formula);
         error_free(e ? fill_column(t, meaning_of_metric(m), e, &scratch) : NULL);
     }
     arena_free(&scratch);

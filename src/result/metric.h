@@ -12,6 +12,9 @@ typedef struct expression expression;
 /* The expression lives in `memory`. An error says where the text goes wrong. */
 etwperf_error *expression_parse(arena *memory, const char *text, const expression **out);
 
+/* Returns NULL if `text` is NULL or does not parse. */
+const expression *expression_if_valid(arena *memory, const char *text);
+
 /* The distinct names that it uses. */
 text_list expression_names(const expression *e);
 
@@ -50,12 +53,14 @@ size_t metric_find_operand(const table *t, const char *name);
  * columns that have no formula themselves, so formulas can be worked out anew in any order. */
 etwperf_error *metric_add_column(table *t, const char *definition);
 
-/* The timeline's and the page's names for the catalogue. They skip a metric whose `above` has no column. */
 /* What a metric of this name means, from the catalogue or else as for a user's metric. It has no formula. */
 column_spec metric_column_named(const char *name);
 
 /* Adds ipc, branch_miss_pct, ..._mpki and ghz, as far as the table's counters allow. */
 void metric_add_standard_columns(table *t);
+
+/* Works out the null cells of each column that has a formula. A formula that does not fit the table leaves them. */
+void table_fill_formulas(table *t);
 
 bool metric_allows_ipc(text_list counters);
 

@@ -65,16 +65,9 @@ const table *result_series_totals(const result *r) {
     return r->series.is_shown ? result_find_table(r, "totals") : NULL;
 }
 
-void result_note(result *r, const char *format, ...) {
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    const char *copy = arena_strdup(&r->memory, buffer_text(&text));
-    if (copy)
-        (void)array_push(&r->notes, copy);
-    buffer_free(&text);
+void result_add_note(result *r, const char *text) {
+    if (text)
+        (void)array_push(&r->notes, text);
 }
 
 void result_destroy(result *r) {

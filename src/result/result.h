@@ -18,7 +18,7 @@ typedef struct etwperf_result {
     ARRAY(stack_profile *) profiles;
     int64_t start_time; /* The trace's start as a FILETIME, or 0 if unknown. */
     double duration_s;  /* The length of the time that was analysed, or 0 if unknown. */
-    series_set series;  /* It is empty but for a timeline. */
+    series_set series;  /* It is empty unless the answer is over time. */
     table spare;        /* These two are handed out when there is no memory for a new one. */
     stack_profile spare_profile;
     arena memory;
@@ -27,7 +27,7 @@ typedef struct etwperf_result {
 /* NULL when out of memory. */
 result *result_create(const char *command);
 
-/* Never NULL. */
+/* It never returns NULL: without memory it returns a spare table. */
 table *result_add_table(result *r, const char *name, unsigned flags);
 
 /* NULL if there is none. */
@@ -46,7 +46,10 @@ void result_take_profile(result *r, result *from, const char *name);
 /* The table to show people where the lines of series cannot be drawn. NULL if the result shows no series. */
 const table *result_series_totals(const result *r);
 
-void result_note(result *r, const char *format, ...) PRINTF_LIKE(2, 3);
+/* `text` must last as long as the result. NULL adds nothing. */
+void result_add_note(result *r, const char *text);
+
+#define result_note(r, ...) result_add_note(r, arena_printf(&(r)->memory, __VA_ARGS__))
 
 /* Accepts NULL. */
 void result_destroy(result *r);

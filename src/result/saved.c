@@ -54,12 +54,9 @@ static etwperf_error *parse_from(const buffer *text, size_t start, json_object *
     if (cause != json_tokener_success)
         return error_wrap(error_at(text, end, json_tokener_error_desc(cause)), "broken JSON");
     const char *another = strstr(buffer_text(text) + end, schema_key);
-    if (!another)
-        return NULL;
-    json_object_put(*out);
-    *out = NULL;
-    return error_at(text, (size_t)(another - buffer_text(text)),
-                    "a second result starts here; save each run in a file of its own");
+    return another ? error_at(text, (size_t)(another - buffer_text(text)),
+                              "a second result starts here; save each run in a file of its own")
+                   : NULL;
 }
 
 /* We write the schema first. A tool that reorders the keys writes nothing before the object. No key in "columns"
@@ -209,8 +206,7 @@ static etwperf_error *read_table(table_reader *r, json_object *meanings, json_ob
     for (size_t i = 0; !error && i < json_object_array_length(rows); i++)
         error = error_wrap(read_row(r, json_object_array_get_idx(rows, i)), "row %zu", i + 1);
     drop_unused_columns(r);
-    if (first_release_compares(r->t->name))
-        first_release_infer(r->t);
+    first_release_infer(r->t);
     return error;
 }
 
@@ -249,7 +245,7 @@ static etwperf_error *read_warnings(json_object *list, result *r) {
     return NULL;
 }
 
-static etwperf_error *read_document(json_object *document, result *r) {
+static etwperf_error *read_document(json_object *document, result **out) {
     etwperf_error *error = check_schema(document);
     if (error)
         return error;
@@ -258,31 +254,25 @@ static etwperf_error *read_document(json_object *document, result *r) {
     if (!command || !tables)
         return error_new(ETWPERF_ERROR_INPUT, "not a result saved by etwperf: it lacks \"%s\"",
                          command ? "tables" : "command");
-    r->command = arena_strdup(&r->memory, json_object_get_string(command));
-    if (!r->command)
-        return error_no_memory();
-    error = read_warnings(member(document, "warnings", json_type_array), r);
-    error = error ? error : read_tables(tables, json_object_object_get(document, "columns"), r);
+    *out = result_create(json_object_get_string(command));
+    error = *out ? read_warnings(member(document, "warnings", json_type_array), *out) : error_no_memory();
+    error = error ? error : read_tables(tables, json_object_object_get(document, "columns"), *out);
     return error ? error : memory_check();
 }
 
 etwperf_error *saved_result_read(text_reader *text, result **out) {
-    *out = NULL;
     buffer whole = {0};
     json_object *document = NULL;
+    result *r = NULL;
     etwperf_error *error = read_text(text, &whole);
     error = error ? error : parse_document(&whole, &document);
     buffer_free(&whole);
-    if (error)
-        return error;
-    result *r = result_create("");
-    error = r ? read_document(document, r) : error_no_memory();
+    error = error ? error : read_document(document, &r);
     json_object_put(document);
-    if (!error)
-        text_reader_warn(text, &r->warnings);
     if (error)
         result_destroy(r);
     else
-        *out = r;
+        text_reader_warn(text, &r->warnings);
+    *out = error ? NULL : r;
     return error;
 }

@@ -1,7 +1,5 @@
 #include "result/stack_profile.h"
 
-#include "base/buffer.h"
-
 const char no_stack_name[] = "[no stack]";
 
 size_t stack_profile_add_type(stack_profile *p, const char *name, const char *unit) {
@@ -64,14 +62,9 @@ bool *stack_profile_used_nodes(const stack_profile *p) {
     return is_used;
 }
 
-void stack_profile_comment(stack_profile *p, const char *format, ...) {
-    buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    (void)array_push(&p->comments, stack_profile_intern(p, buffer_text(&text)));
-    buffer_free(&text);
+void stack_profile_add_comment(stack_profile *p, const char *text) {
+    if (text)
+        (void)array_push(&p->comments, text);
 }
 
 void stack_profile_free(stack_profile *p) {

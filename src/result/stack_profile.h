@@ -51,7 +51,7 @@ extern const char no_stack_name[];
 
 /* What tells a stack from the others. Its process and thread stay out of the tree, so that all share their calls. */
 typedef struct {
-    uint32_t node;    /* The innermost call, in `calls`. It is the root if there is none. */
+    uint32_t node;    /* The innermost call, in `calls`. It is the root for a stack without calls. */
     uint32_t process; /* These two are labels' locations, or NO_LOCATION. */
     uint32_t thread;
     uint32_t bucket; /* It is 0 in a profile without time buckets. */
@@ -118,7 +118,10 @@ static inline const profile_location *stack_profile_location_of(const stack_prof
 /* Tells for each node whether a stack passes through it. The caller frees the result. NULL when out of memory. */
 bool *stack_profile_used_nodes(const stack_profile *p);
 
-void stack_profile_comment(stack_profile *p, const char *format, ...) PRINTF_LIKE(2, 3);
+/* `text` must last as long as the profile. NULL adds nothing. */
+void stack_profile_add_comment(stack_profile *p, const char *text);
+
+#define stack_profile_comment(p, ...) stack_profile_add_comment(p, arena_printf(&(p)->memory, __VA_ARGS__))
 
 void stack_profile_free(stack_profile *p);
 

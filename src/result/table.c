@@ -59,7 +59,7 @@ void table_set(table *t, size_t row, size_t column_index, cell value) {
     cell *target = cell_at(t, row, column_index);
     if (!target)
         return;
-    if (value.kind == CELL_TEXT || value.kind == CELL_JSON) {
+    if (cell_has_text(value)) {
         value.text = arena_strdup(&t->memory, value.text);
         value.kind = value.text ? value.kind : CELL_NULL;
     }
@@ -78,6 +78,7 @@ void table_append(table *t, const cell *cells, size_t count) {
 void table_compute_cells(table *t, size_t row_count,
                          cell (*compute)(const void *source, size_t row, size_t column_index), const void *source) {
     t->row_count = row_count;
+    t->flags |= TABLE_IS_VIEW;
     t->compute = compute;
     t->source = source;
     t->computed_columns = t->columns.count;

@@ -13,6 +13,7 @@ enum {
     TABLE_NOT_IN_TEXT = 2, /* Text leaves it out unless --table names it. */
     TABLE_ALL_ROWS = 4,    /* Text does not stop at 25 rows. */
     TABLE_IS_TREE = 8,     /* Rows are in depth-first order, with a column `depth`. */
+    TABLE_IS_VIEW = 16,    /* table_compute_cells() sets it: the cells repeat data that is kept elsewhere. */
 };
 
 typedef struct etwperf_table {
@@ -142,6 +143,10 @@ static inline cell cell_boolean(bool value) {
 /* Null for UINT32_MAX, which stands for an unknown id. */
 static inline cell cell_id(uint32_t id) {
     return id == UINT32_MAX ? cell_null() : cell_count(id);
+}
+
+static inline bool cell_has_text(cell c) {
+    return c.kind == CELL_TEXT || c.kind == CELL_JSON;
 }
 
 /* NAN unless it is a number. */

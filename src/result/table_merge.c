@@ -6,10 +6,10 @@
 #include "result/metric.h"
 
 /* Null and "" give the same key, and so do 1 and 1.0, since a script may have rewritten one as the other. */
-static void append_key(buffer *key, const column *c, cell part) {
-    if (part.kind == CELL_TEXT && c->flags & COLUMN_ANY_CASE)
+static void append_key(buffer *key, cell part, bool ignores_case) {
+    if (part.kind == CELL_TEXT && ignores_case)
         text_append_lower(key, part.text);
-    else if (part.kind == CELL_TEXT || part.kind == CELL_JSON)
+    else if (cell_has_text(part))
         buffer_append_text(key, part.text);
     else if (part.kind == CELL_REAL && (part.real != floor(part.real) || part.real < 0 || part.real > 1e19))
         number_append_real(key, part.real);
@@ -18,7 +18,7 @@ static void append_key(buffer *key, const column *c, cell part) {
     buffer_append_u8(key, 0);
 }
 
-void table_match_rows(table *out, const merge_source *sources, size_t count) {
+void table_match_rows(table *out, const merge_source *sources, size_t count, bool ignores_case) {
     dict rows = {0};
     buffer key = {0};
     size_t *columns = memory_zeroed(out->columns.count + 1, sizeof *columns);
@@ -31,7 +31,8 @@ void table_match_rows(table *out, const merge_source *sources, size_t count) {
             buffer_truncate(&key, 0);
             for (size_t i = 0; i < out->columns.count; i++)
                 if (out->columns.items[i].merge == MERGE_KEY)
-                    append_key(&key, &out->columns.items[i], table_get(s->from, row, columns[i]));
+                    append_key(&key, table_get(s->from, row, columns[i]),
+                               ignores_case || out->columns.items[i].flags & COLUMN_ANY_CASE);
             const dict_entry *entry = dict_put(&rows, buffer_text(&key), key.size);
             s->row_of[row] = entry ? entry->index : NO_ROW;
         }
@@ -60,7 +61,7 @@ typedef struct {
 bool cells_agree(cell a, cell b) {
     if (a.kind != b.kind || a.kind == CELL_REAL)
         return cell_number(a) == cell_number(b);
-    return a.kind == CELL_TEXT || a.kind == CELL_JSON ? text_equal(a.text, b.text) : a.count == b.count;
+    return cell_has_text(a) ? text_equal(a.text, b.text) : a.count == b.count;
 }
 
 static void merge_mean(merged_cell *m, cell next, double weight) {
@@ -112,41 +113,6 @@ void table_merge(table *out, const merge_source *sources, size_t count) {
     for (size_t i = 0; i < out->columns.count; i++)
         merge_column(out, i, sources, count);
     table_fill_formulas(out);
-}
-
-static void fill_formula(table *t, size_t index, const expression *e, arena *scratch) {
-    text_list names = expression_names(e);
-    size_t *columns = arena_alloc_array(scratch, names.count + 1, sizeof *columns);
-    double *values = arena_alloc_array(scratch, names.count + 1, sizeof *values);
-    for (size_t i = 0; columns && i < names.count; i++) {
-        columns[i] = metric_find_column(t, names.items[i]);
-        if (columns[i] == NO_COLUMN || t->columns.items[columns[i]].formula)
-            return;
-    }
-    for (size_t row = 0; columns && values && row < t->row_count; row++) {
-        if (table_get(t, row, index).kind != CELL_NULL)
-            continue;
-        bool is_rough = false;
-        for (size_t i = 0; i < names.count; i++) {
-            values[i] = cell_number(table_get(t, row, columns[i]));
-            is_rough |= table_get(t, row, columns[i]).is_rough;
-        }
-        cell value = cell_real(expression_evaluate(e, values));
-        value.is_rough = is_rough && value.kind != CELL_NULL;
-        table_set(t, row, index, value);
-    }
-}
-
-void table_fill_formulas(table *t) {
-    arena scratch = {0};
-    for (size_t i = 0; i < t->columns.count; i++) {
-        const expression *e = NULL;
-        if (t->columns.items[i].merge == MERGE_FORMULA && t->columns.items[i].formula)
-            error_free(expression_parse(&scratch, t->columns.items[i].formula, &e));
-        if (e)
-            fill_formula(t, i, e, &scratch);
-    }
-    arena_free(&scratch);
 }
 
 void table_copy(table *out, const table *from) {

@@ -12,15 +12,12 @@ typedef struct {
 } merge_source;
 
 /* Gives `out`, which has no rows yet, one for each distinct set of cells in its MERGE_KEY columns, in the order first
- * seen. Fills each `row_of`, except where it is NO_ROW already. */
-void table_match_rows(table *out, const merge_source *sources, size_t count);
+ * seen. Fills each `row_of`, except where it is NO_ROW already. `ignores_case` treats every key as COLUMN_ANY_CASE. */
+void table_match_rows(table *out, const merge_source *sources, size_t count, bool ignores_case);
 
 /* Fills the cells of `out` from the sources' columns of the same names, by the rules that `out` declares. A row that
  * nothing goes into has 0 of each amount that was measured at all. A multiplexed count is taken as scaled. */
 void table_merge(table *out, const merge_source *sources, size_t count);
-
-/* Works out the null cells of each column that has a formula. A formula that does not fit the table leaves them. */
-void table_fill_formulas(table *t);
 
 /* Gives `out`, which is empty, the columns and cells of `from`. */
 void table_copy(table *out, const table *from);

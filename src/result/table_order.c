@@ -14,16 +14,13 @@ typedef struct {
     size_t row;
 } sort_item;
 
-static bool has_text(cell c) {
-    return c.kind == CELL_TEXT || c.kind == CELL_JSON;
-}
-
 static int compare_cells(cell a, cell b, bool descending) {
     if (a.kind == CELL_NULL || b.kind == CELL_NULL)
         return ORDER_OF(a.kind == CELL_NULL, b.kind == CELL_NULL);
     int order;
-    if (has_text(a) || has_text(b))
-        order = has_text(a) && has_text(b) ? text_compare_nocase(a.text, b.text) : ORDER_OF(has_text(a), has_text(b));
+    if (cell_has_text(a) || cell_has_text(b))
+        order = cell_has_text(a) && cell_has_text(b) ? text_compare_nocase(a.text, b.text)
+                                                     : ORDER_OF(cell_has_text(a), cell_has_text(b));
     else if (a.kind != CELL_REAL && b.kind != CELL_REAL)
         order = ORDER_OF(a.count, b.count);
     else
@@ -46,21 +43,16 @@ static int compare_rows(const void *left, const void *right) {
     return order ? order : ORDER_OF(a->row, b->row);
 }
 
-/* If `by` is NULL, the rows stay in their order. */
-static size_t *rows_in_order(const table *t, const ordering *by) {
-    size_t *rows = memory_zeroed(t->row_count + 1, sizeof *rows);
-    sort_item *items = by ? memory_zeroed(t->row_count + 1, sizeof *items) : NULL;
-    if (!rows || (by && !items)) {
-        free(rows);
-        free(items);
-        return NULL;
-    }
-    for (size_t row = 0; by && row < t->row_count; row++)
-        items[row] = (sort_item){by, row};
-    if (by)
-        qsort(items, t->row_count, sizeof *items, compare_rows);
-    for (size_t row = 0; row < t->row_count; row++)
-        rows[row] = by ? items[row].row : row;
+static size_t *rows_in_order(ordering by) {
+    size_t count = by.t->row_count;
+    sort_item *items = memory_zeroed(count + 1, sizeof *items);
+    size_t *rows = items ? memory_zeroed(count + 1, sizeof *rows) : NULL;
+    for (size_t row = 0; rows && row < count; row++)
+        items[row] = (sort_item){&by, row};
+    if (rows)
+        qsort(items, count, sizeof *items, compare_rows);
+    for (size_t row = 0; rows && row < count; row++)
+        rows[row] = items[row].row;
     free(items);
     return rows;
 }
@@ -77,12 +69,13 @@ static void rearrange(table *t, size_t *rows, size_t count) {
         c->cells.count = c->cells.capacity = cells ? count : 0;
     }
     t->row_count = count;
+    t->compute = NULL;
     t->computed_columns = 0;
     free(rows);
 }
 
 void table_sort(table *t, size_t column_index, bool descending) {
-    rearrange(t, rows_in_order(t, &(ordering){t, column_index, descending}), t->row_count);
+    rearrange(t, rows_in_order((ordering){t, column_index, descending}), t->row_count);
 }
 
 static size_t find_by_heading(const table *t, const char *heading) {
@@ -102,7 +95,7 @@ static size_t find_by_heading(const table *t, const char *heading) {
 
 static bool holds_amounts(const table *t, size_t column_index) {
     for (size_t row = 0; row < t->row_count; row++)
-        if (has_text(table_get(t, row, column_index)))
+        if (cell_has_text(table_get(t, row, column_index)))
             return false;
     return !(t->columns.items[column_index].flags & (COLUMN_KEY | COLUMN_ID));
 }
@@ -135,10 +128,12 @@ static int compare_indexes(const void *left, const void *right) {
 }
 
 size_t *table_pick_rows(const table *t, size_t count) {
-    if (!(t->flags & TABLE_IS_TREE) || count >= t->row_count)
-        return rows_in_order(t, NULL);
-    size_t *rows = rows_in_order(t, &(ordering){t, t->weight_column, true});
-    if (rows)
+    bool is_weighed = t->flags & TABLE_IS_TREE && count < t->row_count;
+    size_t *rows =
+        is_weighed ? rows_in_order((ordering){t, t->weight_column, true}) : memory_zeroed(count + 1, sizeof *rows);
+    for (size_t row = 0; rows && !is_weighed && row < count; row++)
+        rows[row] = row;
+    if (rows && is_weighed)
         qsort(rows, count, sizeof *rows, compare_indexes);
     return rows;
 }

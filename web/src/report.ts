@@ -53,7 +53,9 @@ export type Formula = (number | [number] | "+" | "-" | "*" | "/" | "~")[];
 
 export interface Metric {
   name: string;
-  better: "higher" | "lower" | "";
+  /** "%", "GHz" and so on; empty for a plain ratio. */
+  unit: string;
+  better: "higher" | "lower" | "neither";
   /** Its operands are the profile's sample types. */
   formula: Formula;
 }

@@ -3,3 +3,4 @@ import "./counters.js";
 import "./flame.js";
 import "./windowsperf.js";
 import "./parts.js";
+import "./views.js";

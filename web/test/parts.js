@@ -1,6 +1,6 @@
 // -o x.html on the other commands.
 import assert from "node:assert/strict";
-import { assertSameRows, counted, pageTest, rowsOn, sampled, tablesOf } from "./support.js";
+import { assertSameRows, counted, pageTest, panel, rowsOn, sampled, tablesOf } from "./support.js";
 
 const byThread = ["counters", counted, "--by", "thread", "-p", "fast", "--metric", "cpi=1/ipc"];
 
@@ -29,6 +29,11 @@ pageTest("timeline gives charts", ["timeline", counted, "--by", "thread"], "", a
     [2, 1, 0.5],
   );
   await page.locator(".chart canvas").first().waitFor();
+});
+
+pageTest("a sorted timeline does not repeat its charts", ["timeline", counted, "--sort", "value"], "", async (page) => {
+  await panel(page, "totals").waitFor();
+  assert.equal(await panel(page, "timeline").count(), 0);
 });
 
 const twice = ["compare", counted, counted];

@@ -1,11 +1,12 @@
 // Making reports, opening them, and reading what they show.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { launchBrowser } from "./browser.js";
 
 export const folder = mkdtempSync(join(tmpdir(), "report-"));
@@ -23,7 +24,20 @@ export const tablesOf = (...words) => JSON.parse(run("etwperf", [...words, "--fo
 
 const written = new Map();
 
+/** Stands for a command's words in pageTest(), and gives its page with data that `edit` has changed. */
+export const edited = (words, edit) => () => {
+  const html = readFileSync(new URL(pageUrl(words)), "utf8").replace(/(?<=id="report-data"[^>]*>)[^<]*/, (packed) => {
+    const report = JSON.parse(gunzipSync(Buffer.from(packed, "base64")));
+    edit(report);
+    return gzipSync(JSON.stringify(report)).toString("base64");
+  });
+  const path = join(folder, "edited.html");
+  writeFileSync(path, html);
+  return pathToFileURL(path).href;
+};
+
 function pageUrl(words) {
+  if (typeof words === "function") return words();
   const key = words.join("\n");
   if (!written.has(key)) {
     written.set(key, join(folder, `${written.size}.html`));

@@ -3,7 +3,6 @@
 
 #include "base/filetime.h"
 #include "measure/measure.h"
-#include "measure/stat/publish.h"
 #include "query/runner.h"
 
 #include <stdio.h>

@@ -317,10 +317,7 @@ static etwperf_error *measure(const stat_request *request, workload *w, result *
     if (!error)
         error = count_one_run(&c, counts);
     workload_finish(w, &counts->warnings);
-    if (error)
-        error_free(c.error);
-    else
-        error = c.error;
+    error_keep_first(&error, c.error);
     counting_free(&c);
     if (!error && w->has_run)
         *out = counts;

@@ -75,7 +75,7 @@ void stat_combine(const table *const *runs, size_t run_count, table *out) {
         for (size_t row = 0; sources->row_of && row < runs[0]->row_count; row++)
             sources->row_of[row] = table_add_row(out);
     } else {
-        table_match_rows(out, sources, count);
+        table_match_rows(out, sources, count, true);
     }
     for (size_t i = 0; count > 1 && i < count; i++) {
         aligned[i].row_count = out->row_count;

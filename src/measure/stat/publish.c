@@ -1,4 +1,5 @@
-#include "measure/stat/publish.h"
+/* Readings as TraceLogging events, which any running trace can take with no manifest installed. */
+#include "measure/stat/stat.h"
 
 #if ETWPERF_STAT_ETW
 

@@ -46,13 +46,10 @@ static etwperf_error *repeat(const stat_backend *backend, const stat_request *re
         etwperf_error *error = backend->measure(request, w, &measured);
         /* Part of a run would pull the mean down. */
         bool is_partial = w->ending == ENDED_BY_INTERRUPTION && runs->count;
-        if (error || !measured || is_partial) {
+        if (error || !measured || is_partial ||
+            !array_push(runs, ((finished_run){measured, w->elapsed_s, w->status}))) {
             result_destroy(measured);
-            return error;
-        }
-        if (!array_push(runs, ((finished_run){measured, w->elapsed_s, w->status}))) {
-            result_destroy(measured);
-            return error_no_memory();
+            return error ? error : memory_check();
         }
         if (request->host->interruption())
             break;
@@ -60,17 +57,20 @@ static etwperf_error *repeat(const stat_backend *backend, const stat_request *re
     return NULL;
 }
 
-static void combine_tables(const run_list *runs, const char *name, table *out) {
+/* Adds a table made of those that have its name in each run. */
+static table *combine_tables(const run_list *runs, const char *name, unsigned flags, result *out) {
+    table *combined = result_add_table(out, name, flags);
     const table **tables = arena_alloc_array(&out->memory, runs->count, sizeof *tables);
     for (size_t i = 0; tables && i < runs->count; i++)
         tables[i] = result_find_table(runs->items[i].result, name);
-    if (tables)
-        stat_combine(tables, runs->count, out);
-    table_hide_null_columns(out);
+    if (!memory_failed())
+        stat_combine(tables, runs->count, combined);
+    return combined;
 }
 
-/* Makes all of a run's rows the one row of `out`. */
-static void add_up(const finished_run *run, table *out) {
+/* Gives the run a table `summary`, in which all its rows are one. */
+static void add_up(const finished_run *run) {
+    table *out = result_add_table(run->result, "summary", 0);
     table *counters = result_find_table(run->result, "counters");
     size_t elapsed = TABLE_COLUMN(out, "elapsed_s", COST_SECONDS);
     for (size_t i = 0; i < counters->columns.count; i++)
@@ -79,20 +79,6 @@ static void add_up(const finished_run *run, table *out) {
     size_t row = table_add_row(out);
     table_merge(out, &(merge_source){counters, NULL}, 1);
     table_set(out, row, elapsed, cell_real(run->elapsed_s));
-}
-
-static void add_totals(const run_list *runs, table *out) {
-    table *sums = arena_alloc_array(&out->memory, runs->count, sizeof *sums);
-    const table **each = arena_alloc_array(&out->memory, runs->count, sizeof *each);
-    if (!sums || !each)
-        return;
-    for (size_t i = 0; i < runs->count; i++) {
-        add_up(&runs->items[i], &sums[i]);
-        each[i] = &sums[i];
-    }
-    stat_combine(each, runs->count, out);
-    for (size_t i = 0; i < runs->count; i++)
-        table_free(&sums[i]);
 }
 
 static bool is_unsupported(const warnings *w, const char *name) {
@@ -161,15 +147,16 @@ static void apply_table_options(const table_request *asked, result *out) {
 
 static etwperf_error *build_result(const stat_request *request, const run_list *runs, result *out, int *status) {
     if (request->interval_s > 0)
-        combine_tables(runs, "intervals", result_add_table(out, "intervals", TABLE_ALL_ROWS));
-    table *counters = result_add_table(out, "counters", 0);
-    combine_tables(runs, "counters", counters);
+        table_hide_null_columns(combine_tables(runs, "intervals", TABLE_ALL_ROWS, out));
+    table *counters = combine_tables(runs, "counters", 0, out);
+    table_hide_null_columns(counters);
     if (runs->count > 1) {
         counters->title = arena_printf(&out->memory, "Means of %zu runs", runs->count);
         table_sort(counters, table_find_column(counters, "cpu_time_s"), true);
     }
-    table *totals = result_add_table(out, "summary", TABLE_AS_LIST | TABLE_NOT_IN_TEXT);
-    add_totals(runs, totals);
+    for (size_t i = 0; i < runs->count; i++)
+        add_up(&runs->items[i]);
+    table *totals = combine_tables(runs, "summary", TABLE_AS_LIST | TABLE_NOT_IN_TEXT, out);
     add_runs(request, runs, out, status);
     note_totals(totals, out);
     const table *conditions = result_find_table(runs->items[0].result, "run");

@@ -17,7 +17,7 @@ typedef struct {
     const options *options; /* They hold the sizes of the session, and what goes into `counts`. */
     query counts;           /* stat_run() fills this in, with the keys, the processes and the table options. */
     progress on_progress;
-    void (*on_run)(const workload *w, uint64_t run); /* Just before each, counted from 0. May be NULL. */
+    void (*on_run)(const workload *w, uint64_t run); /* It is called just before each run, and may be NULL. */
 } stat_request;
 
 typedef struct {
@@ -37,8 +37,12 @@ extern const stat_backend perf_stat_backend;
 etwperf_error *stat_run(const stat_backend *backend, stat_request *request, result **out, int *status);
 
 /* Fills `out`, which is empty, from the `counters` of each run. One run keeps its rows. Over several, rows match by
- * name, since ids change; amounts are means, in which an absent row counts as 0; and `runs` and NAME.spread_pct, the
- * sample's standard deviation over the mean, are added. */
+ * name in any letter case, since ids change; amounts are means, in which an absent row counts as 0; and `runs` and
+ * NAME.spread_pct, the sample's standard deviation over the mean, are added. */
 void stat_combine(const table *const *runs, size_t run_count, table *out);
+
+/* `stat --etw`: writes an event for each counter in each row of `intervals`, which is by process. `origin` is the
+ * FILETIME that its times count from. */
+etwperf_error *publish_readings(const os_host *host, const table *intervals, int64_t origin);
 
 #endif

@@ -32,6 +32,22 @@ TEST(rows_match_by_name_and_role_and_never_by_id) {
     compared_free(&c);
 }
 
+TEST(a_table_by_process_without_roles_has_processes_without_a_role) {
+    const char *with_roles = "'counters': [{'process': 'a', 'pid': 1, 'role': null, 'n': 10},"
+                             "{'process': 'a', 'pid': 2, 'role': 'gpu', 'n': 5}]";
+    compared c = compare_tables(LIST("'counters': [{'process': 'a', 'pid': 3, 'n': 10}]"), LIST(with_roles), NULL);
+    assert_near(compared_number(&c, "a n", "new"), 10);
+    assert_string_equal(compared_cell(&c, "a gpu n", "presence").text, "new");
+    assert_int_equal(c.warnings.size, 0);
+    compared_free(&c);
+
+    /* A table by name has added up the roles. */
+    c = compare_tables(LIST("'counters': [{'process': 'a', 'n': 10}]"), LIST(with_roles), NULL);
+    assert_near(compared_number(&c, "a n", "new"), 15);
+    assert_warns(c, "keys_differ");
+    compared_free(&c);
+}
+
 TEST(metrics_of_merged_rows_are_computed_anew_or_left_out) {
     compared c = compare_tables(
         LIST("'counters': [{'process': 'a', 'pid': 1, 'TotalCycles': 100, 'InstructionRetired': 300, 'ipc': 3.0,"
@@ -291,6 +307,7 @@ TEST(an_unknown_analysis_is_compared_by_the_meanings_of_its_columns) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_match_by_name_and_role_and_never_by_id),
+        cmocka_unit_test(a_table_by_process_without_roles_has_processes_without_a_role),
         cmocka_unit_test(metrics_of_merged_rows_are_computed_anew_or_left_out),
         cmocka_unit_test(means_and_maxima_of_wakeups_merge_as_such),
         cmocka_unit_test(rows_on_one_side_are_new_or_gone),

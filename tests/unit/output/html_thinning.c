@@ -163,6 +163,18 @@ TEST(a_long_table_says_how_many_rows_it_lost_and_keeps_every_digit) {
     table_free(&t);
 }
 
+TEST(the_metrics_of_stacks_have_the_unit_and_direction_of_the_catalogue) {
+    stack_profile p = {.name = "made_up"};
+    stack_profile_add_type(&p, "cycles", "count");
+    stack_profile_add_type(&p, "cpu_time_ns", "nanoseconds");
+    add_stack(&p, "m", 6, 2);
+    buffer out = {0};
+    html_append_stacks(&out, &p, 100);
+    assert_contains(buffer_text(&out), "{\"name\":\"ghz\",\"unit\":\"GHz\",\"better\":\"neither\"");
+    buffer_free(&out);
+    stack_profile_free(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_that_fit_stay_whole),
@@ -170,6 +182,7 @@ int main(void) {
         cmocka_unit_test(a_run_of_frames_without_symbols_is_one_box),
         cmocka_unit_test(joined_rounds_keep_sums_and_peaks_and_recompute_metrics),
         cmocka_unit_test(a_long_table_says_how_many_rows_it_lost_and_keeps_every_digit),
+        cmocka_unit_test(the_metrics_of_stacks_have_the_unit_and_direction_of_the_catalogue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

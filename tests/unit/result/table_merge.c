@@ -5,7 +5,7 @@ static void merge_by_keys(const table *from, table *out) {
     size_t row_of[8] = {0};
     merge_source source = {from, row_of};
     table_add_columns_of(out, from);
-    table_match_rows(out, &source, 1);
+    table_match_rows(out, &source, 1, false);
     table_merge(out, &source, 1);
 }
 
@@ -68,10 +68,26 @@ TEST(a_formula_that_does_not_fit_gives_no_number) {
     }
 }
 
+static cell row_number(const void *source, size_t row, size_t column_index) {
+    (void)source;
+    return cell_count(row + column_index);
+}
+
+TEST(sorting_stores_the_cells_that_were_computed) {
+    table t = {0};
+    TABLE_COLUMN(&t, "n", COST_COUNT);
+    table_compute_cells(&t, 3, row_number, NULL);
+    table_sort(&t, 0, true);
+    assert_true(t.compute == NULL);
+    assert_cell(&t, 0, "n", 2);
+    table_free(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_column_merges_by_its_rule),
         cmocka_unit_test(a_formula_that_does_not_fit_gives_no_number),
+        cmocka_unit_test(sorting_stores_the_cells_that_were_computed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,11 +49,12 @@ export function byMetric({ root }: Tree, metric: Metric, sources: Source[]): Col
   };
   const bar = swatch(gradient(scale));
   bar.classList.add("scale");
+  const unit = metric.unit && ` ${metric.unit}`;
   return {
     color,
     legend: [
       h("span", {}, `${metric.name} ≤ ${compact(middle / reach)}`, bar, `≥ ${compact(middle * reach)}`),
-      h("span", {}, `overall ${compact(middle)}${metric.better ? "; orange is worse" : ""}`),
+      h("span", {}, `overall ${compact(middle)}${unit}${metric.better === "neither" ? "" : "; orange is worse"}`),
       legendEntry(NEUTRAL_COLOR, `under ${SAMPLES_FOR_A_COLOR} samples`),
     ],
   };

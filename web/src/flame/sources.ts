@@ -14,8 +14,9 @@ export interface Source {
 const FEW_SAMPLES = 100;
 export const SAMPLES_FOR_A_COLOR = 25;
 
-export function topicOf(profile: Profile): "profile" | "wakeups" {
-  return profile.name === "wakeups" ? "wakeups" : "profile";
+/** A profile is named as a table is, except that the stacks of `profile` are called "samples". */
+export function topicOf({ name }: Profile): string {
+  return name === "samples" ? "profile" : name;
 }
 
 export function sourcesOf(profile: Profile): Source[] {

@@ -5,7 +5,7 @@ import { counted } from "../base/format";
 import type { State } from "../base/state";
 import { FlameView } from "../flame/flame-view";
 import { topicOf } from "../flame/sources";
-import type { Report, Table } from "../report";
+import type { Profile, Report, Table } from "../report";
 import { cellElement } from "../table/cells";
 import { DataTable, type TableOptions } from "../table/data-table";
 import { flatRows, nestedRows } from "../table/rows";
@@ -20,12 +20,11 @@ export interface View {
   build: (state: State) => Child[];
 }
 
-/** In a full report, each of these takes the tables and the stacks whose names start with its id. */
-const TOPICS = [
-  { id: "counters", label: "Counters" },
-  { id: "profile", label: "Profile" },
-  { id: "wakeups", label: "Wakeups" },
-];
+/** These describe the input as a whole, so they get no view each. */
+const GENERAL_TABLES = ["trace", "processes", "sources", "events", "totals"];
+
+/** The tables and stacks named NAME and NAME_... share the view NAME. */
+const viewIdOf = (name: string): string => name.replace(/_.*/, "");
 
 const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
 
@@ -64,10 +63,19 @@ function tablePanels(tables: Table[], state: State): Child[] {
   });
 }
 
-function flamePanels(report: Report, id: string, state: State): Child[] {
-  const title = id === "wakeups" ? "Woken and waker stacks" : "Flame graph";
-  const profiles = report.profiles.filter((profile) => topicOf(profile) === id);
-  return profiles.map((profile) => new FlameView(profile, title, state.within("flame")).element);
+function flamePanels(profiles: Profile[], state: State): Child[] {
+  return profiles.map((profile, place) => {
+    const usualTitle = profiles.length > 1 ? `Flame graph: ${capitalised(profile.name)}` : "Flame graph";
+    const title = profile.name === "wakeups" ? "Woken and waker stacks" : usualTitle;
+    return new FlameView(profile, title, state.within(place ? `flame-${profile.name}` : "flame")).element;
+  });
+}
+
+/** Views come in the order of the data, except that WindowsPerf's counters, which are added last, come first too. */
+function viewIdsOf(tables: Table[], profiles: Profile[]): string[] {
+  const names = tables.map(({ name }) => name).filter((name) => !GENERAL_TABLES.includes(name));
+  const ids = new Set([...names, ...profiles.map(topicOf)].map(viewIdOf));
+  return ids.delete("counters") ? ["counters", ...ids] : [...ids];
 }
 
 function fullReport(report: Report): View[] {
@@ -75,11 +83,12 @@ function fullReport(report: Report): View[] {
   const views: View[] = [{ id: "overview", label: "Overview", build: () => [overview(report)] }];
   if (timeline) views.push({ id: "timeline", label: "Timeline", build: (state) => [timelineView(timeline, state)] });
   let rest = report.tables.filter(({ name, rows }) => name !== "missing" && rows.length);
-  for (const { id, label } of TOPICS) {
-    const tables = rest.filter(({ name }) => name.startsWith(id));
+  for (const id of viewIdsOf(rest, report.profiles)) {
+    const tables = rest.filter(({ name }) => viewIdOf(name) === id);
+    const profiles = report.profiles.filter((profile) => viewIdOf(topicOf(profile)) === id);
     rest = rest.filter((table) => !tables.includes(table));
-    const build = (state: State): Child[] => [...flamePanels(report, id, state), ...tablePanels(tables, state)];
-    if (tables.length) views.push({ id, label, build });
+    const build = (state: State): Child[] => [...flamePanels(profiles, state), ...tablePanels(tables, state)];
+    views.push({ id, label: capitalised(id), build });
   }
   if (rest.length) views.push({ id: "tables", label: "Tables", build: (state) => tablePanels(rest, state) });
   return views;
@@ -87,11 +96,11 @@ function fullReport(report: Report): View[] {
 
 /** What one command gave, on one page. */
 function onePart(report: Report): View {
-  const { command, timeline, tables, notes } = report;
+  const { command, timeline, tables, profiles, notes } = report;
   const build = (state: State): Child[] => [
     warningList(report),
     timeline && timelineView(timeline, state),
-    ...flamePanels(report, command, state),
+    ...flamePanels(profiles, state),
     ...tablePanels(tables, state),
     ...notes.map((text) => h("p", { class: "note" }, text)),
   ];
