@@ -25,7 +25,7 @@ ETWPERF_API const char *etwperf_format_name(size_t index);
 typedef int etwperf_progress_callback(void *context, const char *activity, uint64_t done, uint64_t total);
 
 /* Paths are UTF-8, and name traces or WindowsPerf's files; "-" is standard input. Traces that are the sessions of one
- * recording are read as one. Text that comes through a pipe serves only one query. */
+ * recording are read as one. What comes through a pipe is copied to a temporary file. */
 ETWPERF_API etwperf_error *etwperf_input_open(const char *const *paths, size_t path_count,
                                               etwperf_progress_callback *on_progress, void *context,
                                               etwperf_input **out);

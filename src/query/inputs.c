@@ -1,5 +1,17 @@
 #include "query/inputs.h"
 
+/* etl_copy_pipe() gives up on what is no trace, so this adds the rest of a text to its copy. */
+static etwperf_error *copy_rest(os_file *pipe, os_file *copy, const progress *on_progress) {
+    uint8_t piece[16 * 1024];
+    etwperf_error *error = NULL;
+    for (size_t got = 1, done = 0; !error && got; done += got) {
+        error = progress_report(on_progress, "Copying", done, 0) ? os_file_read(pipe, piece, sizeof piece, &got)
+                                                                 : error_cancelled();
+        error = error ? error : os_file_write(copy, piece, got);
+    }
+    return error;
+}
+
 static etwperf_error *open_file(input_file *in, const progress *on_progress) {
     bool is_stdin = text_equal(in->path, "-");
     in->name = is_stdin ? "standard input" : in->path;
@@ -16,10 +28,13 @@ static etwperf_error *open_file(input_file *in, const progress *on_progress) {
     if (etl_file_kind_of(start) == ETL_FILE_FOREIGN) {
         static const char lfs_pointer[] = "version https://git-lfs";
         in->is_text = text_reader_recognises(start) && memcmp(in->start, lfs_pointer, sizeof lfs_pointer - 1) != 0;
-        return in->is_text ? NULL : etl_foreign_file_error(start);
+        if (!in->is_text || !is_pipe)
+            return in->is_text ? NULL : etl_foreign_file_error(start);
     }
     os_file *copy = NULL;
     error = is_pipe ? etl_copy_pipe(in->file, start, on_progress, &copy) : NULL;
+    if (!error && in->is_text)
+        error = copy_rest(in->file, copy, on_progress);
     os_file_close(in->file);
     in->file = copy;
     return error;
@@ -140,11 +155,5 @@ void inputs_close_run(const input_set *inputs, input_run *run) {
 }
 
 etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **out) {
-    if (text->is_used_up)
-        return error_new(ETWPERF_ERROR_NO_DATA, "%s: text from a pipe can be read only once; save it in a file",
-                         text->name);
-    text->is_used_up = !os_file_is_seekable(text->file);
-    text_reader reader = text->is_used_up ? text_reader_of_pipe(text->file, (byte_span){text->start, text->start_size})
-                                          : text_reader_of_file(text->file);
-    return error_wrap(wperf_reader_open(reader, w, out), "%s", text->name);
+    return error_wrap(wperf_reader_open(text_reader_of_file(text->file), w, out), "%s", text->name);
 }

@@ -12,8 +12,7 @@ typedef struct {
     const char *name;  /* Messages call it this. */
     const char *label; /* The `trace` column has the file's name, or its path if another has that name too. */
     bool is_text;
-    bool is_used_up; /* Text from a pipe can be read only once. */
-    os_file *file;   /* A trace has one only if it came through a pipe, and then it is a copy. */
+    os_file *file; /* What came through a pipe is a copy, since it may be read again. Other traces have none. */
     uint8_t start[ETL_FILE_START_SIZE];
     size_t start_size;
 } input_file;

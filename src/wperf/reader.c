@@ -155,7 +155,7 @@ static etwperf_error *open_json(wperf_reader *r) {
     etwperf_error *error = r->members ? read_members(r, &in_timeline) : error_no_memory();
     if (error || !in_timeline)
         return error ? error : open_whole_document(r);
-    if (!field_of(r->members, "count_interval") && (!r->text.file || os_file_is_seekable(r->text.file)))
+    if (!field_of(r->members, "count_interval"))
         error = look_past_timeline(r);
     set_pause(r, field_real(r->members, "count_interval"));
     r->state = IN_TIMELINE;

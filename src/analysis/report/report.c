@@ -10,12 +10,7 @@ static const option_spec report_options[] = {
     {0},
 };
 
-typedef struct {
-    ARRAY(const report_part *) parts; /* There is one for each of the task's parts. */
-} report_state;
-
 static void add_parts(analysis_task *task) {
-    report_state *s = task->state;
     query *q = &task->query;
     q->series.max_buckets = MAX_BUCKETS;
     q->series.merges_the_rest = true;
@@ -29,7 +24,7 @@ static void add_parts(analysis_task *task) {
                 added.query.series = (series_request){0};
             /* WindowsPerf's events are by core in every view, so one part is enough for them. */
             added.query.series.is_kernel_only = !(wants & WANT_SERIES) || part->is_second_view;
-            if (part->inputs & task->inputs->kind && array_push(&s->parts, part))
+            if (part->inputs & task->inputs->kind)
                 (void)array_push(&task->parts, added);
         }
     }
@@ -79,12 +74,13 @@ static void take_warnings(result *r, const report_part *part, const warnings *fo
     }
 }
 
-static void take_part(result *r, const report_part *part, result *found) {
+static void take_part(result *r, const report_part *part, result *found, bool is_of_one_trace) {
     if (!part->is_second_view)
         take_warnings(r, part, &found->warnings);
     for (size_t i = 0; i < COUNT_OF(part->tables) && part->tables[i].name; i++)
         take_table(r, found, part->tables[i].name, part->tables[i].new_name, part->tables[i].title);
-    if (found->series.list.count)
+    /* The rounds of a file count as over time even if the filters leave none of its series. */
+    if (found->series.list.count || !is_of_one_trace)
         series_set_take(&r->series, &found->series);
     while (found->profiles.count && !memory_failed())
         result_take_profile(r, found, found->profiles.items[0]->name);
@@ -144,26 +140,27 @@ static etwperf_error *take_error(analysis_task *task) {
 }
 
 static etwperf_error *conclude(analysis_task *task) {
-    const report_state *s = task->state;
     result *r = task->result;
     etwperf_error *error = take_error(task);
     if (error)
         return error;
-    for (size_t i = 0; i < task->parts.count && !memory_failed(); i++)
-        if (!task->parts.items[i].error)
-            take_part(r, s->parts.items[i], task->parts.items[i].result);
-    add_series_tables(r, task->inputs->kind == INPUT_TRACE);
+    bool is_of_one_trace = task->inputs->kind == INPUT_TRACE;
+    analysis_task *next = task->parts.items;
+    for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
+        for (const report_part *part = analyses[i]->report_parts; part && part->inputs; part++) {
+            const analysis_task *done = part->inputs & task->inputs->kind ? next++ : NULL;
+            if (done && !done->error && !memory_failed())
+                take_part(r, part, done->result, is_of_one_trace);
+        }
+    }
+    add_series_tables(r, is_of_one_trace);
     if (task->inputs->kind == INPUT_WPERF)
         add_what_wperf_lacks(r);
-    else if (task->inputs->kind != INPUT_TRACE)
+    else if (!is_of_one_trace)
         warnings_add(&r->warnings, "not_measured",
                      "these are several runs, so the report has only their timelines and totals. For stacks and "
                      "wakeups, make a report of each trace alone");
     return NULL;
-}
-
-static void destroy(analysis_task *task) {
-    array_free(&((report_state *)task->state)->parts);
 }
 
 const analysis_kind report_analysis = {
@@ -178,8 +175,6 @@ const analysis_kind report_analysis = {
     .default_format = "html",
     .shapes = WANT_TABLES | WANT_STACKS | WANT_SERIES,
     .inputs = INPUT_ANY,
-    .state_size = sizeof(report_state),
     .add_parts = add_parts,
     .conclude = conclude,
-    .destroy = destroy,
 };

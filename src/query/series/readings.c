@@ -20,26 +20,27 @@ void reading_set_free(reading_set *set) {
     array_free(&set->metrics);
 }
 
-etwperf_error *formula_book_open(formula_book *book, text_list user_definitions) {
-    for (size_t i = 0; i < user_definitions.count; i++) {
-        user_metric *user = array_add(&book->user);
-        if (!user)
-            return error_no_memory();
-        etwperf_error *error = metric_parse(&book->memory, user_definitions.items[i], &user->name, &user->expression);
-        if (error)
-            return error;
-        user->formula = strchr(user_definitions.items[i], '=') + 1;
-        size_t names = expression_names(user->expression).count;
-        if (!names || names > MAX_OPERANDS)
-            return error_new(ETWPERF_ERROR_USAGE, "--metric %s: it must use from 1 to %d counts", user->name,
-                             MAX_OPERANDS);
+void formula_book_open(formula_book *book, text_list definitions) {
+    for (size_t i = 0; i < definitions.count; i++) {
+        user_metric user = {0};
+        error_free(metric_parse(&book->memory, definitions.items[i], &user.name, &user.expression));
+        user.formula = strchr(definitions.items[i], '=') + 1;
+        if (user.expression)
+            (void)array_push(&book->user, user);
     }
-    return NULL;
+}
+
+static bool can_be_bound(const user_metric *user) {
+    size_t names = expression_names(user->expression).count;
+    return names && names <= MAX_OPERANDS;
 }
 
 etwperf_error *formula_book_finish(formula_book *book, const char *known_names, warnings *w) {
     for (size_t i = 0; i < book->user.count; i++) {
         const user_metric *user = &book->user.items[i];
+        if (!can_be_bound(user))
+            return error_new(ETWPERF_ERROR_USAGE, "--metric %s: it must use from 1 to %d counts", user->name,
+                             MAX_OPERANDS);
         if (user->names_a_count)
             return error_new(ETWPERF_ERROR_USAGE, "--metric %s: there is a count of that name already", user->name);
         if (!user->was_bound)
@@ -248,6 +249,7 @@ void readings_add_user_metrics(reading_set *set, formula_book *book) {
         return;
     table columns = columns_of(set);
     for (size_t i = 0; i < book->user.count; i++)
-        add_user_metric(set, book, &columns, &book->user.items[i]);
+        if (can_be_bound(&book->user.items[i]))
+            add_user_metric(set, book, &columns, &book->user.items[i]);
     table_free(&columns);
 }

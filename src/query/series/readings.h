@@ -72,8 +72,8 @@ typedef struct {
     arena memory;
 } formula_book;
 
-/* Checks the definitions of --metric. */
-etwperf_error *formula_book_open(formula_book *book, text_list user_definitions);
+/* Takes the definitions of --metric, whose syntax the query has checked. */
+void formula_book_open(formula_book *book, text_list definitions);
 
 /* The error is a --metric that no reading set could serve; `known_names` go into its message. */
 etwperf_error *formula_book_finish(formula_book *book, const char *known_names, warnings *w);

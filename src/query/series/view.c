@@ -19,8 +19,7 @@ static etwperf_error *parse_cores(timeline_view *view, text_list items) {
             return error_new(ETWPERF_ERROR_USAGE, "--core: '%s' is not a core or a range of cores, as in 0,4-7",
                              items.items[i]);
         core_range range = {(uint32_t)first, (uint32_t)last, false};
-        if (!array_push(&view->cores, range))
-            return error_no_memory();
+        (void)array_push(&view->cores, range);
     }
     return NULL;
 }
@@ -36,10 +35,9 @@ etwperf_error *view_open(timeline_view *view, series_set *set, warnings *w, cons
         .max_buckets = q->series.max_buckets ? MIN_OF(q->series.max_buckets, MAX_BUCKETS) : MAX_BUCKETS,
     };
     set->keeps_notes_apart = keys->bits & KEY_BIT(KEY_NOTE);
-    if (!array_extend_to(&view->event_was_seen, q->series.events.count))
-        return error_no_memory();
-    etwperf_error *error = parse_cores(view, q->series.cores);
-    return error ? error : formula_book_open(&view->book, q->table.metrics);
+    formula_book_open(&view->book, q->table.metrics);
+    return array_extend_to(&view->event_was_seen, q->series.events.count) ? parse_cores(view, q->series.cores)
+                                                                          : error_no_memory();
 }
 
 bool view_wants_core(timeline_view *view, uint32_t core) {
