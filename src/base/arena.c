@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 
-#include <stdlib.h>
-
 struct arena_block {
     arena_block *next;
     uint64_t data[];
@@ -63,10 +61,7 @@ char *arena_strdup(arena *a, const char *text) {
 
 char *arena_printf(arena *a, const char *format, ...) {
     buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     char *copy = text.failed ? NULL : arena_copy(a, text.data, text.size);
     buffer_free(&text);
     return copy;

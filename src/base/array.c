@@ -1,7 +1,5 @@
 #include "base/array.h"
 
-#include "base/compiler.h"
-
 #include <stdint.h>
 
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size) {

@@ -3,7 +3,6 @@
 #include "base/array.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 bool buffer_reserve(buffer *b, size_t extra) {
     if (extra >= SIZE_MAX - b->size || !array_grow(&b->data, &b->capacity, b->size + extra + 1, 1)) {
@@ -37,10 +36,7 @@ void buffer_vprintf(buffer *b, const char *format, va_list arguments) {
 }
 
 void buffer_printf(buffer *b, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(b, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(b, format);
 }
 
 void buffer_free(buffer *b) {

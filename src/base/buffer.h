@@ -57,6 +57,15 @@ void buffer_fill(buffer *b, uint8_t value, size_t count);
 void buffer_printf(buffer *b, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(buffer *b, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* Appends the arguments of the calling printf-like function, whose last named parameter is `format`. */
+#define BUFFER_APPEND_ARGUMENTS(b, format) \
+    do { \
+        va_list arguments; \
+        va_start(arguments, format); \
+        buffer_vprintf(b, format, arguments); \
+        va_end(arguments); \
+    } while (0)
+
 /* Borrowed until the next change. Never NULL. */
 static inline const char *buffer_text(const buffer *b) {
     return b->data ? (const char *)b->data : "";

@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 
-#include <stdlib.h>
-
 etwperf_error error_out_of_memory = {ETWPERF_ERROR_NO_MEMORY, "out of memory"};
 
 /* Consumes `message`. The text lives in the same block as the error. */
@@ -19,10 +17,7 @@ static etwperf_error *error_from_message(etwperf_error_code code, buffer *messag
 
 etwperf_error *error_new(etwperf_error_code code, const char *format, ...) {
     buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&message, format);
     return error_from_message(code, &message);
 }
 
@@ -30,10 +25,7 @@ etwperf_error *error_wrap(etwperf_error *cause, const char *format, ...) {
     if (!cause || cause == error_no_memory())
         return cause;
     buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&message, format);
     buffer_printf(&message, ": %s", cause->message);
     etwperf_error_code code = cause->code;
     error_free(cause);

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
-
 static bool grow(id_map *map) {
     size_t old_size = map->slots ? map->mask + 1 : 0;
     size_t size = old_size ? old_size * 2 : 64;

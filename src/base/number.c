@@ -5,7 +5,6 @@
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Writes backwards from `end`, and returns the first digit. */
 static char *write_digits(char *end, uint64_t value, bool grouped) {

@@ -30,7 +30,7 @@ void utf8_append_bytes(buffer *out, byte_span bytes);
 bool utf16_lacks_bom(byte_span start);
 #define UTF16_WITHOUT_BOM "UTF-16 text without a byte order mark (BOM); save it as UTF-8, or as UTF-16 with a BOM"
 
-/* UTF-8 to little-endian UTF-16, without a terminator. */
+/* Converts UTF-8 to little-endian UTF-16, without a terminator. */
 void utf16_append_utf8(buffer *out, const char *text);
 
 /* Returns how many terminal columns a character takes: 0, 1 or 2. */

@@ -11,10 +11,7 @@ static bool is_listed(const warnings *w, const char *code, const char *message) 
 
 void warnings_add(warnings *w, const char *code, const char *format, ...) {
     buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&message, format);
     if (!is_listed(w, code, buffer_text(&message))) {
         warning added = {arena_strdup(&w->memory, code), arena_strdup(&w->memory, buffer_text(&message))};
         if (added.code && added.message)

@@ -12,7 +12,7 @@ typedef struct command command;
 typedef struct {
     const command *command;
     options options;
-    ARRAY(const char *) operands; /* Files; or the workload and its arguments. A NULL follows the last. */
+    ARRAY(const char *) operands; /* They are files, or a workload and its arguments. NULL follows the last. */
     bool wants_help;
 } invocation;
 
@@ -40,6 +40,16 @@ option_menu command_menu(const command *c);
 /* `arguments` follow the command's name. Free `call` even after an error. */
 etwperf_error *command_parse(const command *c, char *const *arguments, size_t count, invocation *call);
 void invocation_free(invocation *call);
+
+/* --help is made from the tables of commands and options. */
+void help_show_overview(os_stream stream);
+void help_show_command(const command *c);
+
+/* Appends the values that an option of this command takes, such as its keys or formats, joined by ", ". */
+void help_append_choices(buffer *out, const command *c, const option_spec *spec);
+
+/* Appends "-p, --process LIST" to `label`, and the option's help with its choices to `meaning`. */
+void help_describe_option(const command *c, const option_spec *spec, buffer *label, buffer *meaning);
 
 /* Runs a whole command line, less the program's name. Returns the exit status. */
 int command_line_run(char *const *arguments, size_t count);

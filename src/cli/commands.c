@@ -1,7 +1,7 @@
 /* The table of commands, and the way from a command line to one of them. */
 #include "analysis/registry.h"
+#include "cli/command.h"
 #include "cli/console.h"
-#include "cli/help.h"
 
 static const command *const other_commands[] = {
     &compare_command, &demo_command, &list_command, &doctor_command, &stat_command, &record_command, &generate_command,

@@ -31,10 +31,7 @@ static void send(os_stream stream, buffer *text) {
 void console_print(os_stream stream, const char *format, ...) {
     console_clear_progress();
     buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     send(stream, &text);
 }
 
@@ -50,10 +47,7 @@ static void say(const char *colour, const char *label, const char *message) {
 
 void console_note(const char *format, ...) {
     buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     say("", "", buffer_text(&text));
     buffer_free(&text);
 }

@@ -1,6 +1,5 @@
-#include "cli/help.h"
-
 #include "analysis/registry.h"
+#include "cli/command.h"
 #include "cli/console.h"
 #include "compare/compare.h"
 #include "output/text_grid.h"
@@ -82,19 +81,23 @@ void help_append_choices(buffer *out, const command *c, const option_spec *spec)
             text_join(out, ", ", (*format)->name);
 }
 
-static void add_option(page *p, const command *c, const option_spec *spec) {
-    buffer label = {0};
+void help_describe_option(const command *c, const option_spec *spec, buffer *label, buffer *meaning) {
     if (spec->letter)
-        buffer_printf(&label, "-%c, ", spec->letter);
-    buffer_printf(&label, "%s--%s%s%s", spec->letter ? "" : "    ", spec->name, spec->value_name ? " " : "",
-                  spec->value_name ? spec->value_name : "");
+        buffer_printf(label, "-%c, ", spec->letter);
+    buffer_printf(label, "--%s%s%s", spec->name, spec->value_name ? " " : "", spec->value_name ? spec->value_name : "");
     buffer choices = {0};
     help_append_choices(&choices, c, spec);
+    buffer_printf(meaning, "%s%s%s", spec->help, choices.size ? ": " : "", buffer_text(&choices));
+    buffer_free(&choices);
+}
+
+static void add_option(page *p, const command *c, const option_spec *spec) {
+    buffer label = {0};
     buffer meaning = {0};
-    buffer_printf(&meaning, "%s%s%s", spec->help, choices.size ? ": " : "", buffer_text(&choices));
+    buffer_append_text(&label, spec->letter ? "" : "    ");
+    help_describe_option(c, spec, &label, &meaning);
     add_item(p, buffer_text(&label), LABEL_WIDTH, buffer_text(&meaning));
     buffer_free(&label);
-    buffer_free(&choices);
     buffer_free(&meaning);
 }
 

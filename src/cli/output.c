@@ -32,9 +32,7 @@ int command_show_progress(void *bar, const char *activity, uint64_t done, uint64
 etwperf_error *command_open_output(const invocation *call, destination *to) {
     const char *path = options_text(&call->options, "output", NULL);
     etwperf_error *error = destination_choose(&call->options, path, &text_format, to);
-    error = error ? error : destination_open(to, path);
-    text_list inputs = {call->operands.items, call->command->takes_workload ? 0 : call->operands.count};
-    return error ? error : destination_check_inputs(to, inputs);
+    return error ? error : destination_open(to, path);
 }
 
 etwperf_error *command_write_result(const invocation *call, destination *to, result *r) {

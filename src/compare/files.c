@@ -46,12 +46,12 @@ static etwperf_error *add_inputs(loader *l, side s, text_list paths) {
 }
 
 /* Beside a trace these are taken to repeat what the saved side was made with. */
-static etwperf_error *refuse_options_for_traces(const loader *l, const options *o) {
+static etwperf_error *refuse_options_for_traces(const loader *l) {
     static const char *const names[] = {"from", "to", "children", "inline"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (options_have(o, names[i]))
+        if (options_have(l->options, names[i]))
             return error_new(ETWPERF_ERROR_USAGE, "--%s needs a trace; give it when you save the results", names[i]);
-    for (size_t i = 0; options_have(o, "process") && i < l->inputs.count; i++) {
+    for (size_t i = 0; options_have(l->options, "process") && i < l->inputs.count; i++) {
         const table *t = compare_main_table(l->inputs.items[i].result);
         if (t && t->row_count && table_find_column(t, "process") == NO_COLUMN)
             return error_new(ETWPERF_ERROR_USAGE, "%s: its rows name no process; give -p when you save it",
@@ -137,7 +137,7 @@ static etwperf_error *analyse_the_rest(loader *l, const char *asked) {
     if (example && asked && !text_equal(asked, example->name))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, not %s", saved->name, example->name, asked);
     if (l->saved_count == l->inputs.count)
-        return refuse_options_for_traces(l, l->options);
+        return refuse_options_for_traces(l);
     if (saved && (!example || !find_comparable(example->name)))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: a result of '%s' cannot be compared with a trace", saved->name,
                          saved->result->command);

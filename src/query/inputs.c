@@ -148,12 +148,6 @@ etwperf_error *inputs_open_run(input_set *inputs, size_t first_file, input_run *
     return error;
 }
 
-void inputs_close_run(const input_set *inputs, input_run *run) {
-    if (run->trace != inputs->trace)
-        etl_trace_close(run->trace);
-    run->trace = NULL;
-}
-
 etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **out) {
     return error_wrap(wperf_reader_open(text_reader_of_file(text->file), w, out), "%s", text->name);
 }

@@ -50,9 +50,9 @@ typedef struct {
     etl_trace *trace; /* It is NULL for WindowsPerf's file. */
 } input_run;
 
-/* Opens the run that starts with this file. Close it even after an error. */
+/* Opens the run that starts with this file. Even after an error, the caller closes its trace unless that is the set's
+ * own. */
 etwperf_error *inputs_open_run(input_set *inputs, size_t first_file, input_run *out);
-void inputs_close_run(const input_set *inputs, input_run *run);
 
 /* The warnings that `w` gets lack the file's name, which warnings_copy_about() adds. */
 etwperf_error *input_open_wperf(input_file *text, warnings *w, wperf_reader **out);

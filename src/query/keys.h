@@ -29,7 +29,7 @@ typedef enum {
 #define KEYS_OF_CODE (KEY_BIT(KEY_MODULE) | KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
 
 typedef struct {
-    row_key items[KEY_COUNT]; /* In the order given. */
+    row_key items[KEY_COUNT]; /* They are in the order given. */
     size_t count;
     unsigned bits;
     bool is_default; /* The user named none. */
@@ -45,7 +45,7 @@ key_list keys_of(unsigned bits);
 /* The error lists the allowed keys. */
 etwperf_error *keys_parse(text_list names, unsigned allowed, key_list *out);
 
-/* The same for keys that were parsed before the input was known. */
+/* Gives the same error for keys that were parsed before the input was known. */
 etwperf_error *keys_check(const key_list *keys, unsigned allowed);
 
 #endif

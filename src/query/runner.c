@@ -33,6 +33,18 @@ static void enlist(analysis_task *task, const input_set *inputs, task_list *list
     (void)array_push(list, task);
 }
 
+/* `to_s` is 0 for no end. Warns if the window lies beyond the trace. */
+static time_window window_of(const etl_trace *trace, double from_s, double to_s, warnings *w) {
+    to_s = to_s > 0 ? to_s : INFINITY;
+    if (from_s > 0 && from_s >= trace->duration_s)
+        warnings_add(w, "no_match", "--from %g is past the end of the trace, which lasts %.3f s", from_s,
+                     trace->duration_s);
+    return (time_window){.from_ticks = from_s > 0 ? etl_trace_ticks(trace, from_s) : INT64_MIN,
+                         .to_ticks = isinf(to_s) ? INT64_MAX : etl_trace_ticks(trace, to_s),
+                         .from_s = fmin(from_s, trace->duration_s),
+                         .to_s = fmin(to_s, trace->duration_s)};
+}
+
 /* The pass fills a result of its own, which can be thrown away if the pass has to start again. */
 static etwperf_error *start_pass(analysis_task *task, etl_trace *trace, model *m) {
     result *of_pass = result_create(task->query.kind->name);
@@ -151,7 +163,8 @@ static etwperf_error *read_inputs(input_set *inputs, const task_list *tasks) {
         if (run.trace)
             run.trace->threads = threads;
         error = error ? error : read_run(&run, tasks);
-        inputs_close_run(inputs, &run);
+        if (run.trace != inputs->trace)
+            etl_trace_close(run.trace);
     }
     return error;
 }

@@ -31,13 +31,9 @@ bool selection_pattern_matches(const char *pattern, const char *name, uint64_t p
     return text_matches_glob(stem, pattern);
 }
 
-static bool matches(const process *p, const char *pattern) {
-    return selection_pattern_matches(pattern, p->name, p->pid);
-}
-
 bool selection_matches(const process *p, text_list patterns) {
     for (size_t i = 0; i < patterns.count; i++)
-        if (matches(p, patterns.items[i]))
+        if (selection_pattern_matches(patterns.items[i], p->name, p->pid))
             return true;
     return !patterns.count;
 }
@@ -91,7 +87,7 @@ void selection_warn(const selection *s, warnings *w) {
     for (size_t i = 0; i < s->patterns.count; i++) {
         bool is_matched = false;
         for (size_t index = 0; !is_matched && index < s->ids->processes.count; index++)
-            is_matched = matches(s->ids->processes.items[index], s->patterns.items[i]);
+            is_matched = selection_matches(s->ids->processes.items[index], (text_list){&s->patterns.items[i], 1});
         if (!is_matched)
             text_join(&unmatched, "', '", s->patterns.items[i]);
     }

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const identities *ids;
     text_list patterns;
-    process_choice *choices; /* By process index. */
+    process_choice *choices; /* A process's index is its place here. */
     bool has_admitted;
 } selection;
 

@@ -24,8 +24,3 @@ table *sources_add_table(analysis_task *task, unsigned flags) {
     table_sort(t, 1, false);
     return t;
 }
-
-void sources_add_counters(const analysis_task *task, table *t, size_t counter_count) {
-    for (size_t slot = 0; slot < counter_count; slot++)
-        TABLE_APPEND(t, cell_text(model_counter_name(task->model, slot)), cell_null(), cell_text("counted"));
-}

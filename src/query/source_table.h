@@ -4,9 +4,7 @@
 
 #include "query/analysis.h"
 
-/* A row for each source and interval. Returns the table, for sources_add_counters(). */
+/* Gives it a row for each sampled source and interval. The caller may append those that were counted. */
 table *sources_add_table(analysis_task *task, unsigned flags);
-
-void sources_add_counters(const analysis_task *task, table *t, size_t counter_count);
 
 #endif

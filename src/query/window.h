@@ -11,9 +11,6 @@ typedef struct {
     double to_s;
 } time_window;
 
-/* `to_s` is 0 for no end. Warns if the window lies beyond the trace. */
-time_window window_of(const etl_trace *trace, double from_s, double to_s, warnings *w);
-
 static inline bool window_holds(const time_window *window, int64_t ticks) {
     return ticks >= window->from_ticks && ticks < window->to_ticks;
 }

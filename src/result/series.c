@@ -1,5 +1,6 @@
 #include "result/series.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 #include <float.h>
@@ -158,22 +159,18 @@ void series_track_close_step(series_track *track, series_axis *axis) {
     track->open_sum = 0;
 }
 
-/* So that three steps of 0.1 s end at 0.3. */
-static double to_nanosecond(double seconds) {
-    return round(seconds * 1e9) / 1e9;
-}
-
+/* Times are rounded so that three steps of 0.1 s end at 0.3. */
 void series_axis_finish_regular(series_axis *axis, double start_s, double end_s) {
     double width_s = ldexp(axis->step_s, (int)axis->doublings);
     size_t count = (size_t)(axis->last_step >> axis->doublings) + 1;
     if (!array_extend_to(&axis->buckets, count))
         return;
     for (size_t i = 0; i < count; i++) {
-        double from_s = to_nanosecond(start_s + (double)i * width_s);
-        double to_s = to_nanosecond(start_s + (double)(i + 1) * width_s);
+        double from_s = number_to_nanoseconds(start_s + (double)i * width_s);
+        double to_s = number_to_nanoseconds(start_s + (double)(i + 1) * width_s);
         if (end_s > from_s && end_s < to_s)
             to_s = end_s;
-        axis->buckets.items[i] = (series_bucket){from_s, to_s, to_nanosecond(to_s - from_s), 1};
+        axis->buckets.items[i] = (series_bucket){from_s, to_s, number_to_nanoseconds(to_s - from_s), 1};
     }
 }
 
@@ -203,7 +200,8 @@ static bool starts_in_last_step(const series_axis *axis, double start_s) {
 }
 
 void series_axis_add_round(series_axis *axis, double start_s, double end_s) {
-    series_bucket added = {to_nanosecond(start_s), to_nanosecond(end_s), to_nanosecond(end_s - start_s), 1};
+    series_bucket added = {number_to_nanoseconds(start_s), number_to_nanoseconds(end_s),
+                           number_to_nanoseconds(end_s - start_s), 1};
     if (axis->buckets.count && !starts_in_last_step(axis, added.start_s))
         axis->last_step++;
     axis->last_start_s = added.start_s;
@@ -219,10 +217,6 @@ void series_track_put(series_track *track, series_axis *axis, double amount, dou
     add_point(track, axis, axis->last_step, amount, peak);
 }
 
-static series_point scaled_point(series_point point, double factor) {
-    return (series_point){point.bucket, as_peak(point.peak * factor), point.value * factor};
-}
-
 void series_track_merge(series_track *to, series_track *from, double factor, series_axis *axis) {
     series_track_catch_up(to, axis);
     series_track_catch_up(from, axis);
@@ -233,7 +227,8 @@ void series_track_merge(series_track *to, series_track *from, double factor, ser
         return;
     size_t kept = 0;
     for (size_t i = 0; i < from->points.count; i++) {
-        series_point point = scaled_point(from->points.items[i], factor);
+        series_point point = from->points.items[i];
+        point = (series_point){point.bucket, as_peak(point.peak * factor), point.value * factor};
         while (kept < to->points.count && to->points.items[kept].bucket < point.bucket)
             sum.points.items[sum.points.count++] = to->points.items[kept++];
         if (kept < to->points.count && to->points.items[kept].bucket == point.bucket) {

@@ -11,23 +11,24 @@
 typedef struct {
     double start_s;
     double end_s;
-    double measured_s; /* What rates divide by: less than its width if it holds pauses. */
-    uint32_t rounds;   /* How many were joined in it. 1 on a regular axis. */
+    double measured_s; /* Rates divide by this. It is less than the width if there were pauses. */
+    uint32_t rounds;   /* This many were joined in it. On a regular axis it is 1. */
 } series_bucket;
 
 typedef enum {
-    AXIS_REGULAR, /* No gaps, and a count without a point is 0. */
+    AXIS_REGULAR, /* It has no gaps, and a count without a point is 0. */
     AXIS_ROUNDS,  /* Nothing was measured between buckets, or where a series has no point. */
-    AXIS_UNTIMED, /* Rounds of unknown length: each stands as one second, and has no rate. */
+    AXIS_UNTIMED, /* The rounds' length is unknown, so each stands as one second and has no rate. */
 } axis_kind;
 
 typedef struct {
     const char *trace;  /* The file's name if there are several runs, else NULL. */
     const char *origin; /* "kernel", "wperf", "app", "driver" or "etwperf". */
     axis_kind kind;
-    double step_s;      /* The width before any doubling. Of rounds: those that start within it are joined; may be 0. */
+    /* This is the width before any doubling. Rounds that start within one step are joined, unless it is 0. */
+    double step_s;
     unsigned doublings; /* Above 0, detail was thinned. */
-    size_t max_buckets; /* At least 2. */
+    size_t max_buckets; /* It is at least 2. */
     ARRAY(series_bucket) buckets;
     uint64_t last_step;
     double last_start_s;
@@ -35,17 +36,17 @@ typedef struct {
 
 typedef struct {
     uint32_t bucket;
-    /* Of a count, the highest rate per second in any step or round. Where series were added up, the true one may be
-     * higher. Of a metric, the highest value known. */
+    /* A count's peak is its highest rate per second in any step or round. Where series were added up, the true one may
+     * be higher. A metric's peak is its highest known value. */
     float peak;
     double value; /* A count's sum. A metric's value, or NAN. */
 } series_point;
 
 /* Zero it to start. */
 typedef struct {
-    ARRAY(series_point) points; /* By rising bucket. */
-    unsigned doublings;         /* The axis's, once it is finished. */
-    uint64_t open_step;         /* What is not yet in a point. */
+    ARRAY(series_point) points; /* They are in order of bucket. */
+    unsigned doublings;         /* This equals the axis's once the track has caught up. */
+    uint64_t open_step;         /* These two hold what is not yet in a point. */
     double open_sum;
 } series_track;
 
@@ -76,21 +77,21 @@ typedef struct etwperf_series {
     const series_axis *axis;
     const series_owner *owner;
     const char *name;
-    const char *unit;     /* Of a count, "events" or "s". NULL if unknown. */
+    const char *unit;     /* A count has "events" or "s". NULL if unknown. */
     const char *note;     /* WindowsPerf's note on the group that it was counted in, or NULL. */
     const char *section;  /* The heading that it stands under in the view asked for. */
     uint32_t event_index; /* UINT32_MAX if there is none. */
     series_kind kind;
-    series_track values; /* Counts are as counted. */
+    series_track values; /* Counts are not scaled here. */
     cell total;
 
-    /* Of a multiplexed count; otherwise empty and null. Coverage is `ticks_on` over `ticks`. */
+    /* Only a multiplexed count has these. Coverage is `ticks_on` over `ticks`. */
     series_track scaled;
     series_track ticks_on;
     series_track ticks;
     cell scaled_total;
 
-    /* Of a metric, in a set that keeps operands. NULL if it is not known how to recompute it. */
+    /* A metric has these if the set keeps operands. The formula is NULL if it is not known. */
     const char *formula;
     series_operand *operands;
     size_t operand_count;
@@ -105,7 +106,7 @@ typedef struct {
     ARRAY(series *) repeats;
     bool is_shown;          /* Text shows it, in place of its tables. */
     bool keeps_notes_apart; /* An event has a series for each of its notes. */
-    size_t owners_left_out; /* By --top. */
+    size_t owners_left_out; /* --top has cut off this many. */
     arena memory;
     ARRAY(arena) taken_memory;
 } series_set;
@@ -159,7 +160,7 @@ void series_track_put(series_track *track, series_axis *axis, double amount, dou
 /* Brings the track to the axis's present width. */
 void series_track_catch_up(series_track *track, const series_axis *axis);
 
-/* For finished axes. */
+/* The rest is for finished axes. */
 
 /* Adds `from`, times `factor`, to `to`. Both catch up. */
 void series_track_merge(series_track *to, series_track *from, double factor, series_axis *axis);

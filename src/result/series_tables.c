@@ -42,20 +42,23 @@ static const column_spec fixed_columns[] = {
     [SHOW_UNIT] = {"unit", FACT_TEXT},
 };
 
-/* It lives in the table's memory. */
-typedef struct {
-    const series_set *set;
-    table *table;
-    column_role *roles;
-    size_t *first_rows;     /* Of each series in the long table, of each axis in the wide one; then the row count. */
-    const series **by_axis; /* Of the wide table: the series of each axis and column. */
-} series_source;
-
-/* Which columns have anything to show. */
+/* These say which columns have anything to show. */
 typedef struct {
     bool traces, untimed, joined, pauses, notes, indexes, scaled;
     size_t labels;
 } set_traits;
+
+/* It lives in the table's memory. */
+typedef struct {
+    const series_set *set;
+    set_traits traits;
+    table *table;
+    column_role *roles;
+    /* Each series starts at one of these rows in the long table, and each axis in the wide one. The row count follows.
+     */
+    size_t *first_rows;
+    const series **by_axis; /* The wide table has the series of each axis and column here. */
+} series_source;
 
 static set_traits traits_of(const series_set *set) {
     set_traits traits = {0};
@@ -160,14 +163,15 @@ cell series_cell_named(const series *s, size_t bucket, const char *column_name) 
     return series_owner_label(s->owner, column_name);
 }
 
-/* `more_columns` is an upper bound on those beside the fixed ones. NULL when out of memory. */
+/* `more_columns` is an upper bound on those beside the fixed ones and the labels. NULL when out of memory. */
 static series_source *start_source(table *t, const series_set *set, size_t more_columns) {
+    set_traits traits = traits_of(set);
     series_source *source = arena_alloc(&t->memory, sizeof *source);
-    column_role *roles = arena_alloc_array(&t->memory, SHOW_UNIT + 1 + more_columns, sizeof *roles);
+    column_role *roles = arena_alloc_array(&t->memory, SHOW_UNIT + 1 + traits.labels + more_columns, sizeof *roles);
     size_t *first_rows = arena_alloc_array(&t->memory, set->list.count + set->axes.count + 1, sizeof *first_rows);
     if (!source || !roles || !first_rows)
         return NULL;
-    *source = (series_source){set, t, roles, first_rows, NULL};
+    *source = (series_source){set, traits, t, roles, first_rows, NULL};
     return source;
 }
 
@@ -182,20 +186,16 @@ static void add_fixed(series_source *source, bool is_needed, column_role role) {
     add_column(source, is_needed, role, &fixed_columns[role]);
 }
 
-static void add_time_columns(series_source *source, const set_traits *traits) {
+static void add_time_columns(series_source *source) {
     add_fixed(source, true, SHOW_START);
     add_fixed(source, true, SHOW_END);
-    add_fixed(source, traits->pauses, SHOW_MEASURED);
-    add_fixed(source, traits->untimed, SHOW_ROUND);
+    add_fixed(source, source->traits.pauses, SHOW_MEASURED);
+    add_fixed(source, source->traits.untimed, SHOW_ROUND);
 }
 
-static void add_run_columns(series_source *source, const set_traits *traits, bool with_origin) {
-    add_fixed(source, traits->traces, SHOW_TRACE);
+static void add_owner_columns(series_source *source, bool with_origin) {
+    add_fixed(source, source->traits.traces, SHOW_TRACE);
     add_fixed(source, with_origin, SHOW_ORIGIN);
-}
-
-static void add_owner_columns(series_source *source, const set_traits *traits, bool with_origin) {
-    add_run_columns(source, traits, with_origin);
     for (size_t i = 0; i < source->set->list.count; i++) {
         const series_owner *owner = source->set->list.items[i]->owner;
         for (const series_label *label = owner->labels; label < owner->labels + owner->label_count; label++)
@@ -204,16 +204,16 @@ static void add_owner_columns(series_source *source, const set_traits *traits, b
     }
 }
 
-static void add_value_columns(series_source *source, const set_traits *traits, bool is_totals) {
+static void add_value_columns(series_source *source, bool is_totals) {
     add_fixed(source, true, SHOW_NAME);
     add_fixed(source, true, SHOW_KIND);
     add_fixed(source, true, SHOW_VALUE);
     add_fixed(source, true, SHOW_UNIT);
-    add_fixed(source, traits->scaled || is_totals, SHOW_SCALED);
-    add_fixed(source, traits->scaled, SHOW_COVERAGE);
-    add_fixed(source, traits->joined && !is_totals, SHOW_PEAK);
-    add_fixed(source, traits->notes, SHOW_NOTE);
-    add_fixed(source, traits->indexes && is_totals, SHOW_INDEX);
+    add_fixed(source, source->traits.scaled || is_totals, SHOW_SCALED);
+    add_fixed(source, source->traits.scaled, SHOW_COVERAGE);
+    add_fixed(source, source->traits.joined && !is_totals, SHOW_PEAK);
+    add_fixed(source, source->traits.notes, SHOW_NOTE);
+    add_fixed(source, source->traits.indexes && is_totals, SHOW_INDEX);
 }
 
 /* The last of `count` parts that starts at or before the row. */
@@ -238,25 +238,23 @@ static cell long_cell(const void *context, size_t row, size_t column_index) {
 }
 
 void series_fill_long(table *t, const series_set *set) {
-    set_traits traits = traits_of(set);
-    series_source *source = start_source(t, set, traits.labels);
+    series_source *source = start_source(t, set, 0);
     if (!source)
         return;
-    add_time_columns(source, &traits);
-    add_owner_columns(source, &traits, true);
-    add_value_columns(source, &traits, false);
+    add_time_columns(source);
+    add_owner_columns(source, true);
+    add_value_columns(source, false);
     for (size_t i = 0; i < set->list.count; i++)
         source->first_rows[i + 1] = source->first_rows[i] + set->list.items[i]->values.points.count;
     table_compute_cells(t, source->first_rows[set->list.count], long_cell, source);
 }
 
 void series_fill_totals(table *t, const series_set *set) {
-    set_traits traits = traits_of(set);
-    series_source *source = start_source(t, set, traits.labels);
+    series_source *source = start_source(t, set, 0);
     if (!source)
         return;
-    add_owner_columns(source, &traits, true);
-    add_value_columns(source, &traits, true);
+    add_owner_columns(source, true);
+    add_value_columns(source, true);
     for (size_t i = 0; i < set->list.count; i++) {
         size_t row = table_add_row(t);
         for (size_t c = 0; c < t->columns.count; c++)
@@ -317,12 +315,12 @@ static cell wide_cell(const void *context, size_t row, size_t column_index) {
 }
 
 void series_fill_wide(table *t, const series_set *set) {
-    set_traits traits = traits_of(set);
     series_source *source = start_source(t, set, COUNT_OF(series_parts) * set->list.count);
     if (!source)
         return;
-    add_time_columns(source, &traits);
-    add_run_columns(source, &traits, true);
+    add_time_columns(source);
+    add_fixed(source, source->traits.traces, SHOW_TRACE);
+    add_fixed(source, true, SHOW_ORIGIN);
     dict known = {.value_size = sizeof(size_t)};
     for (size_t i = 0; i < set->list.count; i++)
         for (size_t part = 0; part < parts_of(set->list.items[i]); part++)
@@ -352,11 +350,10 @@ static bool has_several_origins(const series_set *set) {
 }
 
 void series_fill_by_owner(table *t, const series_set *set) {
-    set_traits traits = traits_of(set);
-    series_source *source = start_source(t, set, traits.labels + COUNT_OF(series_parts) * set->list.count);
+    series_source *source = start_source(t, set, COUNT_OF(series_parts) * set->list.count);
     if (!source)
         return;
-    add_owner_columns(source, &traits, has_several_origins(set));
+    add_owner_columns(source, has_several_origins(set));
     size_t key_count = t->columns.count;
     dict known = {.value_size = sizeof(size_t)};
     dict rows = {0};

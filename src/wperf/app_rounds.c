@@ -9,7 +9,7 @@
 /* The app never pauses this long while it logs a round, and no round is shorter. */
 static const double shortest_round_s = 0.09;
 
-/* `next_end_s` is NAN for the last. */
+/* `next_end_s` is NAN for the last round. */
 static void release_round(app_rounds *a, double next_end_s) {
     double start_s = driver_rounds_start_of(a->driver, a->end_s);
     a->rounds_with_driver += !isnan(start_s);
@@ -50,7 +50,7 @@ void app_rounds_add(app_rounds *a, double time_s, const app_reading *reading) {
         release_round(a, time_s);
     if (!a->round.counts.count) {
         a->end_s = fmax(time_s, a->previous_end_s);
-        driver_rounds_end_app_round(a->driver, a->end_s);
+        a->driver->app_round_end_s = a->end_s;
     }
     a->last_event_s = time_s;
     wperf_count count = {{dict_intern(a->strings, "core"), reading->core},

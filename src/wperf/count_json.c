@@ -1,5 +1,4 @@
-#include "wperf/count_json.h"
-
+/* A single count, as `wperf stat --json` writes it and a timeline repeats it. */
 #include "base/number.h"
 #include "base/text.h"
 #include "events/arm_events.h"

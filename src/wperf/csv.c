@@ -36,7 +36,7 @@ static char *cut_cell(char *at, char delimiter, const char **cell) {
 }
 
 /* Reads up to a line that has something in it. At the end there are no cells. */
-static etwperf_error *next_cells(wperf_csv *csv, bool *ends_in_delimiter) {
+static etwperf_error *next_cells(wperf_csv *csv) {
     csv->cells.count = 0;
     while (!csv->cells.count) {
         csv->line_number = csv->text->position.line;
@@ -50,9 +50,9 @@ static etwperf_error *next_cells(wperf_csv *csv, bool *ends_in_delimiter) {
             if (!array_push(&csv->cells, cell))
                 return error_no_memory();
         }
-        *ends_in_delimiter = false;
+        csv->line_ends_in_delimiter = false;
         for (; csv->cells.count && !*csv->cells.items[csv->cells.count - 1]; csv->cells.count--)
-            *ends_in_delimiter = true;
+            csv->line_ends_in_delimiter = true;
     }
     return NULL;
 }
@@ -101,8 +101,7 @@ static etwperf_error *read_interval(wperf_csv *csv, size_t at) {
 static etwperf_error *read_settings(wperf_csv *csv) {
     csv->interval_s = NAN;
     for (;;) {
-        bool ends_in_delimiter;
-        etwperf_error *error = next_cells(csv, &ends_in_delimiter);
+        etwperf_error *error = next_cells(csv);
         size_t first = first_filled(csv);
         wperf_owner owner;
         if (error || !csv->cells.count || parse_owner(csv, cell_at(csv, first), &owner))
@@ -116,9 +115,9 @@ static etwperf_error *read_settings(wperf_csv *csv) {
     }
 }
 
-static etwperf_error *read_owners(wperf_csv *csv) {
+static void read_owners(wperf_csv *csv) {
     if (!array_extend_to(&csv->columns, csv->cells.count))
-        return error_no_memory();
+        return;
     for (size_t i = 0; i < csv->cells.count; i++) {
         csv_column *column = &csv->columns.items[i];
         if (parse_owner(csv, cell_at(csv, i), &column->owner)) {
@@ -130,7 +129,6 @@ static etwperf_error *read_owners(wperf_csv *csv) {
                          cell_at(csv, i));
         }
     }
-    return NULL;
 }
 
 static etwperf_error *name_column(wperf_csv *csv, size_t index, size_t position_in_owner) {
@@ -161,11 +159,10 @@ static etwperf_error *name_column(wperf_csv *csv, size_t index, size_t position_
 }
 
 static etwperf_error *read_names(wperf_csv *csv) {
-    bool ends_in_delimiter;
-    etwperf_error *error = next_cells(csv, &ends_in_delimiter);
+    etwperf_error *error = next_cells(csv);
     if (!error && !csv->cells.count)
         error = error_new(ETWPERF_ERROR_INPUT, "the file ends before the events' names");
-    if (!error && !array_extend_to(&csv->columns, csv->cells.count))
+    if (!error && (memory_failed() || !array_extend_to(&csv->columns, csv->cells.count)))
         error = error_no_memory();
     for (size_t i = 0, position = 0; i < csv->columns.count && !error; i++) {
         if (i && !wperf_owner_equal(csv->columns.items[i].owner, csv->columns.items[i - 1].owner))
@@ -180,10 +177,10 @@ etwperf_error *wperf_csv_read_head(wperf_csv *csv) {
     if (csv->delimiter == ',')
         csv->decimal_mark = '.';
     etwperf_error *error = read_settings(csv);
-    if (!error && csv->cells.count)
-        error = read_owners(csv);
-    if (!error && csv->cells.count)
+    if (!error && csv->cells.count) {
+        read_owners(csv);
         error = read_names(csv);
+    }
     return error_wrap(error, "line %" PRIu64, csv->line_number);
 }
 
@@ -232,19 +229,19 @@ static etwperf_error *read_cell(wperf_csv *csv, const csv_column *column, const 
 }
 
 etwperf_error *wperf_csv_read_round(wperf_csv *csv, wperf_round *round, bool *more) {
-    bool ends_in_delimiter = false;
-    etwperf_error *error = next_cells(csv, &ends_in_delimiter);
+    etwperf_error *error = next_cells(csv);
     *more = csv->cells.count > 0;
     if (error || !*more)
         return error_wrap(error, "line %" PRIu64, csv->line_number);
     bool is_short = csv->cells.count < csv->needed_cells;
-    if ((is_short || (csv->rows_end_in_delimiter && !ends_in_delimiter)) && !text_reader_peek(csv->text).size) {
+    if ((is_short || (csv->rows_end_in_delimiter && !csv->line_ends_in_delimiter)) &&
+        !text_reader_peek(csv->text).size) {
         warnings_add(csv->warnings, "truncated", "the file ends within line %" PRIu64 ", so that round is left out",
                      csv->line_number);
         *more = false;
         return NULL;
     }
-    csv->rows_end_in_delimiter = ends_in_delimiter && csv->needed_cells == csv->columns.count;
+    csv->rows_end_in_delimiter = csv->line_ends_in_delimiter && csv->needed_cells == csv->columns.count;
     if (is_short || csv->cells.count > csv->columns.count)
         return error_new(ETWPERF_ERROR_INPUT, "line %" PRIu64 " has %zu cells for %zu columns%s", csv->line_number,
                          csv->cells.count, csv->columns.count,

@@ -22,6 +22,7 @@ typedef struct {
     warnings *warnings;
     char delimiter;
     char decimal_mark;
+    bool line_ends_in_delimiter;
     bool rows_end_in_delimiter;
     double interval_s; /* The pause that was asked for. */
     uint64_t line_number;

@@ -210,10 +210,6 @@ void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *re
     (void)array_push(&d->arriving.readings, *reading);
 }
 
-void driver_rounds_end_app_round(driver_rounds *d, double end_s) {
-    d->app_round_end_s = end_s;
-}
-
 double driver_rounds_start_of(driver_rounds *d, double end_s) {
     double reported_s = end_s + app_slack_s;
     if (d->arriving.readings.count && d->arriving.time_s <= reported_s)

@@ -35,7 +35,7 @@ typedef struct {
     driver_tick held;
     driver_tick arriving;
     wperf_round round;
-    double app_round_end_s;
+    double app_round_end_s; /* The app sets this whenever it reports a round. */
     double last_tick_s;
     double round_start_s;    /* The start of wperf's round, not of the tick. */
     double reported_start_s; /* These two describe the round before the app's last report. */
@@ -47,9 +47,8 @@ typedef struct {
     bool began_before_trace;
 } driver_rounds;
 
-/* Call both in time order. */
+/* Add the readings in time order. */
 void driver_rounds_add(driver_rounds *d, double time_s, const driver_reading *reading);
-void driver_rounds_end_app_round(driver_rounds *d, double end_s);
 
 /* When the round began that the app reported at `end_s`; NAN if the driver did not log it. Ask once later events have
  * come, or at the end. */

@@ -37,7 +37,7 @@ etwperf_error *json_split_enter(json_splitter *s, char bracket) {
 }
 
 /* Like json-c, this lets a comma before the closing bracket pass. */
-static etwperf_error *next_part(json_splitter *s, char closer, bool *more) {
+etwperf_error *json_split_next(json_splitter *s, char closer, bool *more) {
     bool separated = !s->after_value || take(s, ',');
     *more = !take(s, closer);
     s->after_value = !*more;
@@ -46,12 +46,8 @@ static etwperf_error *next_part(json_splitter *s, char closer, bool *more) {
     return NULL;
 }
 
-etwperf_error *json_split_next_item(json_splitter *s, bool *more) {
-    return next_part(s, ']', more);
-}
-
 etwperf_error *json_split_next_key(json_splitter *s, buffer *key, bool *more) {
-    etwperf_error *error = next_part(s, '}', more);
+    etwperf_error *error = json_split_next(s, '}', more);
     if (error || !*more)
         return error;
     if (json_split_peek(s) != '"')
@@ -91,5 +87,4 @@ etwperf_error *json_split_value(json_splitter *s, json_object **out) {
 void json_split_free(json_splitter *s) {
     if (s->tokener)
         json_tokener_free(s->tokener);
-    s->tokener = NULL;
 }

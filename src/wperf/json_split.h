@@ -23,8 +23,8 @@ etwperf_error *json_split_enter(json_splitter *s, char bracket);
 /* Reads a member up to its value. At the end of the object it steps out, and `*more` is false. */
 etwperf_error *json_split_next_key(json_splitter *s, buffer *key, bool *more);
 
-/* Moves to the array's next item. At its end it steps out, and `*more` is false. */
-etwperf_error *json_split_next_item(json_splitter *s, bool *more);
+/* Moves to the next item or member. At `closer` it steps out, and `*more` is false. */
+etwperf_error *json_split_next(json_splitter *s, char closer, bool *more);
 
 /* Parses the value that starts here. The caller releases it with json_object_put(). JSON's null gives NULL. */
 etwperf_error *json_split_value(json_splitter *s, json_object **out);

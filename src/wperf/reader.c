@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "wperf/count_json.h"
 #include "wperf/csv.h"
 #include "wperf/json_field.h"
 #include "wperf/json_split.h"
@@ -20,11 +19,9 @@ struct wperf_reader {
     reader_state state;
     json_object *members; /* The document's members, except "timeline". */
     json_object *single_count;
-    double pause_s;
     uint64_t rounds;
     wperf_round round;
-    wperf_samples samples;
-    bool has_samples;
+    wperf_samples samples; /* Its `program` is NULL unless the file has samples. */
     buffer scratch;
     dict strings;
     warnings *warnings;
@@ -54,7 +51,7 @@ static start_kind find_start(wperf_reader *r, text_position *first_brace) {
 
 /* wperf sleeps in steps of half a second, and drops the rest. */
 static void set_pause(wperf_reader *r, double interval_s) {
-    r->pause_s = interval_s >= 0 && interval_s < 1e9 ? floor(2 * interval_s) / 2 : 0;
+    r->round.pause_s = interval_s >= 0 && interval_s < 1e9 ? floor(2 * interval_s) / 2 : 0;
     if (isnan(interval_s))
         warnings_add(
             r->warnings, "times_estimated",
@@ -99,7 +96,7 @@ static etwperf_error *look_past_timeline(wperf_reader *r) {
     bool more = true;
     while (!error && more) {
         json_object *round = NULL;
-        error = json_split_next_item(&r->json, &more);
+        error = json_split_next(&r->json, ']', &more);
         if (!error && more)
             error = json_split_value(&r->json, &round);
         json_object_put(round);
@@ -145,7 +142,6 @@ static etwperf_error *open_whole_document(wperf_reader *r) {
     if (!sampling)
         return NULL;
     json_object *nested = field_of(sampling, "sampling");
-    r->has_samples = true;
     return wperf_read_samples(nested ? nested : sampling, &r->strings, &r->samples);
 }
 
@@ -175,7 +171,7 @@ static etwperf_error *open_any(wperf_reader *r) {
     if (kind == FOUND_JSON) {
         error = open_json(r);
         /* What looked like the start may have been the inside of a document whose real start is broken. */
-        bool is_foreign = error && error->code == ETWPERF_ERROR_INPUT && r->state == AT_END && !r->has_samples;
+        bool is_foreign = error && error->code == ETWPERF_ERROR_INPUT && r->state == AT_END && !r->samples.program;
         if (!is_foreign || brace.line > 2 || !brace.line)
             return error;
         error_free(error);
@@ -201,16 +197,12 @@ etwperf_error *wperf_reader_open(text_reader text, warnings *w, wperf_reader **o
     r->warnings = r->csv.warnings = w;
     etwperf_error *error = open_any(r);
     text_reader_warn(&r->text, w);
-    if (error) {
-        wperf_reader_close(r);
-        *out = NULL;
-    }
     return error;
 }
 
 static etwperf_error *next_in_timeline(wperf_reader *r, bool *more) {
     json_object *count = NULL;
-    etwperf_error *error = json_split_next_item(&r->json, more);
+    etwperf_error *error = json_split_next(&r->json, ']', more);
     if (!error && !*more) {
         bool again = false;
         error = read_members(r, &again);
@@ -239,7 +231,6 @@ static etwperf_error *next_in_timeline(wperf_reader *r, bool *more) {
 etwperf_error *wperf_reader_next(wperf_reader *r, const wperf_round **out) {
     r->round.counts.count = r->round.metrics.count = 0;
     r->round.length_s = NAN;
-    r->round.pause_s = r->pause_s;
     bool more = r->state != AT_END;
     etwperf_error *error = NULL;
     if (r->state == IN_TIMELINE)
@@ -261,7 +252,7 @@ etwperf_error *wperf_reader_next(wperf_reader *r, const wperf_round **out) {
 }
 
 const wperf_samples *wperf_reader_samples(const wperf_reader *r) {
-    return r->has_samples ? &r->samples : NULL;
+    return r->samples.program ? &r->samples : NULL;
 }
 
 uint64_t wperf_reader_bytes_read(const wperf_reader *r) {

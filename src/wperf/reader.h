@@ -11,7 +11,7 @@
 typedef struct wperf_reader wperf_reader;
 
 /* `text` must be unread, and no pipe. Text that is not WindowsPerf's gives ETWPERF_ERROR_INPUT, and its output without
- * measurements gives ETWPERF_ERROR_NO_DATA. `w` outlives the reader. */
+ * measurements gives ETWPERF_ERROR_NO_DATA. `w` outlives the reader. Close it even after an error. */
 etwperf_error *wperf_reader_open(text_reader text, warnings *w, wperf_reader **out);
 
 /* Borrowed until the next call. NULL at the end. */

@@ -3,9 +3,6 @@
 #define WPERF_SAMPLES_H
 
 #include "base/dict.h"
-#include "base/error.h"
-
-#include <json.h>
 
 typedef struct {
     const char *name;
@@ -29,9 +26,6 @@ typedef struct {
     ARRAY(wperf_sampled_event) events;
     ARRAY(wperf_place) places;
 } wperf_samples;
-
-/* Fills a zeroed `samples` from the object that holds "events", with its text interned in `strings`. */
-etwperf_error *wperf_read_samples(json_object *sampling, dict *strings, wperf_samples *samples);
 
 void wperf_samples_free(wperf_samples *samples);
 

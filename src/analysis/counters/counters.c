@@ -2,7 +2,6 @@
  * have no slices, so for them it gives the totals of their timeline, a row for each core. */
 #include "query/grouping.h"
 #include "query/series/providers.h"
-#include "query/series/wperf_file.h"
 #include "query/slice_tally.h"
 #include "result/metric.h"
 #include "result/series_tables.h"
@@ -12,12 +11,10 @@ typedef struct {
     provider_timeline providers;
 } counters_state;
 
-static bool asks_for_cores(const query *q) {
-    return q->keys.bits & KEY_BIT(KEY_CORE) || q->series.cores.count || q->series.events.count;
-}
-
 static bool reads_slices(const analysis_task *task) {
-    return !asks_for_cores(&task->query) && task->inputs->kind != INPUT_MIXED;
+    const query *q = &task->query;
+    bool asks_for_cores = q->keys.bits & KEY_BIT(KEY_CORE) || q->series.cores.count || q->series.events.count;
+    return !asks_for_cores && task->inputs->kind != INPUT_MIXED;
 }
 
 /* Two buckets give the same totals as any number, in no memory. */

@@ -50,7 +50,7 @@ static etwperf_error *start(analysis_task *task) {
     return model_listen(task->model, &(model_listener){.context = s, .peek = peek});
 }
 
-/* Whom a kernel record is about, which need not be who was running. */
+/* Returns the ids that a kernel record is about, which need not be those of the running thread. */
 static record_ids subject_of(const etl_record *record) {
     uint16_t hook = record->hook;
     sample_payload sample;
@@ -147,7 +147,7 @@ static bool dump_record(analysis_task *task, const etl_record *record) {
     return !memory_failed() && task->query.rows->row(task->query.rows->context, cells);
 }
 
-static etwperf_error *stream_records(analysis_task *task, const etl_filter *filter) {
+static etwperf_error *stream_records(analysis_task *task) {
     dump_state *s = task->state;
     static const column_spec columns[] = {
         {"time_s", FACT_SECONDS, .flags = COLUMN_ID},
@@ -161,6 +161,9 @@ static etwperf_error *stream_records(analysis_task *task, const etl_filter *filt
     };
     table heading = {.name = "records"};
     table_add_columns(&heading, columns, COUNT_OF(columns));
+    etl_filter *filter = etl_filter_create();
+    if (filter)
+        etl_filter_set_all(filter, ETL_TAKE);
     etl_reader *reader = NULL;
     etwperf_error *error = memory_failed() ? error_no_memory() : etl_reader_create(task->trace, filter, &reader);
     if (reader) {
@@ -175,18 +178,14 @@ static etwperf_error *stream_records(analysis_task *task, const etl_filter *filt
         warnings_free(&again);
     }
     etl_reader_destroy(reader);
+    free(filter);
     table_free(&heading);
     return error;
 }
 
 static etwperf_error *finish(analysis_task *task) {
     dump_state *s = task->state;
-    etl_filter *filter = etl_filter_create();
-    if (!filter)
-        return error_no_memory();
-    etl_filter_set_all(filter, ETL_TAKE);
-    etwperf_error *error = stream_records(task, filter);
-    free(filter);
+    etwperf_error *error = stream_records(task);
     warnings *w = &task->result->warnings;
     if (!s->written)
         selection_warn(&task->selection, w);

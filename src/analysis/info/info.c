@@ -1,10 +1,11 @@
 /* What a trace holds, and what can be done with it. */
 #include "analysis/info/inventory.h"
-#include "analysis/info/record_counts.h"
 #include "analysis/registry.h"
 #include "base/filetime.h"
+#include "etl/record_header.h"
 #include "etl/switch_batch.h"
 #include "events/code_metadata.h"
+#include "events/describe/describe.h"
 #include "events/own_reading.h"
 #include "events/windowsperf.h"
 #include "query/source_table.h"
@@ -15,7 +16,19 @@ static const option_spec info_options[] = {
 };
 
 typedef struct {
-    record_counts kinds;
+    uint64_t count;
+    uint64_t bytes;
+    etl_record example; /* Its bytes are a copy. */
+} record_kind;
+
+typedef struct {
+    record_kind *by_hook[0x10000];
+    dict by_description;
+    record_kind *recent[256]; /* It caches the kinds of plain EVENT_HEADER records by event id. */
+    ARRAY(record_kind *) kinds;
+    event_catalog *catalog;
+    buffer key;
+    arena memory;
     time_window window;
     uint64_t compact_switches;
     bool has_pdb_identities;
@@ -36,17 +49,73 @@ static bool lists_images(const analysis_task *task) {
     return ((const info_settings *)task->query.settings)->lists_images;
 }
 
-static void learn(info_state *s, const etl_record *record) {
-    record_counts_learn(&s->kinds, record);
-    s->has_pdb_identities = s->has_pdb_identities || metadata_kind_of(record) == METADATA_IMAGE_PDB;
+static dict_entry *put_description(info_state *s, const etl_record *record) {
+    etl_descriptor d = etl_record_descriptor(record);
+    struct {
+        guid provider;
+        uint16_t id, task;
+        uint8_t opcode, version, kind, is_classic;
+    } key = {d.provider, d.id, d.task, d.opcode, record->version, record->kind, (d.flags & ETL_EVENT_CLASSIC) != 0};
+    /* A TraceLogging event is named by its schema alone. */
+    byte_span schema =
+        d.flags & ETL_EVENT_HAS_ITEMS ? etl_record_item(record, ETL_ITEM_TRACELOGGING_SCHEMA) : (byte_span){0};
+    if (!schema.size)
+        return dict_put(&s->by_description, &key, sizeof key);
+    buffer_truncate(&s->key, 0);
+    buffer_append(&s->key, &key, sizeof key);
+    buffer_append(&s->key, schema.data, schema.size);
+    return s->key.failed ? NULL : dict_put(&s->by_description, s->key.data, s->key.size);
+}
+
+static NEVER_INLINE record_kind *find_kind(info_state *s, const etl_record *record) {
+    record_kind *kind;
+    if (record->hook == HOOK_NONE) {
+        dict_entry *entry = put_description(s, record);
+        kind = entry ? dict_value(entry) : NULL;
+    } else {
+        kind = s->by_hook[record->hook] = arena_alloc(&s->memory, sizeof *kind);
+    }
+    if (kind && kind->example.bytes)
+        return kind;
+    if (kind) {
+        /* Naming needs no payload. */
+        kind->example = *record;
+        kind->example.size = MIN_OF(record->size, record->payload_at + 64);
+        kind->example.bytes = arena_copy(&s->memory, record->bytes, kind->example.size);
+    }
+    return kind && kind->example.bytes && array_push(&s->kinds, kind) ? kind : NULL;
+}
+
+static inline void count_record(info_state *s, const etl_record *record) {
+    /* These bytes hold the provider's GUID, and the descriptor up to its keywords. */
+    enum { IDENTITY_AT = 24, IDENTITY_SIZE = 24 };
+    record_kind *kind = s->by_hook[record->hook];
+    if (!kind && record->kind == ETL_HEADER_EVENT && record->payload_at == ETL_EVENT_HEADER_SIZE) {
+        record_kind **recent = &s->recent[etl_record_event_id(record) & 0xFF];
+        if (!*recent || memcmp((*recent)->example.bytes + IDENTITY_AT, record->bytes + IDENTITY_AT, IDENTITY_SIZE) != 0)
+            *recent = find_kind(s, record);
+        kind = *recent;
+    } else if (!kind) {
+        kind = find_kind(s, record);
+    }
+    if (kind) {
+        kind->count++;
+        kind->bytes += record->size;
+    }
+}
+
+static inline uint64_t count_of(const info_state *s, uint16_t hook) {
+    return s->by_hook[hook] ? s->by_hook[hook]->count : 0;
 }
 
 static NEVER_INLINE void count_any(info_state *s, const etl_record *record) {
-    if (record->hook == HOOK_NONE)
-        learn(s, record);
+    if (record->hook == HOOK_NONE) {
+        error_free(event_catalog_learn(s->catalog, record));
+        s->has_pdb_identities = s->has_pdb_identities || metadata_kind_of(record) == METADATA_IMAGE_PDB;
+    }
     if (!window_holds(&s->window, record->ticks))
         return;
-    record_counts_add(&s->kinds, record);
+    count_record(s, record);
     if (record->hook == HOOK_SWITCH)
         s->counter_count = MAX_OF(s->counter_count, record->counter_count);
     else if (record->hook == HOOK_SWITCH_BATCH)
@@ -56,8 +125,8 @@ static NEVER_INLINE void count_any(info_state *s, const etl_record *record) {
 static bool peek(void *context, const etl_record *record) {
     info_state *s = context;
     /* Samples, stacks and the like only need counting. */
-    if (record->hook > HOOK_SWITCH_BATCH && s->kinds.by_hook[record->hook] && window_holds(&s->window, record->ticks))
-        record_counts_add(&s->kinds, record);
+    if (record->hook > HOOK_SWITCH_BATCH && s->by_hook[record->hook] && window_holds(&s->window, record->ticks))
+        count_record(s, record);
     else
         count_any(s, record);
     return false;
@@ -66,7 +135,8 @@ static bool peek(void *context, const etl_record *record) {
 static etwperf_error *start(analysis_task *task) {
     info_state *s = task->state;
     s->window = task->window;
-    etwperf_error *error = record_counts_init(&s->kinds);
+    s->by_description.value_size = sizeof(record_kind);
+    etwperf_error *error = event_catalog_create(&s->catalog);
     unsigned needs = NEED_KERNEL_PEEKS | (lists_images(task) ? NEED_MODULES : 0);
     return error ? error : model_listen(task->model, &(model_listener){.context = s, .needs = needs, .peek = peek});
 }
@@ -79,22 +149,9 @@ static const char *windows_name(const etl_logfile *header) {
                                                                               : "Windows";
 }
 
-/* Only a text can be unknown. */
+/* The column takes its type from the value. Only texts are ever unknown, so a null is a text. */
 static void add_fact(table *t, const char *name, cell value) {
     table_set(t, 0, TABLE_COLUMN(t, name, .type = value.kind == CELL_NULL ? CELL_TEXT : value.kind), value);
-}
-
-static uint64_t count_samples(const info_state *s) {
-    return record_counts_of_hook(&s->kinds, HOOK_TIMER_SAMPLE) + record_counts_of_hook(&s->kinds, HOOK_COUNTER_SAMPLE);
-}
-
-static uint64_t count_switches(const info_state *s) {
-    return record_counts_of_hook(&s->kinds, HOOK_SWITCH) + s->compact_switches;
-}
-
-static uint64_t count_stacks(const info_state *s) {
-    return record_counts_of_hook(&s->kinds, HOOK_STACK) + record_counts_of_hook(&s->kinds, HOOK_STACK_KERNEL_KEY) +
-           record_counts_of_hook(&s->kinds, HOOK_STACK_USER_KEY);
 }
 
 static void add_trace(analysis_task *task) {
@@ -121,21 +178,51 @@ static void add_trace(analysis_task *task) {
                        : header->clock == ETL_CLOCK_SYSTEM_TIME ? "system time"
                                                                 : "QPC"));
     uint64_t records = 0;
-    for (size_t i = 0; i < s->kinds.kinds.count; i++)
-        records += s->kinds.kinds.items[i]->count;
+    for (size_t i = 0; i < s->kinds.count; i++)
+        records += s->kinds.items[i]->count;
     add_fact(t, "records", cell_count(records));
-    add_fact(t, "samples", cell_count(count_samples(s)));
-    add_fact(t, "switches", cell_count(count_switches(s)));
-    add_fact(t, "ready_events", cell_count(record_counts_of_hook(&s->kinds, HOOK_READY_THREAD)));
-    add_fact(t, "stacks", cell_count(count_stacks(s)));
+    add_fact(t, "samples", cell_count(count_of(s, HOOK_TIMER_SAMPLE) + count_of(s, HOOK_COUNTER_SAMPLE)));
+    add_fact(t, "switches", cell_count(count_of(s, HOOK_SWITCH) + s->compact_switches));
+    add_fact(t, "ready_events", cell_count(count_of(s, HOOK_READY_THREAD)));
+    add_fact(
+        t, "stacks",
+        cell_count(count_of(s, HOOK_STACK) + count_of(s, HOOK_STACK_KERNEL_KEY) + count_of(s, HOOK_STACK_USER_KEY)));
     add_fact(t, "events_lost", cell_count(trace->events_lost));
     add_fact(t, "buffers_lost", cell_count(trace->buffers_lost));
 }
 
+/* Records are named only now, when every description is known. */
+static void add_events(analysis_task *task) {
+    info_state *s = task->state;
+    table *t = result_add_table(task->result, "events", 0);
+    t->title = "Events";
+    size_t provider = TABLE_COLUMN(t, "provider", KEY_TEXT);
+    size_t name = TABLE_COLUMN(t, "name", KEY_TEXT);
+    size_t count = TABLE_COLUMN(t, "count", COST_COUNT, .flags = COLUMN_SHARE);
+    size_t bytes = TABLE_COLUMN(t, "bytes", COST_COUNT, .unit = "bytes", .drop_rank = 1);
+    dict rows = {0};
+    for (size_t i = 0; i < s->kinds.count; i++) {
+        const record_kind *kind = s->kinds.items[i];
+        event_name words = event_name_of(s->catalog, &kind->example);
+        buffer_truncate(&s->key, 0);
+        buffer_printf(&s->key, "%s%c%s", words.provider, 1, words.name);
+        const dict_entry *entry = dict_put(&rows, buffer_text(&s->key), s->key.size);
+        size_t row = entry ? entry->index : 0;
+        if (row == t->row_count) {
+            table_set(t, table_add_row(t), provider, cell_text(words.provider));
+            table_set(t, row, name, cell_text(words.name));
+        }
+        table_add_count(t, row, count, kind->count);
+        table_add_count(t, row, bytes, kind->bytes);
+    }
+    dict_free(&rows);
+    table_sort(t, count, true);
+}
+
 /* WindowsPerf and `stat --etw` log these. */
 static bool has_readings(const info_state *s) {
-    for (size_t i = 0; i < s->kinds.kinds.count; i++) {
-        const etl_record *example = &s->kinds.kinds.items[i]->example;
+    for (size_t i = 0; i < s->kinds.count; i++) {
+        const etl_record *example = &s->kinds.items[i]->example;
         if (is_driver_reading(example) || is_app_reading(example) || is_own_reading(example))
             return true;
     }
@@ -151,7 +238,7 @@ static bool has_content(const info_state *s, uint32_t content) {
     case CONTENT_READINGS:
         return has_readings(s);
     default:
-        return record_counts_of_hook(&s->kinds, (uint16_t)content);
+        return count_of(s, (uint16_t)content);
     }
 }
 
@@ -186,20 +273,25 @@ static void add_abilities(analysis_task *task) {
 static etwperf_error *finish(analysis_task *task) {
     info_state *s = task->state;
     add_trace(task);
-    table *events = result_add_table(task->result, "events", 0);
-    events->title = "Events";
-    record_counts_fill_table(&s->kinds, events);
+    add_events(task);
     inventory_add_processes(task);
     if (lists_images(task))
         inventory_add_images(task);
     selection_warn(&task->selection, &task->result->warnings);
-    sources_add_counters(task, sources_add_table(task, 0), s->counter_count);
+    table *sources = sources_add_table(task, 0);
+    for (size_t slot = 0; slot < s->counter_count; slot++)
+        TABLE_APPEND(sources, cell_text(model_counter_name(task->model, slot)), cell_null(), cell_text("counted"));
     add_abilities(task);
     return NULL;
 }
 
 static void destroy(analysis_task *task) {
-    record_counts_free(&((info_state *)task->state)->kinds);
+    info_state *s = task->state;
+    dict_free(&s->by_description);
+    array_free(&s->kinds);
+    event_catalog_destroy(s->catalog);
+    buffer_free(&s->key);
+    arena_free(&s->memory);
 }
 
 static const report_part report_parts[] = {

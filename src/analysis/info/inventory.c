@@ -1,12 +1,5 @@
 #include "analysis/info/inventory.h"
 
-static table *add_table(analysis_task *task, const char *name, unsigned flags, const column_spec *columns,
-                        size_t count) {
-    table *t = result_add_table(task->result, name, flags);
-    table_add_columns(t, columns, count);
-    return t;
-}
-
 static cell cell_time(const analysis_task *task, int64_t ticks) {
     return ticks == NO_TICKS ? cell_null() : cell_real(etl_trace_seconds(task->trace, ticks));
 }
@@ -38,8 +31,10 @@ void inventory_add_processes(analysis_task *task) {
         {"thread", FACT_TEXT}, {"start_s", FACT_SECONDS}, {"end_s", FACT_SECONDS},
     };
     const identities *ids = model_identities(task->model);
-    table *processes = add_table(task, "processes", 0, process_columns, COUNT_OF(process_columns));
-    table *threads = add_table(task, "threads", TABLE_NOT_IN_TEXT, thread_columns, COUNT_OF(thread_columns));
+    table *processes = result_add_table(task->result, "processes", 0);
+    table *threads = result_add_table(task->result, "threads", TABLE_NOT_IN_TEXT);
+    table_add_columns(processes, process_columns, COUNT_OF(process_columns));
+    table_add_columns(threads, thread_columns, COUNT_OF(thread_columns));
     processes->title = "Processes";
     uint32_t *thread_counts = arena_alloc_array(&processes->memory, ids->processes.count, sizeof *thread_counts);
     for (size_t i = 0; thread_counts && i < ids->threads.count; i++) {
@@ -78,7 +73,8 @@ void inventory_add_images(analysis_task *task) {
         {"pdb_guid", FACT_TEXT, .drop_rank = 4},
         {"pdb_age", FACT_COUNT, .flags = COLUMN_ID, .drop_rank = 4},
     };
-    table *t = add_table(task, "images", 0, columns, COUNT_OF(columns));
+    table *t = result_add_table(task->result, "images", 0);
+    table_add_columns(t, columns, COUNT_OF(columns));
     t->title = "Images";
     code_map *code = model_code(task->model);
     buffer base = {0};

@@ -87,9 +87,7 @@ static etwperf_error *start(analysis_task *task) {
 static void touch(analysis_task *task, code_image *image, bool is_use, uint64_t samples) {
     usage_state *s = task->state;
     const code_module *module = image ? code_map_module(model_code(task->model), image) : NULL;
-    if (!module)
-        return;
-    if (!array_extend_to(&s->modules, module->index + 1u))
+    if (!module || !array_extend_to(&s->modules, module->index + 1u))
         return;
     module_use *use = &s->modules.items[module->index];
     *use = (module_use){module, use->samples + samples, use->is_touched || is_use};

@@ -1,5 +1,5 @@
-/* The kernel's part of a timeline: CPU time, counters, samples and wakeups in buckets of equal width. kernel.c fills it
- * in the pass, and kernel_rows.c names and groups it afterwards. */
+/* The kernel's part of a timeline: CPU time, counters, samples and wakeups in buckets of equal width. timeline.c fills
+ * it in the pass, and kernel_rows.c names and groups it afterwards. */
 #ifndef ANALYSIS_TIMELINE_KERNEL_H
 #define ANALYSIS_TIMELINE_KERNEL_H
 
@@ -31,15 +31,7 @@ typedef struct {
     arena memory;
 } kernel_timeline;
 
-/* Listens to the task's model. `k` is zeroed; free it even after an error. */
-etwperf_error *kernel_timeline_start(kernel_timeline *k, analysis_task *task, timeline_view *view);
-
-/* Closes every track, and lays out the buckets. */
-void kernel_timeline_close(kernel_timeline *k);
-
-/* Does that, and hands everything to the view. */
+/* Hands everything to the view. */
 void kernel_timeline_finish(kernel_timeline *k);
-
-void kernel_timeline_free(kernel_timeline *k);
 
 #endif

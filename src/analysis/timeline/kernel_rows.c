@@ -5,7 +5,7 @@
 
 typedef struct {
     ARRAY(thread_tracks *) threads;
-    size_t row; /* In the table of keys. */
+    size_t row; /* This is its row in the table of keys. */
     double weight;
 } thread_group;
 
@@ -61,7 +61,7 @@ static int busiest_first(const void *a, const void *b) {
     return x->weight != y->weight ? ORDER_OF(y->weight, x->weight) : ORDER_OF(x->row, y->row);
 }
 
-/* Leaves one group without a row for all but the busiest. */
+/* All but the `kept` busiest groups become one, which has no row of keys. */
 static void merge_the_rest(row_builder *b, size_t kept) {
     thread_group *rest = &b->groups.items[kept];
     rest->row = SIZE_MAX;
@@ -132,10 +132,13 @@ static void add_track(row_builder *b, reading_set *set, const thread_group *grou
     set_total(r);
 }
 
-/* False, and nothing is added, if it is to be weighed by an interval that the trace does not give. */
-static bool merge_samples(row_builder *b, reading *r, const thread_group *group, const sample_source *source,
-                          bool by_interval) {
-    for (size_t i = 0; r && i < group->threads.count; i++) {
+/* Returns NULL, and adds nothing, if the samples are to be weighed by an interval that the trace does not give. */
+static reading *add_samples(row_builder *b, reading_set *set, const thread_group *group, const sample_source *source,
+                            const char *name, bool by_interval) {
+    reading *r = add_reading(set, name, "events");
+    if (!r)
+        return NULL;
+    for (size_t i = 0; i < group->threads.count; i++) {
         thread_tracks *of_thread = group->threads.items[i];
         for (uint32_t p = 0; p < of_thread->samples.count; p++) {
             if (!of_thread->samples.items[p].points.count)
@@ -145,35 +148,32 @@ static bool merge_samples(row_builder *b, reading *r, const thread_group *group,
                 continue;
             if (by_interval && !period.interval) {
                 array_free(&r->values.points);
-                return false;
+                set->readings.count--;
+                return NULL;
             }
             series_track_merge(&r->values, &of_thread->samples.items[p], by_interval ? period.interval : 1, b->axis);
         }
     }
-    if (r)
-        set_total(r);
-    return r != NULL;
+    set_total(r);
+    return r;
 }
 
 static void add_source(row_builder *b, reading_set *set, const thread_group *group, const sample_source *source) {
-    merge_samples(b, add_reading(set, arena_printf(&b->memory, "%s.samples", source->name), "events"), group, source,
-                  false);
+    add_samples(b, set, group, source, arena_printf(&b->memory, "%s.samples", source->name), false);
     if (source->id == TIMER_SOURCE_ID)
         return;
-    reading *events = add_reading(set, arena_printf(&b->memory, "%s.events", source->name), "events");
-    if (merge_samples(b, events, group, source, true))
+    reading *events = add_samples(b, set, group, source, arena_printf(&b->memory, "%s.events", source->name), true);
+    if (events)
         events->is_operand_only = true;
-    else if (events)
-        set->readings.count--;
 }
 
 /* Without switches, the timer's samples are all that tells CPU time. */
 static void add_sampled_time(row_builder *b, reading_set *set, const thread_group *group, const sample_source *timer) {
-    reading *time = add_reading(set, "sampled_time_s", "s");
-    if (merge_samples(b, time, group, timer, true))
-        divide(&time->values, TIMER_INTERVALS_PER_S);
-    else if (time)
-        set->readings.count--;
+    reading *time = add_samples(b, set, group, timer, "sampled_time_s", true);
+    if (!time)
+        return;
+    time->unit = "s";
+    divide(&time->values, TIMER_INTERVALS_PER_S);
 }
 
 static void read_group(row_builder *b, const thread_group *group, reading_set *set) {
@@ -212,9 +212,25 @@ static void add_group(row_builder *b, const thread_group *group) {
     reading_set_free(&set);
 }
 
+/* Closes every track, and lays out the buckets. */
+static void close_tracks(kernel_timeline *k) {
+    slice_tally_finish(&k->slices);
+    for (size_t i = 0; i < k->threads.count; i++) {
+        thread_tracks *of_thread = k->threads.items[i];
+        for (size_t t = 0; t < COUNT_OF(of_thread->tracks); t++)
+            series_track_close_step(&of_thread->tracks[t], &k->axis);
+        for (size_t t = 0; t < of_thread->samples.count; t++)
+            series_track_close_step(&of_thread->samples.items[t], &k->axis);
+    }
+    const time_window *window = &k->task->window;
+    int64_t latest_ticks = MAX_OF(k->latest_sample_ticks, MIN_OF(k->slices.latest_ticks, window->to_ticks));
+    series_axis_finish_regular(&k->axis, window->from_s,
+                               fmax(window->to_s, etl_trace_seconds(k->task->trace, latest_ticks)));
+}
+
 void kernel_timeline_finish(kernel_timeline *k) {
-    kernel_timeline_close(k);
-    row_builder b = {.k = k, .axis = view_add_axis(k->view, "kernel", AXIS_REGULAR, 0)};
+    close_tracks(k);
+    row_builder b = {.k = k, .axis = series_set_add_axis(k->view->set, "kernel", AXIS_REGULAR, 0, 0)};
     if (!b.axis)
         return;
     *b.axis = k->axis;

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "cli/console.h"
-#include "cli/each/pool.h"
 #include "os/thread.h"
 #include "query/runner.h"
 

@@ -1,5 +1,5 @@
 /* Finding the traces in folders. */
-#include "cli/each/pool.h"
+#include "cli/each/each.h"
 #include "os/file.h"
 #include "os/folder.h"
 

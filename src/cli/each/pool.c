@@ -1,4 +1,4 @@
-#include "cli/each/pool.h"
+#include "cli/each/each.h"
 
 #include "os/folder.h"
 #include "os/thread.h"

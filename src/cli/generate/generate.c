@@ -1,6 +1,5 @@
 #include "cli/console.h"
 #include "cli/generate/generators.h"
-#include "cli/help.h"
 
 static const struct {
     const char *name;

@@ -1,5 +1,4 @@
 #include "cli/generate/generators.h"
-#include "cli/help.h"
 
 static const char opening[] = //
     ".TH ETWPERF 1 \"\" \"etwperf " ETWPERF_VERSION "\" \"User Commands\"\n"
@@ -52,17 +51,9 @@ static void append_item(buffer *out, buffer *tag, const char *text) {
 
 static void append_option(buffer *out, const command *c, const option_spec *option) {
     buffer tag = {0};
-    if (option->letter)
-        buffer_printf(&tag, "-%c, ", option->letter);
-    buffer_printf(&tag, "--%s", option->name);
-    if (option->value_name)
-        buffer_printf(&tag, " %s", option->value_name);
-    buffer choices = {0};
     buffer meaning = {0};
-    help_append_choices(&choices, c, option);
-    buffer_printf(&meaning, "%s%s%s", option->help, choices.size ? ": " : "", buffer_text(&choices));
+    help_describe_option(c, option, &tag, &meaning);
     append_item(out, &tag, buffer_text(&meaning));
-    buffer_free(&choices);
     buffer_free(&meaning);
 }
 

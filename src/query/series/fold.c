@@ -90,7 +90,7 @@ static void add_reading(timeline_view *view, series_axis *axis, const series_own
         add_to_total(&s->scaled_total, r->scaled_total);
 }
 
-/* "" unless all its operands have the same. */
+/* Returns the note that all operands share, or "" if they differ. */
 static const char *note_of(const reading_set *set, const metric_binding *binding) {
     const char *note = "";
     for (size_t i = 0; binding && i < expression_names(binding->expression).count; i++) {

@@ -6,7 +6,7 @@ typedef struct {
     size_t axis;
     double weight; /* The highest comes first. NAN goes last. */
     size_t first_seen;
-    size_t rank; /* Among all. */
+    size_t rank; /* This is its place among the owners of all axes. */
     bool is_kept;
 } owner_place;
 
@@ -105,8 +105,7 @@ static bool weigh_by(ordering *o, const char *sort) {
 }
 
 static void rank_owners(ordering *o, size_t top) {
-    if (o->ranked.count > 1)
-        qsort((void *)o->ranked.items, o->ranked.count, sizeof(void *), compare_owners);
+    qsort((void *)o->ranked.items, o->ranked.count, sizeof(void *), compare_owners);
     for (size_t i = 0, in_axis = 0; i < o->ranked.count; i++, in_axis++) {
         owner_place *owner = o->ranked.items[i];
         in_axis = i && owner->axis == o->ranked.items[i - 1]->axis ? in_axis : 0;

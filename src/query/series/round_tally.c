@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "base/number.h"
 
-/* Arm cores have six programmable counters beside the cycle counter, but for the newest. */
+/* Arm cores have six programmable counters beside the cycle counter. Only the newest have more. */
 enum { USUAL_COUNTERS = 7 };
 
 /* An owner has a set for each list of events that it has counted: a trace can hold several runs of wperf. */
@@ -12,7 +12,7 @@ typedef struct {
     ARRAY(reading_set *) sets;
     reading_set *current;
     uint64_t current_round;
-    size_t first_count; /* Its place in that round. */
+    size_t first_count; /* Its counts start at this index in that round. */
 } owner_state;
 
 static owner_state *state_of(round_tally *t, wperf_owner owner) {
@@ -24,7 +24,7 @@ static owner_state *state_of(round_tally *t, wperf_owner owner) {
     return state;
 }
 
-/* Whether these strings were put before. */
+/* Remembers this pair of strings, and says whether it was there already. */
 static bool is_seen(dict *seen, const char *name, const char *note) {
     const char *key[] = {name, note};
     size_t count = dict_count(seen);
@@ -154,20 +154,22 @@ static void add_stored(round_tally *t, const wperf_round *round, const wperf_met
     t->has_stored_metrics = true;
 }
 
-void round_tally_add(round_tally *t, const wperf_round *round, double start_s) {
+void round_tally_add(void *tally, const wperf_round *round, double start_s) {
+    round_tally *t = tally;
     bool is_timed = !isnan(round->length_s);
     double length_s = is_timed ? round->length_s : 1;
     t->rounds++;
     t->rounds_with_data += round->counts.count || round->metrics.count;
     /* Counts cannot be cut, so a round is in or out by its middle. */
-    if (!view_holds_time(t->view, start_s + length_s / 2))
+    const query *q = t->view->query;
+    double middle_s = start_s + length_s / 2;
+    if ((q->from_s > 0 && middle_s < q->from_s) || (q->to_s > 0 && middle_s >= q->to_s))
         return;
     if (!t->axis)
-        t->axis =
-            view_add_axis(t->view, t->origin, is_timed ? AXIS_ROUNDS : AXIS_UNTIMED, t->view->query->series.interval_s);
-    if (!t->axis)
-        return;
-    series_axis_add_round(t->axis, start_s, start_s + length_s);
+        t->axis = series_set_add_axis(t->view->set, t->origin, is_timed ? AXIS_ROUNDS : AXIS_UNTIMED,
+                                      q->series.interval_s, t->view->max_buckets);
+    if (t->axis)
+        series_axis_add_round(t->axis, start_s, start_s + length_s);
     if (memory_failed())
         return;
     const wperf_count *counts = round->counts.items;
@@ -180,14 +182,6 @@ void round_tally_add(round_tally *t, const wperf_round *round, double start_s) {
     for (size_t i = 0; i < round->metrics.count; i++)
         if (view_wants_pmu(t->view, round->metrics.items[i].owner))
             add_stored(t, round, &round->metrics.items[i]);
-}
-
-static void take_round(void *context, const wperf_round *round, double start_s) {
-    round_tally_add(context, round, start_s);
-}
-
-wperf_round_sink round_tally_sink(round_tally *t) {
-    return (wperf_round_sink){take_round, t};
 }
 
 static void warn_of_disagreement(round_tally *t, const reading_set *set) {

@@ -25,10 +25,9 @@ typedef struct {
     bool is_multiplexed;
 } round_tally;
 
-/* A round without a length takes one second of an untimed axis; then all must be so. */
-void round_tally_add(round_tally *tally, const wperf_round *round, double start_s);
-
-wperf_round_sink round_tally_sink(round_tally *tally);
+/* This can serve as a wperf_round_sink. A round without a length takes one second of an untimed axis, and then no
+ * other round may have a length. */
+void round_tally_add(void *tally, const wperf_round *round, double start_s);
 
 /* Hands everything to the view. */
 void round_tally_finish(round_tally *tally);

@@ -8,6 +8,8 @@
 /* Keeps a bucket's number within 32 bits, and a wrong time from costing gigabytes. */
 enum { MAX_BUCKETS = 1 << 22 };
 
+enum { MAX_NAMES_SHOWN = 24 };
+
 static etwperf_error *parse_cores(timeline_view *view, text_list items) {
     for (size_t i = 0; i < items.count; i++) {
         text_list ends = text_split(&view->book.memory, items.items[i], '-');
@@ -52,10 +54,6 @@ bool view_wants_pmu(timeline_view *view, wperf_owner owner) {
     return !view->cores.count || (text_equal(owner.pmu, "core") && view_wants_core(view, owner.number));
 }
 
-series_axis *view_add_axis(timeline_view *view, const char *origin, axis_kind kind, double step_s) {
-    return series_set_add_axis(view->set, origin, kind, step_s, view->max_buckets);
-}
-
 series_owner *view_add_owner(timeline_view *view, const char *title, const series_label *labels, size_t count) {
     arena *memory = &view->set->memory;
     series_owner *owner = arena_alloc(memory, sizeof *owner);
@@ -72,7 +70,7 @@ series_owner *view_add_owner(timeline_view *view, const char *title, const serie
     return memory_failed() ? NULL : owner;
 }
 
-/* The title tells owners apart. */
+/* Finds the owner of this title on the axis, or adds it. */
 static series_owner *shared_owner(timeline_view *view, const series_axis *axis, const char *title,
                                   const series_label *labels, size_t count) {
     buffer key = {0};
@@ -110,18 +108,10 @@ series_owner *view_process_owner(timeline_view *view, const series_axis *axis, c
                                                : shared_owner(view, axis, "all", NULL, 0);
 }
 
-/* Appends the first of the names offered. */
-static void list_names(const timeline_view *view, buffer *out) {
-    enum { SHOWN = 24 };
-    for (size_t i = 0; i < MIN_OF(dict_count(&view->names), SHOWN); i++)
-        text_join(out, ", ", dict_key(dict_at(&view->names, i)));
-    if (dict_count(&view->names) > SHOWN)
-        buffer_append_text(out, ", ...");
-}
-
 etwperf_error *view_finish(timeline_view *view) {
     buffer names = {0};
-    list_names(view, &names);
+    for (size_t i = 0; i < MIN_OF(dict_count(&view->names), MAX_NAMES_SHOWN + 1); i++)
+        text_join(&names, ", ", i < MAX_NAMES_SHOWN ? (const char *)dict_key(dict_at(&view->names, i)) : "...");
     for (size_t i = 0; i < view->query->series.events.count && names.size; i++)
         if (!view->event_was_seen.items[i])
             warnings_add(view->warnings, "no_match", "no event or metric matches '%s'; there are %s",

@@ -37,17 +37,11 @@ typedef struct {
 /* `keys` take the place of the query's. Free the view even after an error. */
 etwperf_error *view_open(timeline_view *view, series_set *set, warnings *w, const query *q, const key_list *keys);
 
-static inline bool view_holds_time(const timeline_view *view, double time_s) {
-    const query *q = view->query;
-    return (q->from_s <= 0 || time_s >= q->from_s) && (q->to_s <= 0 || time_s < q->to_s);
-}
-
 /* These apply --core, which also leaves out all that is no core. */
 bool view_wants_core(timeline_view *view, uint32_t core);
 bool view_wants_pmu(timeline_view *view, wperf_owner owner);
 
-/* These give NULL when out of memory. */
-series_axis *view_add_axis(timeline_view *view, const char *origin, axis_kind kind, double step_s);
+/* Copies the title and the labels. NULL when out of memory. */
 series_owner *view_add_owner(timeline_view *view, const char *title, const series_label *labels, size_t count);
 
 /* The owner that the keys make of a core, or of a process in our own events. NULL too if -p leaves that out. */

@@ -1,6 +1,5 @@
-#include "query/series/wperf_file.h"
-
-#include "query/series/round_tally.h"
+/* The counts in a file that `wperf stat` wrote, as series. */
+#include "query/series/providers.h"
 
 #include <inttypes.h>
 
@@ -17,8 +16,7 @@ static etwperf_error *read_rounds(file_run *run) {
     const query *q = &run->task->query;
     double asked_length_s = q->series.round_s > 0 ? q->series.round_s : NAN;
     uint64_t size = 0;
-    if (os_file_is_seekable(run->source->file))
-        error_free(os_file_size(run->source->file, &size));
+    error_free(os_file_size(run->source->file, &size));
     bool is_timed = true;
     for (double start_s = 0;;) {
         const wperf_round *next = NULL;

@@ -1,4 +1,4 @@
-#include "cli/each/pool.h"
+#include "cli/each/each.h"
 #include "os/thread.h"
 #include "support/check.h"
 
