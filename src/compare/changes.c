@@ -81,7 +81,8 @@ static void add_measure(comparison *c, const compared_run *source, size_t column
             m.better = run->values.columns.items[m.in_run[i]].better;
         }
     }
-    m.has_other_intervals = column_has_unit(own, "samples") && intervals_differ(c, &m);
+    m.has_other_intervals = !c->asked.by_share && column_has_unit(own, "samples") && intervals_differ(c, &m);
+    m.has_hidden_noise = c->is_of_regions && c->runs.count == SIDE_COUNT && column_has_unit(own, "ns");
     table_declare_column(&c->measure_names, own);
     (void)array_push(&c->measures, m);
 }

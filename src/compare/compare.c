@@ -9,6 +9,7 @@ const option_spec compare_options[] = {
     {"fail-if", 0, OPTION_REPEATED, "LIMIT",
      "Exit with 1 if a row passes this limit by more than its noise, as in 'ipc<-3%'"},
     {"min-share", 0, OPTION_TEXT, "PERCENT", "Rows with a smaller share than this do not fail the gate; by default 1%"},
+    {"share", 0, OPTION_FLAG, NULL, "Compare each row's percentage of its run, for runs of different length"},
     {"inline", 0, OPTION_FLAG, NULL, "In a profile, give inlined functions rows of their own"},
     {"column", 0, OPTION_LIST, "LIST", "Show only the changes in these columns"},
     {0},
@@ -43,6 +44,7 @@ static etwperf_error *read_options(comparison *c, const options *o) {
                                   .shown_columns = options_list(o, "column"),
                                   .has_children = options_have(o, "children"),
                                   .has_analysis = options_have(o, "analysis"),
+                                  .by_share = options_have(o, "share"),
                                   .sort = options_text(o, "sort", NULL),
                                   .top = (size_t)MIN_OF(options_count(o, "top", 0), SIZE_MAX)};
     text_list limits = options_list(o, "fail-if");
@@ -95,6 +97,8 @@ static etwperf_error *add_run(comparison *c, const compare_input *input) {
         return error_new(ETWPERF_ERROR_NO_DATA, "%s holds %s, but %s holds %s; both sides must be of one kind",
                          first->input->name, first->given->name, input->name, run.given->name);
     c->is_of_regions = text_equal(run.given->name, "regions");
+    if (c->is_of_regions && c->asked.by_share)
+        return error_new(ETWPERF_ERROR_USAGE, "--share does not apply to regions, which are compared per operation");
     return array_push(&c->runs, run) ? NULL : error_no_memory();
 }
 

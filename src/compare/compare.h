@@ -18,7 +18,7 @@ typedef struct {
     bool is_saved; /* The options have not been applied to it. */
 } compare_input;
 
-/* These are --analysis, --fail-if, --min-share, --inline and --column. */
+/* These are --analysis, --fail-if, --min-share, --share, --inline and --column. */
 extern const option_spec compare_options[];
 
 /* The table of a result that can be compared, or NULL if it has none. */

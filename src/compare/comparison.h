@@ -26,6 +26,7 @@ typedef struct {
     double min_share_pct;
     text_list by, processes, metrics, shown_columns;
     bool has_children, has_analysis;
+    bool by_share;    /* Amounts are percentages of their run's total. */
     const char *sort; /* NULL for the usual order. */
     size_t top;       /* 0 for all rows. */
 } compare_settings;
@@ -51,6 +52,7 @@ typedef struct {
     bool is_amount;
     bool is_asked_for;        /* --column names it. */
     bool has_other_intervals; /* It counts samples, which stand for more on one side. */
+    bool has_hidden_noise;    /* It is a region's time in one run a side, whose calls understate its noise. */
     better_direction better;
 } measure;
 

@@ -104,15 +104,16 @@ static double mean_length_s(const comparison *c, side s) {
 
 static void check_lengths(comparison *c) {
     double old = mean_length_s(c, SIDE_OLD), new = mean_length_s(c, SIDE_NEW);
-    if (c->is_of_regions || !(old > new *same_length_ratio || new > old *same_length_ratio))
+    if (c->is_of_regions || c->asked.by_share || !(old > new *same_length_ratio || new > old *same_length_ratio))
         return;
     buffer lengths = {0};
     number_append_fixed(&lengths, old, 3);
     buffer_append_text(&lengths, " s and the new side ");
     number_append_fixed(&lengths, new, 3);
-    warnings_add(&c->result->warnings, "lengths_differ",
-                 "the old side lasts %s s; unless both did the same work, compare only rates and ratios",
-                 buffer_text(&lengths));
+    warnings_add(
+        &c->result->warnings, "lengths_differ",
+        "the old side lasts %s s; unless both did the same work, compare only rates and ratios, or add --share",
+        buffer_text(&lengths));
     buffer_free(&lengths);
 }
 

@@ -156,6 +156,22 @@ static void find_variances(compared_run *run, double *const *deviations) {
     }
 }
 
+/* Totals overlap, so theirs is a share of the samples. All sums are taken before any column is scaled. */
+static void scale_to_shares(compared_run *run, arena *memory) {
+    table *values = &run->values;
+    double *sums = new_numbers(memory, values->columns.count);
+    for (size_t i = 0; sums && i < values->columns.count; i++) {
+        const column *own = &values->columns.items[i];
+        sums[i] = table_sum(values, own->overlaps ? table_find_column(values, own->samples) : i);
+    }
+    for (size_t i = 0; sums && i < values->columns.count; i++) {
+        for (size_t row = 0; values->columns.items[i].merge == MERGE_SUM && row < values->row_count; row++) {
+            table_set(values, row, i, sums[i] > 0 ? cell_real(100 * number_at(values, row, i) / sums[i]) : cell_null());
+            run->variances[i * values->row_count + row] *= sums[i] > 0 ? pow(100 / sums[i], 2) : 0;
+        }
+    }
+}
+
 etwperf_error *comparison_fill_values(comparison *c, compared_run *run) {
     table *values = &run->values;
     declare_values(c, run->given, values);
@@ -175,5 +191,7 @@ etwperf_error *comparison_fill_values(comparison *c, compared_run *run) {
         deviations[i] = deviations[i] ? deviations[i] : sampling_deviations(run, i, &c->memory);
     }
     find_variances(run, deviations);
+    if (c->asked.by_share)
+        scale_to_shares(run, &c->memory);
     return memory_check();
 }

@@ -42,7 +42,9 @@ static verdict verdict_of(const measure *m, const change *item) {
         return VERDICT_UNCLEAR;
     if (!is_real(item))
         return noise_pct(item) > max_noise_of_same_pct ? VERDICT_UNCLEAR : VERDICT_SAME;
-    return !m->better ? VERDICT_UNCLEAR : difference * m->better > 0 ? VERDICT_BETTER : VERDICT_WORSE;
+    if (!m->better || (m->has_hidden_noise && !item->failed))
+        return VERDICT_UNCLEAR;
+    return difference * m->better > 0 ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
 /* The amounts that rest on one source's samples move together, so the last speaks for all. A total tells something of
@@ -143,6 +145,20 @@ static void add_row(const comparison *c, const entry *e, table *t) {
     table_set_cells(t, row, key_count, cells, COUNT_OF(cells));
 }
 
+static void add_notes(comparison *c) {
+    bool has_hidden_noise = false;
+    for (size_t i = 0; i < c->measures.count; i++)
+        has_hidden_noise |= c->measures.items[i].has_hidden_noise;
+    if (c->asked.by_share)
+        result_note(c->result, "Counts and times are percentages of their run's total.");
+    if (!has_noise(c))
+        result_note(c->result, "With one run a side the noise is not known, and any change of 1%% or more counts. "
+                               "Give repeated runs after --old and --new to measure it.");
+    else if (has_hidden_noise)
+        result_note(c->result, "Times vary more between runs than within one, so with one run a side a change in "
+                               "time is unclear. Give repeated runs after --old and --new to judge it.");
+}
+
 etwperf_error *comparison_fill_table(comparison *c, gate_outcome outcome, table *t) {
     text_list wanted = c->asked.shown_columns;
     for (size_t i = 0; c->measures.count && i < wanted.count; i++) {
@@ -168,9 +184,8 @@ etwperf_error *comparison_fill_table(comparison *c, gate_outcome outcome, table 
     qsort(entries, count, sizeof *entries, compare_entries);
     t->title = headline(c, entries, count, outcome);
     add_columns(c, t);
-    if (count && !has_noise(c))
-        result_note(c->result, "With one run a side the noise is not known, and any change of 1%% or more counts. "
-                               "Give repeated runs after --old and --new to measure it.");
+    if (count)
+        add_notes(c);
     for (size_t i = 0; i < count; i++)
         add_row(c, &entries[i], t);
     return NULL;

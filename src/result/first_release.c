@@ -17,6 +17,7 @@ static const column_spec meanings[] = {
     {"*spread_pct", FORMULA_PERCENT, .flags = COLUMN_SUPPORTING},
     {"*.coverage_pct", FORMULA_PERCENT, .flags = COLUMN_SUPPORTING},
     {"*.scaled", COST_COUNT, .flags = COLUMN_SUPPORTING},
+    {"*time_ns.per_op", WEIGHTED_MEAN("ns", "operations")},
     {"*.per_op", WEIGHTED_MEAN(NULL, "operations")},
     {"wakeup_pct", WEIGHTED_MEAN("%", "switches")},
     {"dpc_pct", WEIGHTED_MEAN("%", "wakeups")},

@@ -151,6 +151,51 @@ TEST(noise_comes_from_the_calls_of_a_region) {
     compared_free(&c);
 }
 
+#define TIMED_REGION(ns) \
+    "'regions': [{'region': 'r', 'calls': 900, 'operations': 900, 'time_ns.per_op': " #ns "," \
+    "'time_ns.per_op.spread_pct': 2, 'InstructionRetired.per_op': " #ns \
+    ", 'InstructionRetired.per_op.spread_pct': 2}]"
+
+TEST(one_run_a_side_cannot_judge_the_time_of_a_region) {
+    compared c = compare_tables(LIST(TIMED_REGION(100)), LIST(TIMED_REGION(71)), NULL);
+    assert_verdict(c, "r time_ns.per_op", "unclear");
+    assert_verdict(c, "r InstructionRetired.per_op", "better");
+    compared_free(&c);
+    c = compare_tables(LIST(TIMED_REGION(100), TIMED_REGION(101)), LIST(TIMED_REGION(71), TIMED_REGION(72)), NULL);
+    assert_verdict(c, "r time_ns.per_op", "better");
+    compared_free(&c);
+    c = compare_tables(LIST(TIMED_REGION(71)), LIST(TIMED_REGION(100)), LIST("fail-if=time_ns>10%"));
+    assert_int_equal(c.outcome, GATE_FAILED);
+    compared_free(&c);
+}
+
+#define TWO_FUNCTIONS(seconds, f, g, both) \
+    "'run': [{'duration_s': " #seconds "}], 'profile': [{'function': 'f', 'Timer.samples': " #f \
+    ", 'Timer.total': " #both "}, {'function': 'g', 'Timer.samples': " #g ", 'Timer.total': " #g "}]"
+
+TEST(shares_tell_a_shorter_run_from_a_change) {
+    const char *whole = TWO_FUNCTIONS(2, 60000, 20000, 80000), *half = TWO_FUNCTIONS(1, 30000, 10000, 40000);
+    compared c = compare_tables(LIST(whole), LIST(half), NULL);
+    assert_warns(c, "--share");
+    compared_free(&c);
+
+    c = compare_tables(LIST(whole), LIST(half), LIST("share"));
+    assert_int_equal(c.warnings.size, 0);
+    assert_verdict(c, "f Timer.samples", "same");
+    assert_near(compared_number(&c, "f Timer.samples", "old"), 75);
+    assert_near(compared_number(&c, "f Timer.samples", "new"), 75);
+    assert_near(compared_number(&c, "f Timer.total", "new"), 100);
+    /* Two rows share the 0.5%, for which printed tables give 2.807. */
+    assert_about(compared_number(&c, "f Timer.samples", "noise_pct"), 100 * 2.807 * sqrt(1.0 / 60000 + 1.0 / 30000));
+    compared_free(&c);
+
+    c = compare_tables(LIST(whole), LIST(TWO_FUNCTIONS(1, 24000, 16000, 40000)), LIST("share", "fail-if=Timer>+10"));
+    assert_near(compared_number(&c, "g Timer.samples", "change_pct"), 60);
+    assert_verdict(c, "g Timer.samples", "worse");
+    assert_int_equal(c.outcome, GATE_FAILED);
+    compared_free(&c);
+}
+
 TEST(noise_comes_from_the_number_of_samples_and_reaches_metrics) {
     const char *run = "'profile': [{'function': 'f', 'TotalCycles.samples': 400, 'TotalCycles.events': 400000,"
                       "'InstructionRetired.samples': 100, 'InstructionRetired.events': 800000, 'saved': 0.5}]";
@@ -316,6 +361,8 @@ int main(void) {
         cmocka_unit_test(a_run_without_the_row_counts_as_none_of_it),
         cmocka_unit_test(noise_comes_from_the_repeats_of_stat),
         cmocka_unit_test(noise_comes_from_the_calls_of_a_region),
+        cmocka_unit_test(one_run_a_side_cannot_judge_the_time_of_a_region),
+        cmocka_unit_test(shares_tell_a_shorter_run_from_a_change),
         cmocka_unit_test(noise_comes_from_the_number_of_samples_and_reaches_metrics),
         cmocka_unit_test(counters_match_under_their_other_names),
         cmocka_unit_test(two_names_of_one_counter_in_a_run_stay_apart),
