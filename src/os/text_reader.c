@@ -131,6 +131,7 @@ bool text_reader_line(text_reader *r, buffer *line) {
         if (size < text.size)
             break;
     }
+    r->line_was_ended = text_reader_peek(r).size != 0;
     skip_if(r, '\r');
     skip_if(r, '\n');
     r->position = (text_position){r->position.line + 1, 1};

@@ -21,6 +21,7 @@ typedef struct {
     text_position position; /* This is where the first unread character is. */
     utf_encoding encoding;  /* Known after the first peek. */
     uint64_t invalid_count; /* How many characters have become U+FFFD. */
+    bool line_was_ended;    /* The last line that was read had a line end. */
     bool at_end;
     buffer raw; /* These bytes have been read, but are not yet a whole character. */
     buffer text;

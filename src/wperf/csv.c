@@ -38,7 +38,8 @@ static char *cut_cell(char *at, char delimiter, const char **cell) {
 /* Reads up to a line that has something in it. At the end there are no cells. */
 static etwperf_error *next_cells(wperf_csv *csv) {
     csv->cells.count = 0;
-    while (!csv->cells.count) {
+    for (uint64_t first_line = csv->text->position.line; !csv->cells.count;) {
+        csv->blank_lines = csv->text->position.line - first_line;
         csv->line_number = csv->text->position.line;
         if (!text_reader_line(csv->text, &csv->line))
             return text_reader_take_error(csv->text);
@@ -180,6 +181,7 @@ etwperf_error *wperf_csv_read_head(wperf_csv *csv) {
     if (!error && csv->cells.count) {
         read_owners(csv);
         error = read_names(csv);
+        csv->rows_end_in_delimiter = csv->line_ends_in_delimiter && csv->needed_cells == csv->columns.count;
     }
     return error_wrap(error, "line %" PRIu64, csv->line_number);
 }
@@ -214,7 +216,7 @@ static etwperf_error *read_metric(wperf_csv *csv, const csv_column *column, cons
     return array_push(&round->metrics, metric) ? NULL : error_no_memory();
 }
 
-static etwperf_error *read_cell(wperf_csv *csv, const csv_column *column, const char *text, wperf_round *round) {
+static etwperf_error *read_cell(wperf_csv *csv, csv_column *column, const char *text, wperf_round *round) {
     if (column->role == CSV_FOREIGN)
         return NULL;
     if (column->role == CSV_EMPTY)
@@ -225,23 +227,61 @@ static etwperf_error *read_cell(wperf_csv *csv, const csv_column *column, const 
         return read_metric(csv, column, text, round);
     wperf_count count = {column->owner, column->name, dict_intern(csv->strings, ""), .index = WPERF_NO_INDEX};
     etwperf_error *error = figure_parse_count(text, csv->decimal_mark, &count.value);
+    column->sum += count.value;
     return error || array_push(&round->counts, count) ? error : error_no_memory();
+}
+
+/* A row is a total if every count is the sum of those above it. Small or round sums could be chance or a made-up file,
+ * so one of them must be large and irregular. */
+static bool is_row_of_totals(const wperf_csv *csv) {
+    bool is_telling = false;
+    for (size_t i = 0; csv->round_count >= 2 && i < csv->columns.count; i++) {
+        const csv_column *column = &csv->columns.items[i];
+        uint64_t value = 0;
+        if (column->role != CSV_COUNT || !*cell_at(csv, i))
+            continue;
+        etwperf_error *error = figure_parse_count(cell_at(csv, i), csv->decimal_mark, &value);
+        bool is_sum = !error && value == column->sum;
+        etwperf_error_free(error);
+        if (!is_sum)
+            return false;
+        is_telling |= value > 10000 && value % 1000 != 0;
+    }
+    return is_telling;
+}
+
+/* People add totals, means and notes below the rounds, which wperf writes without a gap. */
+static bool rounds_have_ended(wperf_csv *csv) {
+    if (!csv->round_count)
+        csv->row_spacing = csv->blank_lines;
+    const char *cause = csv->blank_lines > csv->row_spacing ? "follows a blank row"
+                        : is_row_of_totals(csv)             ? "holds the sums of the rows above"
+                                                            : NULL;
+    if (cause)
+        warnings_add(csv->warnings, "input_ignored",
+                     "line %" PRIu64 " %s, so it is no round; it and the rest of the file are left out",
+                     csv->line_number, cause);
+    return cause != NULL;
 }
 
 etwperf_error *wperf_csv_read_round(wperf_csv *csv, wperf_round *round, bool *more) {
     etwperf_error *error = next_cells(csv);
-    *more = csv->cells.count > 0;
+    *more = csv->cells.count > 0 && !error && !rounds_have_ended(csv);
     if (error || !*more)
         return error_wrap(error, "line %" PRIu64, csv->line_number);
     bool is_short = csv->cells.count < csv->needed_cells;
-    if ((is_short || (csv->rows_end_in_delimiter && !csv->line_ends_in_delimiter)) &&
-        !text_reader_peek(csv->text).size) {
+    bool may_be_cut = !csv->text->line_was_ended && !csv->line_ends_in_delimiter;
+    if ((is_short && !text_reader_peek(csv->text).size) || (may_be_cut && csv->rows_end_in_delimiter)) {
         warnings_add(csv->warnings, "truncated", "the file ends within line %" PRIu64 ", so that round is left out",
                      csv->line_number);
         *more = false;
         return NULL;
     }
+    if (may_be_cut && csv->cells.count == csv->needed_cells)
+        warnings_add(csv->warnings, "truncated",
+                     "line %" PRIu64 " has no line end, so its last number may be cut short", csv->line_number);
     csv->rows_end_in_delimiter = csv->line_ends_in_delimiter && csv->needed_cells == csv->columns.count;
+    csv->round_count++;
     if (is_short || csv->cells.count > csv->columns.count)
         return error_new(ETWPERF_ERROR_INPUT, "line %" PRIu64 " has %zu cells for %zu columns%s", csv->line_number,
                          csv->cells.count, csv->columns.count,

@@ -13,6 +13,7 @@ typedef struct {
     csv_role role;
     wperf_owner owner;
     const char *name;
+    uint64_t sum; /* Of the rounds so far, to know a row of totals by. */
 } csv_column;
 
 /* To start, zero it and set the first four fields. */
@@ -26,6 +27,9 @@ typedef struct {
     bool rows_end_in_delimiter;
     double interval_s; /* The pause that was asked for. */
     uint64_t line_number;
+    uint64_t blank_lines; /* Before the current line. */
+    uint64_t row_spacing; /* The blank lines before the first round. Doubled line ends put them before each. */
+    uint64_t round_count;
     buffer line;
     ARRAY(const char *) cells; /* Without the empty ones at the end. They point into `line`. */
     ARRAY(csv_column) columns;

@@ -93,15 +93,16 @@ TEST(a_windows_code_page_keeps_the_figures_and_gives_one_warning) {
 }
 
 TEST(a_csv_may_have_been_through_a_spreadsheet) {
+    assert_same_as(CSV_HEAD "core 0,\ncycle,\n5,\n", CSV_HEAD "core 0,\ncycle,\n5,");
     assert_same_as(CSV,
                    "sep=;\r\nMultiplexing;FALSCH;;\r\nCount interval;2;;\r\n;;;\r\ncore 1;core 1;core 1;core 1\r\n"
                    "cycle;inst_spec;ld_spec;M@load_percentage\r\n1234567;8000;1000;12,5\r\n7;2000;1000;50\r\n;;;\r\n");
     assert_same_as(CSV, "'Multiplexing','FALSE'\n'Count interval','2.00'\n'core 1', 'core 1' ,core 1 , core 1,,\n"
                         "'cycle','inst_spec','ld_spec','M@load_percentage',,\n"
                         "'1,234,567','8,000',1000.00,'12.5',,\n 7 ,2.000E+03,1 000,50,,\n");
-    assert_same_as(CSV,
-                   "Multiplexing\tFALSE\nCount interval\t2,00\ncore 1\tcore 1\tcore 1\tcore 1\n"
-                   "cycle\tinst_spec\tld_spec\tM@load_percentage\n1.234.567\t8.000\t1.000\t12,500\n7\t2.000\t1000\t50");
+    assert_same_as(
+        CSV, "Multiplexing\tFALSE\nCount interval\t2,00\ncore 1\tcore 1\tcore 1\tcore 1\n"
+             "cycle\tinst_spec\tld_spec\tM@load_percentage\n1.234.567\t8.000\t1.000\t12,500\n7\t2.000\t1000\t50\n");
 }
 
 TEST(a_column_that_someone_added_is_left_out_with_a_warning) {
@@ -158,13 +159,34 @@ TEST(broken_json_is_reported_with_line_and_column) {
 
 TEST(a_cut_file_gives_its_whole_rounds) {
     const char *const cut[] = {"{'count_interval':0,'timeline':[" CYCLES(1, 5) ",{'core':{'co",
-                               CSV_HEAD "core 0,\ncycle,\n5,\n12"};
+                               CSV_HEAD "core 0,\ncycle,\n5,\n12", CSV_HEAD "core 0\ncycle\n2\n3"};
     for (size_t i = 0; i < COUNT_OF(cut); i++) {
         result *r = case_timeline(cut[i], "");
         assert_total(r, "name=cycle", 5);
         assert_warns(r, "truncated");
         result_destroy(r);
     }
+}
+
+TEST(a_csv_cut_within_its_only_round_has_no_rounds) {
+    assert_fails(case_timeline_error(CSV_HEAD "core 0,\ncycle,\n12", ""), ETWPERF_ERROR_NO_DATA, "no rounds");
+}
+
+#define TWO_ROUNDS CSV_HEAD "core 0,core 0\ncycle,inst_spec\n123456,11\n200001,22\n"
+
+TEST(what_a_spreadsheet_has_below_the_rounds_is_left_out) {
+    const char *const added[] = {TWO_ROUNDS "323457,33\n", TWO_ROUNDS "323457,\n", TWO_ROUNDS ",\n323457,33\n",
+                                 TWO_ROUNDS "\n161728.5,16.5\nmean,\n"};
+    for (size_t i = 0; i < COUNT_OF(added); i++) {
+        result *r = case_timeline(added[i], "");
+        assert_total(r, "name=cycle", 323457);
+        assert_warns(r, "input_ignored");
+        result_destroy(r);
+    }
+    result *r = case_timeline(TWO_ROUNDS "323457,34\n", "");
+    assert_total(r, "name=cycle", 2 * 323457);
+    result_destroy(r);
+    assert_same_as(TWO_ROUNDS, CSV_HEAD "core 0,core 0\r\r\ncycle,inst_spec\r\r\n123456,11\r\r\n200001,22\r\r\n");
 }
 
 TEST(a_second_run_in_one_file_is_not_passed_over_in_silence) {
@@ -371,6 +393,8 @@ int main(void) {
         cmocka_unit_test(a_multiplexed_csv_is_scaled_and_its_groups_are_found),
         cmocka_unit_test(broken_json_is_reported_with_line_and_column),
         cmocka_unit_test(a_cut_file_gives_its_whole_rounds),
+        cmocka_unit_test(a_csv_cut_within_its_only_round_has_no_rounds),
+        cmocka_unit_test(what_a_spreadsheet_has_below_the_rounds_is_left_out),
         cmocka_unit_test(a_second_run_in_one_file_is_not_passed_over_in_silence),
         cmocka_unit_test(a_file_without_measurements_says_what_it_is),
         cmocka_unit_test(missing_metrics_are_computed_within_groups_only),
