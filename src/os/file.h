@@ -14,7 +14,8 @@ etwperf_error *os_file_open(const char *path, os_file **out);
 etwperf_error *os_file_create_temporary(os_file **out);
 
 /* A file to write, which takes the place of `path` at os_file_commit(). Closed without that, it leaves nothing, and
- * `path` is as it was. A device or pipe is written directly. After the commit, the file can only be closed. */
+ * `path` is as it was. A device, a pipe or the file behind a standard stream is written directly. After the commit, the
+ * file can only be closed. */
 etwperf_error *os_file_create_replacement(const char *path, os_file **out);
 etwperf_error *os_file_commit(os_file *file);
 
@@ -36,7 +37,7 @@ etwperf_error *os_file_read_at(const os_file *file, uint64_t offset, void *to, s
 etwperf_error *os_file_write(os_file *file, const void *bytes, size_t size);
 etwperf_error *os_file_write_at(os_file *file, uint64_t offset, const void *bytes, size_t size);
 
-/* Whether both paths lead to one existing file. */
+/* Whether both paths lead to one existing file. "-" is the file that standard input comes from. */
 bool os_same_file(const char *path, const char *other_path);
 
 /* Removes the file if it can. */

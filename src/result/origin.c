@@ -13,7 +13,7 @@ void origin_add_files(result_origin *origin, arena *memory, const char *separato
     buffer_append_text(&subject, origin->subject ? origin->subject : "");
     for (size_t i = 0; i < paths.count; i++) {
         text_join(&subject, i ? ", " : separator, text_file_name(paths.items[i]));
-        all[count] = os_absolute_path(memory, paths.items[i]);
+        all[count] = text_equal(paths.items[i], "-") ? "-" : os_absolute_path(memory, paths.items[i]);
         count += all[count] != NULL;
     }
     origin->paths = (text_list){all, count};

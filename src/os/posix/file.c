@@ -1,11 +1,14 @@
 #include "os/file.h"
 
 #include "base/buffer.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "os/posix/errno_error.h"
 #include "os/posix/signal_cleanup.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -116,11 +119,34 @@ static etwperf_error *name_partial(os_file *file) {
     return error_from_errno(cause);
 }
 
+static bool is_one_file(const struct stat *one, const struct stat *other) {
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or -1. The shell opened that file, perhaps to
+ * append to it. */
+static int descriptor_behind(const char *path, const struct stat *file) {
+    const char *name = path + folder_length(path);
+    uint64_t number = 0;
+    bool is_numbered = (text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/")) &&
+                       number_parse_u64(name, &number) && number <= INT_MAX;
+    const int candidates[] = {is_numbered ? (int)number : STDOUT_FILENO, STDOUT_FILENO, STDERR_FILENO};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        struct stat open_file;
+        if (fstat(candidates[i], &open_file) == 0 && is_one_file(file, &open_file))
+            return candidates[i];
+    }
+    return -1;
+}
+
 etwperf_error *os_file_create_replacement(const char *path, os_file **out) {
     struct stat existing;
     bool exists = stat(path, &existing) == 0;
     if (exists && !S_ISREG(existing.st_mode))
         return adopt(open(path, O_WRONLY | O_CLOEXEC), out);
+    int inherited = exists ? descriptor_behind(path, &existing) : -1;
+    if (inherited >= 0)
+        return adopt(fcntl(inherited, F_DUPFD_CLOEXEC, 0), out);
     if (exists && access(path, W_OK) != 0)
         return error_from_errno(errno);
     os_file *file = memory_zeroed(1, sizeof *file);
@@ -214,11 +240,16 @@ etwperf_error *os_file_write_at(os_file *file, uint64_t offset, const void *byte
     return write_fully(file, &offset, bytes, size);
 }
 
+static bool identify(const char *path, struct stat *out) {
+    if (!text_equal(path, "-"))
+        return stat(path, out) == 0;
+    return fstat(STDIN_FILENO, out) == 0 && S_ISREG(out->st_mode);
+}
+
 bool os_same_file(const char *path, const char *other_path) {
     struct stat one;
     struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
+    return identify(path, &one) && identify(other_path, &other) && is_one_file(&one, &other);
 }
 
 void os_file_remove(const char *path) {

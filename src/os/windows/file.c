@@ -252,6 +252,10 @@ etwperf_error *os_file_write_at(os_file *file, uint64_t offset, const void *byte
 }
 
 static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *out) {
+    if (strcmp(path, "-") == 0) {
+        HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+        return GetFileType(input) == FILE_TYPE_DISK && GetFileInformationByHandle(input, out);
+    }
     arena memory = {0};
     const wchar_t *wide = wide_from_path(&memory, path);
     /* Opening a pipe would use up its one connection. */
