@@ -61,6 +61,8 @@ typedef struct {
     bool is_switched_out;
     bool has_final_ready;
     int64_t switched_out_ticks;
+    int64_t switch_ticks; /* The last two distinct times at which any CPU switched it in or out. */
+    int64_t earlier_switch_ticks;
     pending_ready *ready;
     pending_list fresh;     /* Events whose stack may yet come. */
     pending_list waiting;   /* Events with a kernel half, whose user half may yet come. */

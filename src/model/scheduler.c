@@ -134,6 +134,15 @@ static inline slice_status count_slice(const model *m, cpu_state *cpu, const etl
     return !has_both_ends ? SLICE_NO_COUNTERS : fell ? SLICE_COUNTER_FELL : SLICE_COUNTED;
 }
 
+/* Only distinct times are kept: a thread can leave one CPU and enter another in one tick, and be read in either order.
+ */
+static inline void note_switch(thread *t, int64_t ticks) {
+    if (t->switch_ticks == ticks)
+        return;
+    t->earlier_switch_ticks = t->switch_ticks;
+    t->switch_ticks = ticks;
+}
+
 /* Fills in the slice, and returns the thread that leaves. */
 static inline thread *end_slice(model *m, cpu_state *cpu, const etl_record *record, uint32_t tid, model_switch *event) {
     event->status = count_slice(m, cpu, record, event);
@@ -150,6 +159,10 @@ static inline thread *end_slice(model *m, cpu_state *cpu, const etl_record *reco
             m->ids.threads.items[cpu->placeholder->index] = old;
         cpu->has_switched = true;
     }
+    /* If another CPU switched the thread meanwhile, this one's switches in between are missing. */
+    note_switch(old, record->ticks);
+    if (old->earlier_switch_ticks > event->slice_start_ticks && old->earlier_switch_ticks < record->ticks)
+        event->status = SLICE_BROKEN;
     event->counter_count = event->status == SLICE_COUNTED ? cpu->counter_count : 0;
     cpu->ticks = record->ticks;
     cpu->gaps = record->gaps;
@@ -206,6 +219,8 @@ bool scheduler_take_switch(model *m, const etl_record *record) {
     model_switch event;
     thread *old = end_slice(m, cpu, record, payload.old_tid, &event);
     thread *next = cpu->running = payload.new_tid == ETL_NO_ID ? NULL : model_thread_on(m, payload.new_tid, cpu);
+    if (next)
+        note_switch(next, record->ticks);
     event.ticks = record->ticks;
     event.cpu = record->cpu;
     event.old_thread = old;

@@ -181,6 +181,39 @@ TEST(a_compact_switch_belongs_to_who_had_the_id_then_not_when_the_batch_closed) 
     fixture_destroy(f);
 }
 
+TEST(a_slice_is_broken_if_its_thread_turns_up_on_another_cpu) {
+    for (int kept = 1; kept <= 3; kept++) {
+        fixture *f = counted();
+        hand_over(f, 0, 10, 0, 8, 100, 100);
+        if (kept & 1)
+            hand_over(f, 1, 20, 0, 8, 100, 100);
+        if (kept & 2)
+            hand_over(f, 1, 25, 8, 0, 130, 130);
+        hand_over(f, 0, 80, 8, 12, 900, 900);
+        hand_over(f, 0, 90, 12, 0, 950, 950);
+        fixture_finish(f, MS(100));
+        answer a = ask(f, "counters by=thread", "tid cpu_time_s TotalCycles");
+        assert_string_equal(a.rows, kept == 3 ? "12 0.01 50; 8 0.005 30" : "12 0.01 50; 8 - -");
+        assert_contains(a.warnings, "broken_slices: 1 slice ");
+        fixture_destroy(f);
+    }
+}
+
+TEST(a_move_within_one_tick_breaks_no_slice_and_hides_no_broken_one) {
+    fixture *f = counted();
+    hand_over(f, 1, 10, 0, 8, 0, 0);
+    hand_over(f, 1, 20, 8, 0, 1, 1);
+    hand_over(f, 0, 20, 0, 8, 0, 0);
+    hand_over(f, 0, 40, 8, 0, 2, 2);
+    hand_over(f, 1, 40, 0, 8, 1, 1);
+    hand_over(f, 0, 50, 0, 8, 2, 2);
+    hand_over(f, 0, 90, 8, 0, 6, 6);
+    hand_over(f, 1, 90, 8, 0, 99, 99);
+    fixture_finish(f, MS(100));
+    assert_rows(f, "counters by=cpu", "cpu cpu_time_s TotalCycles", "0 0.06 6; 1 0.01 1");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slice_goes_to_the_thread_that_leaves_and_each_cpu_counts_alone),
@@ -195,6 +228,8 @@ int main(void) {
         cmocka_unit_test(switches_without_counters_still_give_time),
         cmocka_unit_test(a_compact_switch_takes_its_new_thread_from_the_next_entry),
         cmocka_unit_test(a_compact_switch_belongs_to_who_had_the_id_then_not_when_the_batch_closed),
+        cmocka_unit_test(a_slice_is_broken_if_its_thread_turns_up_on_another_cpu),
+        cmocka_unit_test(a_move_within_one_tick_breaks_no_slice_and_hides_no_broken_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
