@@ -88,6 +88,13 @@ static inline bool decode_sample(const etl_record *record, sample_payload *out) 
     return payload != NULL;
 }
 
+/* Whether a sample was taken in a DPC or an interrupt. A counter's sample does not say. */
+static inline bool is_sample_in_interrupt(const etl_record *record) {
+    size_t flags_at = record->pointer_size + 6u;
+    const uint8_t *payload = payload_of_at_least(record, flags_at + 1);
+    return payload && payload[flags_at] & 3 && record->hook == HOOK_TIMER_SAMPLE;
+}
+
 typedef struct {
     int64_t event_ticks;
     uint32_t pid;

@@ -45,9 +45,14 @@ static thread *start_thread(identities *ids, uint32_t tid, int64_t ticks) {
 
 static void start(model *m) {
     identities *ids = &m->ids;
+    process *interrupts = add_process(ids, ETL_NO_ID, NO_TICKS);
+    if (interrupts)
+        interrupts->name = "[interrupts]";
+    /* This comes second, so that it is the one that ETL_NO_ID leads to. */
     ids->unknown_process = add_process(ids, ETL_NO_ID, NO_TICKS);
     ids->idle_process = add_process(ids, 0, NO_TICKS);
     ids->unknown_thread = identities_add_thread(ids, ETL_NO_ID, ids->unknown_process);
+    ids->interrupts_thread = identities_add_thread(ids, ETL_NO_ID, interrupts);
 }
 
 thread *identities_first_sight(identities *ids, uint32_t tid) {

@@ -28,7 +28,7 @@ typedef struct instance {
 typedef struct process {
     instance life;
     uint32_t index;
-    uint32_t pid;        /* ETL_NO_ID for the process of threads that nothing describes. */
+    uint32_t pid;        /* ETL_NO_ID for "[interrupts]", and for the process of threads that nothing describes. */
     uint32_t parent_pid; /* ETL_NO_ID if unknown. */
     uint32_t exit_status;
     const struct process *parent; /* NULL if unknown. */
@@ -83,6 +83,7 @@ typedef struct {
     process *unknown_process;
     process *idle_process;
     thread *unknown_thread;
+    thread *interrupts_thread; /* It and its process, "[interrupts]", have no ids. They get the work of idle CPUs. */
     dict strings;
     buffer scratch;
     arena memory;

@@ -9,11 +9,15 @@ typedef struct {
 } pending_sample;
 CHECK_PENDING(pending_sample);
 
-/* The idle thread's samples are only counted. */
+/* The idle thread's samples are only counted, unless they caught it in a DPC or an interrupt. */
 NEVER_INLINE bool samples_admit(model *m, const etl_record *record) {
     sample_payload payload;
     if (!decode_sample(record, &payload) || payload.tid)
         return true;
+    if (is_sample_in_interrupt(record)) {
+        m->cpus[record->cpu].interrupt_ticks = record->ticks;
+        return true;
+    }
     sample_source *source = sources_get(&m->sources, payload.source);
     if (source)
         source->samples++;
@@ -42,12 +46,13 @@ bool samples_take(model *m, const etl_record *record) {
         return true;
     source->samples++;
     thread *t = model_thread_on(m, payload.tid, &m->cpus[record->cpu]);
+    const thread *owner = !payload.tid && is_sample_in_interrupt(record) ? m->ids.interrupts_thread : t;
     if (!(m->needs & NEED_SAMPLE_STACKS) || (!payload.tid && is_followed_by_later_tick(record))) {
-        model_sample sample = {record->ticks, payload.ip, model_stack_of(m, t), source->period, record->cpu};
+        model_sample sample = {record->ticks, payload.ip, model_stack_of(m, owner), source->period, record->cpu};
         TELL_LISTENERS(m, on_sample, &sample);
         return true;
     }
-    pending_sample *sample = pending_create(m, record, t, deliver_sample);
+    pending_sample *sample = pending_create(m, record, owner, deliver_sample);
     if (!sample)
         return true;
     sample->head.ip = payload.ip;

@@ -210,8 +210,10 @@ bool stacks_admit(const model *m, const etl_record *record) {
     stack_payload payload;
     if (!decode_stack(record, &payload))
         return true;
-    if (!payload.tid || m->needs & NEED_STACKS)
-        return payload.tid != 0;
+    if (!payload.tid)
+        return payload.event_ticks == m->cpus[record->cpu].interrupt_ticks;
+    if (m->needs & NEED_STACKS)
+        return true;
     const thread *t = id_map_get(&m->ids.thread_by_tid, payload.tid);
     return !t || t->process == m->ids.unknown_process;
 }

@@ -69,6 +69,7 @@ typedef struct {
     pending_list fresh;    /* Events whose stack may yet come, and will be known by its CPU. */
     pending_ready *in_dpc; /* Ready events whose DPC has not ended. */
     uint32_t in_dpc_count;
+    int64_t interrupt_ticks; /* Of the last sample of "[interrupts]" that was admitted, whose stack is wanted too. */
 } cpu_state;
 
 /* This holds only what the hot kinds of record need. All else is some tracker's own state. */

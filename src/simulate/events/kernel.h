@@ -127,6 +127,7 @@ typedef struct {
     uint32_t tid;
     uint64_t ip; /* The default is the stack's first frame. */
     bool in_dpc;
+    bool in_interrupt;
     value_list stack; /* The stack is written as by write_stack_halves(). */
     uint32_t pid;     /* The stack's records name this process. */
 } sample_spec;

@@ -7,7 +7,7 @@ void write_sample(etl_writer *writer, const sample_spec *spec) {
     etl_append_pointer(out, spec->ip || !spec->stack.count ? spec->ip : spec->stack.items[0], pointer_size_of(writer));
     buffer_append_le32(out, spec->tid);
     buffer_append_le16(out, OR_DEFAULT(spec->source, 1)); /* A Timer sample has a count of 1 here. */
-    buffer_append_le16(out, (uint16_t)(spec->source ? 0 : spec->in_dpc));
+    buffer_append_le16(out, (uint16_t)(spec->source ? 0 : spec->in_dpc | spec->in_interrupt << 1));
     uint16_t hook = spec->source ? HOOK_COUNTER_SAMPLE : HOOK_TIMER_SAMPLE;
     etl_writer_add_payload(writer, perfinfo_record(spec->ticks, spec->cpu, hook, 2));
     stack_spec stack = {

@@ -264,6 +264,24 @@ TEST(a_ratio_on_few_samples_is_warned_of) {
     fixture_destroy(f);
 }
 
+TEST(an_idle_cpus_dpcs_and_interrupts_are_work_and_keep_their_stacks) {
+    fixture *f = one_program();
+    fixture_image(f, 0, "\\SystemRoot\\nic.sys", KERNEL + 0x1000, 0x1000);
+    ADD(f, sample, .ticks = MS(1), .stack = VALUES(K));
+    ADD(f, sample, .ticks = MS(2), .in_dpc = true, .stack = VALUES(K + 0x1000, K));
+    ADD(f, sample, .ticks = MS(2), .cpu = 1, .stack = VALUES(K));
+    ADD(f, sample, .ticks = MS(3), .cpu = 1, .in_interrupt = true, .ip = K + 0x1000);
+    ADD(f, sample, .ticks = MS(4), .cpu = 1, .ip = K);
+    SAMPLE(f, 5, .in_dpc = true, .ip = K);
+    fixture_finish(f, MS(10));
+    assert_rows(f, "profile by=process", "process pid Timer.samples", "[interrupts] - 2; app.exe 100 1");
+    assert_rows(f, "profile by=thread idle", "process Timer.samples", "Idle 3; [interrupts] 2; app.exe 1");
+    assert_rows(f, "profile by=name process=Idle", "process Timer.samples", "Idle 3");
+    assert_rows(f, BY_MODULE " process=[interrupts]", SELF_TOTAL, "k.sys 0 1; nic.sys 2 2");
+    assert_rows(f, BY_MODULE " process=[interrupts] idle", SELF_TOTAL, "k.sys 3 4; nic.sys 2 2");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(total_counts_a_sample_once_however_often_code_recurs),
@@ -289,6 +307,7 @@ int main(void) {
         cmocka_unit_test(an_interval_that_the_trace_never_states_is_not_guessed),
         cmocka_unit_test(a_sample_in_the_window_keeps_a_half_that_comes_after_it),
         cmocka_unit_test(a_ratio_on_few_samples_is_warned_of),
+        cmocka_unit_test(an_idle_cpus_dpcs_and_interrupts_are_work_and_keep_their_stacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
