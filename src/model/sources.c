@@ -90,10 +90,57 @@ static bool take_counter_names(model *m, const etl_record *record) {
     return true;
 }
 
-static bool take_corruption(model *m, const etl_record *record) {
-    (void)record;
-    m->sources.corruption_reports++;
+/* Every CPU logs one of these, even if all is well. Only a counter that has a last good time was disturbed. */
+static bool take_counter_status(model *m, const etl_record *record) {
+    sample_sources *sources = &m->sources;
+    cursor c = etl_record_payload(record);
+    cursor_skip(&c, 4);
+    size_t count = cursor_u32(&c);
+    uint32_t ids[ETL_MAX_COUNTERS] = {0};
+    bool is_disturbed = false;
+    for (size_t slot = 0; slot < count && !c.failed; slot++) {
+        uint32_t id = cursor_u32(&c);
+        is_disturbed |= cursor_u64(&c) != 0;
+        if (slot < ETL_MAX_COUNTERS)
+            ids[slot] = id;
+    }
+    if (c.failed || !count)
+        return !c.failed;
+    sources->corruption_reports += is_disturbed;
+    if (!sources->counter_id_count) {
+        sources->counter_id_count = count;
+        memcpy(sources->counter_ids, ids, sizeof ids);
+    }
+    sources->counter_ids_differ |=
+        count != sources->counter_id_count || memcmp(sources->counter_ids, ids, sizeof ids) != 0;
     return true;
+}
+
+/* The low ids are those of KPROFILE_SOURCE, and mean the same on every machine. NULL if the name is not known. */
+static const char *name_of_source(const sample_sources *sources, uint32_t id) {
+    static const char *const fixed[] = {
+        [2] = "TotalIssues",   [6] = "BranchInstructions",    [8] = "DcacheMisses",    [9] = "IcacheMisses",
+        [10] = "CacheMisses",  [11] = "BranchMispredictions", [13] = "FpInstructions", [19] = "TotalCycles",
+        [20] = "IcacheIssues", [21] = "DcacheAccesses",
+    };
+    for (size_t i = 0; i < sources->list.count; i++)
+        if (sources->list.items[i]->id == id && sources->list.items[i]->name)
+            return sources->list.items[i]->name;
+    return id < COUNT_OF(fixed) ? fixed[id] : NULL;
+}
+
+/* Which is which would be a guess unless all status records agree, and list as many counters as the switches carry. */
+static void name_counters_by_status(model *m) {
+    sample_sources *sources = &m->sources;
+    size_t carried = 0;
+    for (size_t cpu = 0; cpu < m->cpu_count; cpu++)
+        carried = MAX_OF(carried, m->cpus[cpu].counter_count);
+    if (sources->named_counter_count || sources->counter_ids_differ || sources->counter_id_count != carried)
+        return;
+    for (size_t slot = 0; slot < carried; slot++) {
+        sources->counter_names[slot] = name_of_source(sources, sources->counter_ids[slot]);
+        sources->named_counter_count += sources->counter_names[slot] != NULL;
+    }
 }
 
 /* Names become columns, so no two may be alike. */
@@ -114,6 +161,7 @@ static void finish(model *m, warnings *w) {
     if (sources->records_past_limit)
         warnings_add(w, "damaged", "%s: %s left out, being of sources past the limit of %d", m->trace->name,
                      number_of(sources->records_past_limit, "event was", "events were").text, MAX_SOURCES);
+    name_counters_by_status(m);
     dict taken = {0};
     for (size_t i = 0; i < sources->list.count; i++) {
         sample_source *source = sources->list.items[i];
@@ -138,7 +186,7 @@ static void free_sources(model *m) {
 const tracker sources_tracker = {
     .inputs = {{{HOOK_INTERVAL_SET, HOOK_SAMPLING_START, HOOK_SAMPLING_END}, .take = take_interval},
                {{HOOK_COUNTER_CONFIG}, .take = take_counter_names},
-               {{HOOK_COUNTER_CORRUPTION}, .take = take_corruption}},
+               {{HOOK_COUNTER_CORRUPTION}, .take = take_counter_status}},
     .finish = finish,
     .free = free_sources,
 };

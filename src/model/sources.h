@@ -36,7 +36,10 @@ typedef struct {
     dict period_by_interval;
     const char *counter_names[ETL_MAX_COUNTERS];
     size_t named_counter_count;
-    bool counters_changed; /* For now they are not the ones named first, so their values are not used. */
+    uint32_t counter_ids[ETL_MAX_COUNTERS]; /* The sources that the first status record lists. */
+    size_t counter_id_count;
+    bool counter_ids_differ; /* Another status record lists others. */
+    bool counters_changed;   /* For now they are not the ones named first, so their values are not used. */
     bool counters_ever_changed;
     uint64_t corruption_reports;
     uint64_t records_past_limit;

@@ -114,6 +114,14 @@ typedef struct {
     value_list stack;
 } ready_spec;
 
+typedef struct {
+    int64_t ticks;
+    uint16_t cpu;
+    value_list sources;      /* These are the ids of the counters, in order. */
+    int64_t last_good_ticks; /* If it is set, the last counter was disturbed then. */
+} counter_status_spec;
+
+void write_counter_status(etl_writer *writer, const counter_status_spec *spec);
 void write_switch(etl_writer *writer, const switch_spec *spec);
 void write_switch_batch(etl_writer *writer, const switch_batch_spec *spec);
 void write_ready(etl_writer *writer, const ready_spec *spec);

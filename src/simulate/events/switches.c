@@ -82,3 +82,17 @@ void write_ready(etl_writer *writer, const ready_spec *spec) {
         .ticks = spec->ticks, .cpu = spec->cpu, .pid = spec->by_pid, .tid = spec->by_tid, .frames = spec->stack};
     write_stack_halves(writer, &stack);
 }
+
+void write_counter_status(etl_writer *writer, const counter_status_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le32(out, spec->cpu);
+    buffer_append_le32(out, (uint32_t)spec->sources.count);
+    for (size_t i = 0; i < spec->sources.count; i++) {
+        buffer_append_le32(out, (uint32_t)spec->sources.items[i]);
+        if (spec->last_good_ticks && i + 1 == spec->sources.count)
+            append_raw_ticks(out, writer, spec->last_good_ticks);
+        else
+            buffer_append_le64(out, 0);
+    }
+    etl_writer_add_payload(writer, perfinfo_record(spec->ticks, spec->cpu, HOOK_COUNTER_CORRUPTION, 2));
+}

@@ -111,9 +111,21 @@ static void close_file(session *s) {
     s->is_running = false;
 }
 
+/* Every CPU logs this when a session that counts ends, though nothing is wrong. */
+static void log_counter_status(session *s) {
+    uint64_t ids[ETL_MAX_COUNTERS];
+    size_t count = MIN_OF(s->counted_count, ETL_MAX_COUNTERS);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = s->counted[i];
+    for (uint16_t cpu = 0; count && cpu < STAND_IN_CPUS; cpu++)
+        write_counter_status(s->writer, &(counter_status_spec){.ticks = now(s), .cpu = cpu, .sources = {ids, count}});
+}
+
 void session_end(session *s) {
-    if (s->writer)
+    if (s->writer) {
+        log_counter_status(s);
         log_rundown(s, PHASE_DC_END);
+    }
     close_file(s);
 }
 

@@ -214,6 +214,51 @@ TEST(a_move_within_one_tick_breaks_no_slice_and_hides_no_broken_one) {
     fixture_destroy(f);
 }
 
+static fixture *without_names(void) {
+    fixture *f = two_programs(&(etl_writer_options){.cpus = 2});
+    hand_over(f, 0, 10, 0, 8, 0, 0);
+    hand_over(f, 0, 20, 8, 0, 600, 300);
+    return f;
+}
+
+TEST(status_records_name_the_counters_and_only_a_last_good_time_is_trouble) {
+    for (int ms = 0; ms <= 15; ms += 15) {
+        fixture *f = without_names();
+        ADD(f, counter_status, .ticks = MS(30), .sources = VALUES(2, 19));
+        ADD(f, counter_status, .ticks = MS(30), .cpu = 1, .sources = VALUES(2, 19), .last_good_ticks = MS(ms));
+        fixture_finish(f, MS(100));
+        answer a = ask(f, "counters", "TotalIssues TotalCycles ipc");
+        assert_string_equal(a.rows, "600 300 2");
+        if (ms)
+            assert_contains(a.warnings, "counters_disturbed: Windows reports 1 time ");
+        else
+            assert_string_equal(a.warnings, "");
+        fixture_destroy(f);
+    }
+}
+
+TEST(status_records_name_only_what_is_certain) {
+    const struct {
+        value_list sources[2];
+        const char *columns;
+    } cases[] = {
+        {{VALUES(29, 30), VALUES(29, 30)}, "LLCMisses Counter1"},
+        {{VALUES(2, 19), VALUES(19, 2)}, "Counter0 Counter1"},
+        {{VALUES(2, 19, 6), VALUES(2, 19, 6)}, "Counter0 Counter1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fixture *f = without_names();
+        ADD(f, interval, .ticks = MS(30), .source = 29, .interval = 100, .name = "LLCMisses");
+        for (uint16_t cpu = 0; cpu < 2; cpu++)
+            ADD(f, counter_status, .ticks = MS(30), .cpu = cpu, .sources = cases[i].sources[cpu]);
+        fixture_finish(f, MS(100));
+        answer a = ask(f, "counters", cases[i].columns);
+        assert_string_equal(a.rows, "600 300");
+        assert_contains(a.warnings, "unnamed_counters");
+        fixture_destroy(f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slice_goes_to_the_thread_that_leaves_and_each_cpu_counts_alone),
@@ -230,6 +275,8 @@ int main(void) {
         cmocka_unit_test(a_compact_switch_belongs_to_who_had_the_id_then_not_when_the_batch_closed),
         cmocka_unit_test(a_slice_is_broken_if_its_thread_turns_up_on_another_cpu),
         cmocka_unit_test(a_move_within_one_tick_breaks_no_slice_and_hides_no_broken_one),
+        cmocka_unit_test(status_records_name_the_counters_and_only_a_last_good_time_is_trouble),
+        cmocka_unit_test(status_records_name_only_what_is_certain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
