@@ -100,10 +100,11 @@ typedef struct {
     size_t kernel_size; /* How much of `frames` is the kernel half; for a key, all or nothing. */
 } stack_halves;
 
-static inline uint32_t intern_half(model *m, const stack_halves *s, bool is_kernel) {
+static inline uint32_t intern_half(model *m, const stack_halves *s, bool is_kernel, const pending_event *event) {
     size_t width = s->record->pointer_size;
     if (s->record->hook != HOOK_STACK)
-        return stack_store_use_key(&m->stacks, load_pointer(s->frames.data, width), is_kernel, s->record->ticks);
+        return stack_store_use_key(&m->stacks, load_pointer(s->frames.data, width), is_kernel, s->record->ticks,
+                                   event->ip);
     byte_span kernel = {s->frames.data, s->kernel_size};
     byte_span user = {s->frames.data + s->kernel_size, s->frames.size - s->kernel_size};
     return stack_store_intern(&m->stacks, is_kernel ? kernel : user, width);
@@ -144,7 +145,7 @@ static void give_kernel_half(model *m, thread *t, cpu_state *cpu, const stack_ha
         link = find_event(list = &cpu->fresh, s);
     if (!link)
         return;
-    uint32_t kernel = intern_half(m, s, true);
+    uint32_t kernel = intern_half(m, s, true, *link);
     bool is_whole = s->kernel_size < s->frames.size;
     bool never_leaves_kernel = t->process->pid == 0 || t->process->pid == SYSTEM_PID;
     while (link) {
@@ -155,7 +156,7 @@ static void give_kernel_half(model *m, thread *t, cpu_state *cpu, const stack_ha
             link = NULL;
         event->stack.kernel = kernel;
         if (is_whole && !event->is_kernel_only)
-            event->stack.user = intern_half(m, s, false);
+            event->stack.user = intern_half(m, s, false, event);
         if (is_whole || never_leaves_kernel || event->is_kernel_only)
             finish_event(m, event);
         else
@@ -167,7 +168,7 @@ static ALWAYS_INLINE void give_to_fresh(model *m, const thread *t, pending_list 
                                         uint32_t *user) {
     for (pending_event **link; (link = find_event(list, s)) != NULL;) {
         pending_event *event = claim_event(m, t, list, link);
-        *user = *user ? *user : intern_half(m, s, false);
+        *user = *user ? *user : intern_half(m, s, false, event);
         event->stack.user = event->is_kernel_only ? 0 : *user;
         finish_event(m, event);
     }
@@ -178,7 +179,7 @@ static void give_user_half(model *m, thread *t, cpu_state *cpu, const stack_halv
     for (pending_event *event = t->waiting.newest; event; event = event->older) {
         if (event->ticks < s->event_ticks)
             continue;
-        user = user ? user : intern_half(m, s, false);
+        user = user ? user : intern_half(m, s, false, event);
         event->stack.user = user;
     }
     empty_list(m, &t->waiting);
@@ -264,13 +265,17 @@ void stacks_flush(model *m) {
         empty_list(m, &m->cpus[cpu].fresh);
 }
 
+static void start(model *m) {
+    m->stacks.has_lost_records = m->trace->events_lost || m->trace->buffers_lost;
+}
+
 static void finish(model *m, warnings *w) {
     const stacks_state *s = TRACKER_STATE(m, stacks);
     stack_store_finish(&m->stacks);
     if (m->stacks.unresolved_keys)
         warnings_add(w, "stacks_incomplete",
-                     "%s: the frames of %s are not in the trace, as when it is filtered or cut. Some stacks lack a "
-                     "half, and others may have a later one's",
+                     "%s: the frames of %s are not in the trace, as when it is filtered or cut. Stacks lack those "
+                     "halves, so callers' totals are low",
                      m->trace->name, number_of(m->stacks.unresolved_keys, "cached stack", NULL).text);
     if (s->lost_user_halves)
         warnings_add(w, "stacks_incomplete", "%s: up to %s their user half, which came too long after the kernel half",
@@ -291,6 +296,7 @@ const tracker stacks_tracker = {
                 .take = take_key},
                {{HOOK_THREAD_END}, .needs = NEED_STACKS, .take = take_thread_end}},
     .state_size = sizeof(stacks_state),
+    .start = start,
     .finish = finish,
     .free = free_stacks,
 };

@@ -6,9 +6,13 @@
 
 enum { MIN_TO_FOLD = 1 << 15 };
 
+/* A sound trace has at least this many keys that start at their sample's address for each that does not. */
+enum { SOUND_PER_ODD_KEY = 20 };
+
 typedef struct {
-    uint32_t open[2]; /* The placeholders for its uses as a user half and as a kernel half, or 0. */
-    uint32_t half;    /* This and the fields below describe the last definition of the key. */
+    uint32_t open[2];  /* The placeholders for its uses as a user half and as a kernel half, or 0. */
+    uint64_t first_ip; /* Of the first of those uses, or 0. */
+    uint32_t half;     /* This and the fields below describe the last definition of the key. */
     bool is_kernel;
     bool is_creation; /* Such a definition holds for later uses too, unless another comes. */
     int64_t ticks;
@@ -56,28 +60,72 @@ static uint32_t add_placeholder(stack_store *store) {
     return array_add(&store->placeholders) ? PLACEHOLDER | (uint32_t)(store->placeholders.count - 1) : 0;
 }
 
-uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks) {
+uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks, uint64_t ip) {
     stack_key *k = key_of(store, key);
     if (!k)
         return 0;
     /* A definition at the same time on a lower CPU has been read first. */
     if (k->ticks == ticks && k->is_kernel == is_kernel)
         return k->half;
-    if (!k->open[is_kernel])
+    if (!k->open[is_kernel]) {
         k->open[is_kernel] = add_placeholder(store);
+        k->first_ip = ip;
+    }
     return k->open[is_kernel];
 }
 
-static void close_uses(stack_store *store, stack_key *k, bool is_defined) {
+/* `half` is 0 if its uses get no frames. */
+static void define_placeholder(stack_store *store, uint32_t placeholder, uint32_t half) {
+    store->placeholders.items[placeholder & ~PLACEHOLDER] = (key_placeholder){half, true};
+    store->unresolved_keys += !half;
+    store->defined_count++;
+}
+
+static void close_uses(stack_store *store, stack_key *k, uint32_t half) {
     for (unsigned is_kernel = 0; is_kernel < 2; is_kernel++) {
-        if (!k->open[is_kernel])
-            continue;
-        bool fits = is_defined && k->is_kernel == (bool)is_kernel;
-        store->placeholders.items[k->open[is_kernel] & ~PLACEHOLDER] = (key_placeholder){fits ? k->half : 0, true};
-        store->unresolved_keys += !fits;
-        store->defined_count++;
+        if (k->open[is_kernel])
+            define_placeholder(store, k->open[is_kernel], k->is_kernel == (bool)is_kernel ? half : 0);
         k->open[is_kernel] = 0;
     }
+}
+
+/* Keys are reused. If the record that dropped one is missing, its uses would get the frames of a later, unrelated
+ * stack. That shows for certain when the halves differ. It is likely when the first use, which is the most at risk, was
+ * a sample somewhere else than at the first frame; but a few sound stacks are like that too. */
+static void define_uses(stack_store *store, stack_key *k, const etl_record *record, uint64_t first_frame) {
+    if (k->open[!k->is_kernel]) {
+        store->has_reused_keys |= k->half != 0;
+        close_uses(store, k, 0);
+        return;
+    }
+    rundown_definition definition = {k->open[k->is_kernel], k->half, KEY_UNCHECKED};
+    if (k->first_ip && is_kernel_address(k->first_ip, record->pointer_size) == k->is_kernel)
+        definition.check = k->first_ip == first_frame ? KEY_CONFIRMED : KEY_CONTRADICTED;
+    if (definition.placeholder && record->hook == HOOK_STACK_KEY_RUNDOWN &&
+        array_push(&store->from_rundown, definition))
+        k->open[k->is_kernel] = 0;
+    bool is_doubted = definition.check == KEY_CONTRADICTED && (store->has_reused_keys || store->has_lost_records);
+    close_uses(store, k, is_doubted ? 0 : k->half);
+}
+
+/* A filter takes out every record of a dropped key, and leaves the rundown. Then only what a sample confirms is kept.
+ */
+static void judge_rundown(stack_store *store) {
+    size_t counts[KEY_CHECK_COUNT] = {0};
+    for (size_t i = 0; i < store->from_rundown.count; i++)
+        counts[store->from_rundown.items[i].check]++;
+    bool is_filtered = !store->has_dropped_keys &&
+                       (store->has_reused_keys || counts[KEY_CONTRADICTED] * SOUND_PER_ODD_KEY > counts[KEY_CONFIRMED]);
+    const bool is_trusted[KEY_CHECK_COUNT] = {
+        [KEY_UNCHECKED] = !is_filtered,
+        [KEY_CONFIRMED] = true,
+        [KEY_CONTRADICTED] = !is_filtered && !store->has_reused_keys && !store->has_lost_records,
+    };
+    for (size_t i = 0; i < store->from_rundown.count; i++) {
+        const rundown_definition *definition = &store->from_rundown.items[i];
+        define_placeholder(store, definition->placeholder, is_trusted[definition->check] ? definition->half : 0);
+    }
+    store->from_rundown.count = 0;
 }
 
 bool stack_store_define_key(stack_store *store, const etl_record *record) {
@@ -89,10 +137,12 @@ bool stack_store_define_key(stack_store *store, const etl_record *record) {
         return true;
     size_t width = record->pointer_size;
     k->half = stack_store_intern(store, payload.frames, width);
-    k->is_kernel = payload.frames.size && is_kernel_address(load_pointer(payload.frames.data, width), width);
+    uint64_t first_frame = payload.frames.size ? load_pointer(payload.frames.data, width) : 0;
+    k->is_kernel = is_kernel_address(first_frame, width);
     k->is_creation = record->hook == HOOK_STACK_KEY_CREATED;
     k->ticks = record->ticks;
-    close_uses(store, k, true);
+    store->has_dropped_keys |= record->hook != HOOK_STACK_KEY_RUNDOWN;
+    define_uses(store, k, record, first_frame);
     return true;
 }
 
@@ -188,9 +238,12 @@ void stack_store_fold(stack_store *store) {
 void stack_store_finish(stack_store *store) {
     for (size_t i = 0; store->keys.slots && i <= store->keys.mask; i++) {
         stack_key *k = store->keys.slots[i].value;
-        if (k)
-            close_uses(store, k, k->is_creation);
+        if (!k)
+            continue;
+        store->has_reused_keys |= k->open[0] && k->open[1];
+        close_uses(store, k, k->is_creation ? k->half : 0);
     }
+    judge_rundown(store);
     stack_store_fold(store);
 }
 
@@ -206,6 +259,7 @@ void stack_store_free(stack_store *store) {
     array_free(&store->placeholders);
     array_free(&store->free_placeholders);
     id_map_free(&store->keys);
+    array_free(&store->from_rundown);
     array_free(&store->tallies);
     array_free(&store->widened);
     arena_free(&store->memory);

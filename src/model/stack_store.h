@@ -21,9 +21,16 @@ typedef struct {
 stack_tally stack_tally_of_counts(size_t stack_count);
 
 typedef struct {
-    uint32_t half; /* Once defined, it is the real id, or 0 if the frames are of the other half. */
+    uint32_t half; /* Once defined, it is the real id, or 0 if the frames cannot be trusted. */
     bool is_defined;
 } key_placeholder;
+
+/* A rundown's frames for a placeholder. Whether they are those of its uses is known only at the trace's end. */
+typedef struct {
+    uint32_t placeholder;
+    uint32_t half;
+    enum { KEY_UNCHECKED, KEY_CONFIRMED, KEY_CONTRADICTED, KEY_CHECK_COUNT } check;
+} rundown_definition;
 
 /* Zero it to start. */
 typedef struct {
@@ -32,7 +39,11 @@ typedef struct {
     ARRAY(uint32_t) free_placeholders;
     id_map keys;
     size_t defined_count;     /* So many placeholders were defined since the last fold. */
-    uint64_t unresolved_keys; /* These were never defined, or only as frames of the other half. */
+    uint64_t unresolved_keys; /* These were never defined, or only by frames that cannot be trusted. */
+    ARRAY(rundown_definition) from_rundown;
+    bool has_dropped_keys; /* The trace has records of keys that left the cache. */
+    bool has_reused_keys;  /* A key stood for both halves, so a definition between the two is missing. */
+    bool has_lost_records; /* The caller sets this if the trace admits to losses. */
     ARRAY(stack_tally *) tallies;
     ARRAY(uint64_t) widened;
     arena memory;
@@ -45,8 +56,8 @@ static inline bool is_kernel_address(uint64_t address, size_t pointer_size) {
 /* Returns the id of these frames, or 0 if there are none. */
 uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size);
 
-/* Returns an id for the first definition of the key at or after `ticks`. */
-uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks);
+/* Returns an id for the first definition of the key at or after `ticks`. `ip` is where the event was, or 0. */
+uint32_t stack_store_use_key(stack_store *store, uint64_t key, bool is_kernel, int64_t ticks, uint64_t ip);
 
 /* Takes a key's frames. False if the payload is too short. */
 bool stack_store_define_key(stack_store *store, const etl_record *record);
@@ -57,7 +68,7 @@ bool stack_store_wants_fold(const stack_store *store);
 void stack_store_settle(const stack_store *store, model_stack *stack);
 void stack_store_fold(stack_store *store);
 
-/* Gives up on the keys that were never defined, and folds. */
+/* Gives up on the keys that were never defined or cannot be trusted, and folds. */
 void stack_store_finish(stack_store *store);
 
 typedef struct {

@@ -282,6 +282,61 @@ TEST(an_idle_cpus_dpcs_and_interrupts_are_work_and_keep_their_stacks) {
     fixture_destroy(f);
 }
 
+#define KEYED(f, ms, at, ...) (SAMPLE(f, ms, .ip = (at)), HALF(f, ms, ms, __VA_ARGS__))
+#define RUNDOWN(f, ...) ADD(f, stack_key, .ticks = MS(900), .hook = HOOK_STACK_KEY_RUNDOWN, __VA_ARGS__)
+
+static void check_incomplete(fixture *f, const char *rows, const char *wanted_warning) {
+    fixture_finish(f, MS(1000));
+    answer a = ask(f, BY_MODULE, SELF_TOTAL);
+    assert_string_equal(a.rows, rows);
+    if (wanted_warning)
+        assert_contains(a.warnings, wanted_warning);
+    else
+        assert_null(strstr(a.warnings, "stacks_incomplete"));
+    fixture_destroy(f);
+}
+
+TEST(a_key_that_stood_for_both_halves_discredits_a_rundown_unless_drops_were_logged) {
+    for (int has_drops = 0; has_drops < 2; has_drops++) {
+        fixture *f = one_program();
+        KEYED(f, 1, A, .user_key = 5);
+        KEYED(f, 2, K, .kernel_key = 5);
+        KEYED(f, 3, A, .user_key = 6);
+        SAMPLE(f, 4, .stack = VALUES(K));
+        HALF(f, 4, 4, .user_key = 7);
+        if (has_drops)
+            ADD(f, stack_key, .ticks = MS(5), .key = 9, .frames = VALUES(A));
+        RUNDOWN(f, .key = 5, .frames = VALUES(A, NOWHERE));
+        RUNDOWN(f, .key = 6, .frames = VALUES(A, B));
+        RUNDOWN(f, .key = 7, .frames = VALUES(C));
+        check_incomplete(f,
+                         has_drops ? "a.dll 2 2; b.dll 0 1; c.dll 0 1; k.sys 2 2" : "a.dll 2 2; b.dll 0 1; k.sys 2 2",
+                         has_drops ? "the frames of 2 cached stacks" : "the frames of 3 cached stacks");
+    }
+}
+
+TEST(a_key_whose_frames_start_elsewhere_than_its_sample_was_reused) {
+    fixture *f = one_program();
+    KEYED(f, 1, A, .user_key = 5);
+    RUNDOWN(f, .key = 5, .frames = VALUES(B, C));
+    check_incomplete(f, "a.dll 1 1", "the frames of 1 cached stack ");
+
+    f = one_program();
+    KEYED(f, 1, A, .user_key = 5);
+    etl_writer_lose(f->writer, 0, 1, 0);
+    ADD(f, stack_key, .ticks = MS(5), .key = 5, .frames = VALUES(B, C));
+    check_incomplete(f, "a.dll 1 1", "the frames of 1 cached stack ");
+}
+
+TEST(one_odd_first_frame_among_many_discredits_nothing) {
+    fixture *f = one_program();
+    for (int key = 1; key <= 30; key++)
+        KEYED(f, key, key == 9 ? A + 4 : A, .user_key = (uint64_t)key);
+    for (uint64_t key = 1; key <= 30; key++)
+        RUNDOWN(f, .key = key, .frames = VALUES(A, B));
+    check_incomplete(f, "a.dll 30 30; b.dll 0 30", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(total_counts_a_sample_once_however_often_code_recurs),
@@ -308,6 +363,9 @@ int main(void) {
         cmocka_unit_test(a_sample_in_the_window_keeps_a_half_that_comes_after_it),
         cmocka_unit_test(a_ratio_on_few_samples_is_warned_of),
         cmocka_unit_test(an_idle_cpus_dpcs_and_interrupts_are_work_and_keep_their_stacks),
+        cmocka_unit_test(a_key_that_stood_for_both_halves_discredits_a_rundown_unless_drops_were_logged),
+        cmocka_unit_test(a_key_whose_frames_start_elsewhere_than_its_sample_was_reused),
+        cmocka_unit_test(one_odd_first_frame_among_many_discredits_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
