@@ -202,6 +202,8 @@ static void finish(const pass *p, warnings *w) {
     for (size_t t = TRACKER_COUNT; t-- > 0;)
         if (model_trackers[t]->finish)
             model_trackers[t]->finish(m, w);
+    if (!memory_failed())
+        stacks_warn_of_gaps(m, w);
 }
 
 /* The reader asks this after each buffer, so it costs a record nothing. */

@@ -23,7 +23,10 @@ static void add_counts(void *into, const void *from) {
 }
 
 stack_tally stack_tally_of_counts(size_t stack_count) {
-    return (stack_tally){.entries.value_size = sizeof(uint64_t), .stack_count = stack_count, .merge = add_counts};
+    return (stack_tally){.entries.value_size = sizeof(uint64_t),
+                         .stack_count = stack_count,
+                         .merge = add_counts,
+                         .counts_samples = true};
 }
 
 uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size) {

@@ -14,10 +14,11 @@ typedef struct {
     dict entries;
     size_t stack_count;
     void (*merge)(void *into, const void *from); /* It joins two values whose keys turned out equal. */
-    size_t settled_count;                        /* The first so many entries have no placeholder. */
+    bool counts_samples;
+    size_t settled_count; /* The first so many entries have no placeholder. */
 } stack_tally;
 
-/* Returns a tally whose values are each one uint64_t. */
+/* Returns a tally whose values are each a uint64_t count of samples. The model warns of gaps in their stacks. */
 stack_tally stack_tally_of_counts(size_t stack_count);
 
 typedef struct {

@@ -179,6 +179,9 @@ void *scheduler_hold_record(model *m, const etl_record *record, void (*deliver)(
 /* Gives up on the stacks that have not come. */
 void stacks_flush(model *m);
 
+/* Call it once every stack is settled and every process has its name. */
+void stacks_warn_of_gaps(const model *m, warnings *w);
+
 /* The hot kinds. An `admit` is like `wants`, and a `take` returns false if the payload is too short. */
 bool stacks_admit(const model *m, const etl_record *record);
 bool stacks_take(model *m, const etl_record *record);

@@ -337,6 +337,42 @@ TEST(one_odd_first_frame_among_many_discredits_nothing) {
     check_incomplete(f, "a.dll 30 30; b.dll 0 30", NULL);
 }
 
+TEST(user_halves_that_never_came_are_warned_of_unless_few) {
+    for (int lacking = 4; lacking <= 5; lacking++) {
+        fixture *f = one_program();
+        for (int ms = 1; ms <= 100; ms++)
+            SAMPLE(f, ms, .stack = {(uint64_t[]){K, A}, ms <= lacking ? 1 : 2});
+        if (lacking == 4)
+            check_incomplete(f, "a.dll 0 96; k.sys 100 100", NULL);
+        else
+            check_incomplete(f, "a.dll 0 95; k.sys 100 100", " 5 of 100 stacks (5.0%) lack their user half");
+    }
+}
+
+TEST(a_process_without_user_mode_lacks_no_half) {
+    fixture *f = one_program();
+    fixture_process(f, 200, "MemCompression");
+    ADD(f, sample, .ticks = MS(1), .pid = 200, .tid = 204, .stack = VALUES(K));
+    ADD(f, sample, .ticks = MS(2), .pid = 4, .tid = 16, .stack = VALUES(K));
+    ADD(f, sample, .ticks = MS(3), .in_dpc = true, .stack = VALUES(K));
+    check_incomplete(f, "k.sys 3 3", NULL);
+}
+
+TEST(stacks_cut_at_192_frames_are_warned_of_whether_plain_or_cached) {
+    uint64_t frames[193];
+    for (size_t i = 0; i < COUNT_OF(frames); i++)
+        frames[i] = A;
+    for (size_t other = 191; other <= 193; other += 2) {
+        fixture *f = one_program();
+        SAMPLE(f, 1, .stack = {frames, 192});
+        KEYED(f, 2, A, .user_key = 5);
+        KEYED(f, 3, A, .user_key = 5);
+        SAMPLE(f, 4, .stack = {frames, other});
+        RUNDOWN(f, .key = 5, .frames = {frames, 192});
+        check_incomplete(f, "a.dll 4 4", other == 191 ? " 3 of 4 stacks (75.0%) were cut at" : NULL);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(total_counts_a_sample_once_however_often_code_recurs),
@@ -366,6 +402,9 @@ int main(void) {
         cmocka_unit_test(a_key_that_stood_for_both_halves_discredits_a_rundown_unless_drops_were_logged),
         cmocka_unit_test(a_key_whose_frames_start_elsewhere_than_its_sample_was_reused),
         cmocka_unit_test(one_odd_first_frame_among_many_discredits_nothing),
+        cmocka_unit_test(user_halves_that_never_came_are_warned_of_unless_few),
+        cmocka_unit_test(a_process_without_user_mode_lacks_no_half),
+        cmocka_unit_test(stacks_cut_at_192_frames_are_warned_of_whether_plain_or_cached),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
