@@ -36,7 +36,7 @@ thread *identities_add_thread(identities *ids, uint32_t tid, process *owner) {
     return t;
 }
 
-static thread *start_thread(identities *ids, uint32_t tid, int64_t ticks) {
+thread *identities_start_thread(identities *ids, uint32_t tid, int64_t ticks) {
     thread *t = identities_add_thread(ids, tid, ids->unknown_process);
     if (t != ids->unknown_thread)
         take_over(&ids->thread_by_tid, tid, &t->life, ticks);
@@ -56,7 +56,7 @@ static void start(model *m) {
 }
 
 thread *identities_first_sight(identities *ids, uint32_t tid) {
-    return tid == ETL_NO_ID ? ids->unknown_thread : start_thread(ids, tid, NO_TICKS);
+    return tid == ETL_NO_ID ? ids->unknown_thread : identities_start_thread(ids, tid, NO_TICKS);
 }
 
 process *identities_process(identities *ids, uint32_t pid) {
@@ -115,7 +115,7 @@ static bool take_process(model *m, const etl_record *record) {
 static thread *thread_of_record(identities *ids, const thread_payload *payload, bool is_start, int64_t ticks) {
     thread *t = id_map_get(&ids->thread_by_tid, payload->tid);
     if (!t || is_start || (t->process != ids->unknown_process && t->process->pid != payload->pid))
-        t = start_thread(ids, payload->tid, ticks);
+        t = identities_start_thread(ids, payload->tid, ticks);
     if (t->process != ids->unknown_process || t == ids->unknown_thread)
         return t;
     t->process = identities_process(ids, payload->pid);

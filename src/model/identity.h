@@ -49,6 +49,16 @@ typedef struct {
     uint32_t count;
 } pending_list;
 
+/* A sample that waits for no stack, only for its thread's next sample. */
+typedef struct {
+    int64_t ticks;
+    uint64_t ip;
+    uint32_t epoch;
+    uint32_t period;
+    uint16_t cpu;
+    bool is_held;
+} held_sample;
+
 typedef struct {
     instance life;
     uint32_t index;
@@ -68,6 +78,7 @@ typedef struct {
     pending_list waiting;   /* Events with a kernel half, whose user half may yet come. */
     int64_t given_up_ticks; /* The newest event in `waiting` when some were last dropped from it to make room. */
     uint32_t given_up_count;
+    held_sample last_sample;
 } thread;
 
 static inline bool thread_is_idle(const thread *t) {
@@ -94,6 +105,9 @@ const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byt
 
 /* An instance that no id leads to: a CPU's idle thread, or a placeholder. */
 thread *identities_add_thread(identities *ids, uint32_t tid, process *owner);
+
+/* A new life of the id from `ticks` on, in the unknown process. */
+thread *identities_start_thread(identities *ids, uint32_t tid, int64_t ticks);
 
 thread *identities_first_sight(identities *ids, uint32_t tid);
 

@@ -81,7 +81,7 @@ typedef struct {
     unsigned needs;
     /* Switches come in time order. */
     void (*on_switch)(void *context, const model_switch *event);
-    /* These two wait for their stacks, so they come out of order. */
+    /* These two wait for stack records, so they come out of order. */
     void (*on_sample)(void *context, const model_sample *event);
     void (*on_wakeup)(void *context, const model_wakeup *event);
     /* Sees each record without a hook id once, in no order across CPUs. It picks the record by returning true. */

@@ -205,8 +205,8 @@ static size_t measure_kernel_half(const etl_record *record, byte_span frames) {
     return size;
 }
 
-/* Where no stacks are needed, one is still read to learn the process of a thread that nothing else describes. Running
- * ahead of the other CPUs does no harm: every later life of a tid begins with a record that names its process. */
+/* Where no stacks are needed, one is still read if it tells something new of its thread's process. Running ahead
+ * of the other CPUs does no harm, since stacks_take() looks again. */
 bool stacks_admit(const model *m, const etl_record *record) {
     stack_payload payload;
     if (!decode_stack(record, &payload))
@@ -216,7 +216,48 @@ bool stacks_admit(const model *m, const etl_record *record) {
     if (m->needs & NEED_STACKS)
         return true;
     const thread *t = id_map_get(&m->ids.thread_by_tid, payload.tid);
-    return !t || t->process == m->ids.unknown_process;
+    return !t || t->process->pid != payload.pid;
+}
+
+/* Gives `next` what was taken for `old`'s from `ticks` on, and its place on the CPU. */
+static void hand_over(model *m, thread *old, thread *next, cpu_state *cpu, int64_t ticks) {
+    model_stack stack = model_stack_of(m, next);
+    pending_event **end = &next->fresh.newest;
+    while (old->fresh.newest && old->fresh.newest->ticks >= ticks) {
+        pending_event *event = *end = old->fresh.newest;
+        old->fresh = (pending_list){event->older, old->fresh.count - 1};
+        event->stack = stack;
+        end = &event->older;
+        next->fresh.count++;
+    }
+    *end = NULL;
+    for (pending_event *event = cpu->fresh.newest; event && event->ticks >= ticks; event = event->older)
+        if (event->stack.thread == old->index)
+            event->stack = stack;
+    if (old->last_sample.is_held && old->last_sample.ticks >= ticks) {
+        next->last_sample = old->last_sample;
+        next->last_sample.epoch = stack.epoch;
+        old->last_sample.is_held = false;
+    }
+    if (cpu->running == old)
+        cpu->running = next;
+}
+
+/* Returns the thread of a stack that names another process than is known for `t`. If one was known, the id was reused,
+ * and the records of that were lost or never logged. */
+static NEVER_INLINE thread *learn_process(model *m, thread *t, cpu_state *cpu, uint32_t pid, int64_t ticks) {
+    if (!pid || pid == ETL_NO_ID || !t->tid || t == m->ids.unknown_thread)
+        return t;
+    bool was_known = t->process != m->ids.unknown_process;
+    if (was_known && ticks < t->life.since_ticks)
+        return t;
+    thread *owner = was_known ? identities_start_thread(&m->ids, t->tid, ticks) : t;
+    if (owner == m->ids.unknown_thread)
+        return t;
+    owner->process = identities_process(&m->ids, pid);
+    if (was_known)
+        hand_over(m, t, owner, cpu, ticks);
+    return owner;
 }
 
 bool stacks_take(model *m, const etl_record *record) {
@@ -225,8 +266,8 @@ bool stacks_take(model *m, const etl_record *record) {
         return false;
     cpu_state *cpu = &m->cpus[record->cpu];
     thread *t = model_thread_on(m, payload.tid, cpu);
-    if (t->process == m->ids.unknown_process && payload.pid && t != m->ids.unknown_thread)
-        t->process = identities_process(&m->ids, payload.pid);
+    if (t->process->pid != payload.pid)
+        t = learn_process(m, t, cpu, payload.pid, payload.event_ticks);
     if (!payload.frames.size || !(m->needs & NEED_STACKS))
         return true;
     stack_halves s = {record, payload.event_ticks, payload.frames, measure_kernel_half(record, payload.frames)};

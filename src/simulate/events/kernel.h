@@ -136,6 +136,7 @@ typedef struct {
     uint64_t ip; /* The default is the stack's first frame. */
     bool in_dpc;
     bool in_interrupt;
+    bool as_counter;  /* It makes source 0 a counter sample too. */
     value_list stack; /* The stack is written as by write_stack_halves(). */
     uint32_t pid;     /* The stack's records name this process. */
 } sample_spec;

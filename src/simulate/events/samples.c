@@ -3,12 +3,13 @@
 #include "simulate/events/kernel.h"
 
 void write_sample(etl_writer *writer, const sample_spec *spec) {
+    bool is_counter = spec->source || spec->as_counter;
     buffer *out = etl_writer_begin_payload(writer);
     etl_append_pointer(out, spec->ip || !spec->stack.count ? spec->ip : spec->stack.items[0], pointer_size_of(writer));
     buffer_append_le32(out, spec->tid);
-    buffer_append_le16(out, OR_DEFAULT(spec->source, 1)); /* A Timer sample has a count of 1 here. */
-    buffer_append_le16(out, (uint16_t)(spec->source ? 0 : spec->in_dpc | spec->in_interrupt << 1));
-    uint16_t hook = spec->source ? HOOK_COUNTER_SAMPLE : HOOK_TIMER_SAMPLE;
+    buffer_append_le16(out, is_counter ? spec->source : 1); /* A Timer sample has a count of 1 here. */
+    buffer_append_le16(out, (uint16_t)(is_counter ? 0 : spec->in_dpc | spec->in_interrupt << 1));
+    uint16_t hook = is_counter ? HOOK_COUNTER_SAMPLE : HOOK_TIMER_SAMPLE;
     etl_writer_add_payload(writer, perfinfo_record(spec->ticks, spec->cpu, hook, 2));
     stack_spec stack = {
         .ticks = spec->ticks, .cpu = spec->cpu, .pid = spec->pid, .tid = spec->tid, .frames = spec->stack};

@@ -205,13 +205,14 @@ static void log_switch(session *s, uint16_t cpu, uint32_t to) {
         write_ready(s->writer, &(ready_spec){.ticks = now(s), .cpu = cpu, .tid = to, .from_dpc = true});
     const uint64_t frames[] = {APP_BASE + MAIN_RVA + 0x20};
     if (session_has_flag(s, FLAG_SWITCH, 0x4) && !own_thread_loses(cpu, HOOK_SWITCH))
-        write_switch(s->writer, &(switch_spec){.ticks = now(s),
-                                               .cpu = cpu,
-                                               .from = state->running_tid,
-                                               .to = to,
-                                               .pid = to - TID_AFTER_PID,
-                                               .counters = read_counters(s, cpu, HOOK_SWITCH, values),
-                                               .stack = {frames, to && walks_stack(s, HOOK_SWITCH)}});
+        write_switch(s->writer,
+                     &(switch_spec){.ticks = now(s),
+                                    .cpu = cpu,
+                                    .from = state->running_tid,
+                                    .to = to,
+                                    .pid = to == world.pid + TOURING_TID_AFTER_PID ? world.pid : to - TID_AFTER_PID,
+                                    .counters = read_counters(s, cpu, HOOK_SWITCH, values),
+                                    .stack = {frames, to && walks_stack(s, HOOK_SWITCH)}});
 }
 
 static void switch_to(uint16_t cpu, uint32_t tid) {

@@ -373,6 +373,25 @@ TEST(stacks_cut_at_192_frames_are_warned_of_whether_plain_or_cached) {
     }
 }
 
+TEST(a_tick_logged_as_both_kinds_of_sample_counts_once) {
+    static const char *const orders[] = {"tc", "ct", "c"};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        fixture *f = one_program();
+        for (int ms = 1; ms <= 3; ms++) {
+            for (int at = 0; orders[i][at]; at++) {
+                bool as_counter = orders[i][at] == 'c';
+                ADD(f, sample, .ticks = MS(ms) + at, .as_counter = as_counter, .ip = K);
+                ADD(f, sample, .ticks = MS(ms) + at, .cpu = 1, .as_counter = as_counter, .pid = 100, .tid = 8,
+                    .stack = VALUES(A, B));
+            }
+        }
+        fixture_finish(f, MS(10));
+        assert_rows(f, "profile by=name idle", "process Timer.samples", "Idle 3; app.exe 3");
+        assert_rows(f, BY_MODULE, SELF_TOTAL, "a.dll 3 3; b.dll 0 3");
+        fixture_destroy(f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(total_counts_a_sample_once_however_often_code_recurs),
@@ -405,6 +424,7 @@ int main(void) {
         cmocka_unit_test(user_halves_that_never_came_are_warned_of_unless_few),
         cmocka_unit_test(a_process_without_user_mode_lacks_no_half),
         cmocka_unit_test(stacks_cut_at_192_frames_are_warned_of_whether_plain_or_cached),
+        cmocka_unit_test(a_tick_logged_as_both_kinds_of_sample_counts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

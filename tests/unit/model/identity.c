@@ -204,6 +204,24 @@ TEST(a_process_filter_takes_names_patterns_and_pids) {
     fixture_destroy(f);
 }
 
+TEST(a_stack_under_another_pid_begins_a_new_life_of_its_tid_with_its_own_sample) {
+    fixture *f = FIXTURE(0);
+    fixture_process(f, 100, "a.exe");
+    fixture_process(f, 200, "b.exe");
+    fixture_image(f, 100, "C:\\a.dll", 0x1000, 0x100);
+    fixture_image(f, 200, "C:\\b.dll", 0x1000, 0x100);
+    for (int i = 1; i <= 5; i++) {
+        ADD(f, switch, .ticks = MS(2 * i), .to = 8);
+        ADD(f, sample, .ticks = MS(2 * i) + 1, .pid = i <= 2 ? 100 : 200, .tid = 8, .stack = VALUES(0x1010));
+        ADD(f, switch, .ticks = MS(2 * i + 1), .from = 8);
+    }
+    fixture_finish(f, MS(100));
+    assert_rows(f, "profile by=thread", "process tid Timer.samples", "a.exe 8 2; b.exe 8 3");
+    assert_rows(f, "profile by=name,module no-symbols", "process module Timer.samples", "a.exe a.dll 2; b.exe b.dll 3");
+    assert_rows(f, "counters", "process cpu_time_s", "a.exe 0.002; b.exe 0.003");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_reused_many_times_a_second_are_kept_apart),
@@ -219,6 +237,7 @@ int main(void) {
         cmocka_unit_test(an_address_belongs_to_the_module_that_held_it_at_that_moment),
         cmocka_unit_test(a_driver_is_replaced_in_every_process),
         cmocka_unit_test(a_process_filter_takes_names_patterns_and_pids),
+        cmocka_unit_test(a_stack_under_another_pid_begins_a_new_life_of_its_tid_with_its_own_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
