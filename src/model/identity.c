@@ -71,8 +71,10 @@ const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byt
 }
 
 static void fill_process(identities *ids, process *p, const process_payload *payload, const char *name) {
-    if (name && p->name == unknown_name)
+    if (name && p->name == unknown_name) {
         p->name = name;
+        p->has_garbled_name = strlen(name) != payload->name.size || strchr(name, '?');
+    }
     if (!p->command_line && payload->command_line.size)
         p->command_line = keep_text(ids, utf8_append_utf16, payload->command_line);
     if (!p->is_described)
@@ -154,6 +156,8 @@ static void finish(model *m, warnings *w) {
     identities *ids = &m->ids;
     for (size_t i = 0; i < ids->processes.count; i++) {
         process *p = ids->processes.items[i];
+        if (p->is_described)
+            process_name_restore(m, p);
         if (!p->parent && p->is_described)
             p->parent = parent_from_rundown(ids, p);
     }

@@ -36,6 +36,7 @@ typedef struct process {
     const char *command_line;     /* NULL if unknown. */
     const char *role;             /* NULL unless it is a Chromium process. */
     bool is_described;            /* The trace has a process record for it. */
+    bool has_garbled_name;        /* That record's name is not UTF-8, or has a ? for some character. */
     uint32_t epoch;               /* The epoch of its last unmapping. */
     address_space images;
     address_space methods;

@@ -203,6 +203,9 @@ void dpcs_await_routine(cpu_state *cpu, pending_ready *ready);
 /* Releases the CPU's ready events. Those from `entry_ticks` on were made by `routine`. */
 void dpcs_close(model *m, cpu_state *cpu, int64_t entry_ticks, uint64_t routine);
 
+/* Gives a process whose name is not ASCII its true one, if the trace has that. Call it after the pass. */
+void process_name_restore(model *m, process *p);
+
 /* picks_mark() remembers that the listener picked this record, and returns true. picks_take() then delivers it. */
 bool picks_mark(model *m, const model_listener *listener, const etl_record *record);
 void picks_take(model *m, const etl_record *record);

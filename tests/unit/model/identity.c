@@ -222,6 +222,37 @@ TEST(a_stack_under_another_pid_begins_a_new_life_of_its_tid_with_its_own_sample)
     fixture_destroy(f);
 }
 
+#define E_ACUTE "\xC3\xA9"
+#define RENDER "\xE6\xB8\xB2\xE6\x9F\x93"
+#define RENDER_IN_GBK "\xE4\xD6\xC8\xBE"
+
+TEST(a_name_in_a_code_page_is_taken_from_the_executable_or_the_command_line) {
+    static const struct {
+        const char *logged;
+        const char *command_line;
+        const char *image;
+        const char *wanted;
+    } cases[] = {
+        {RENDER_IN_GBK ".exe", "x", "C:\\" RENDER ".exe", RENDER ".exe"},
+        {RENDER_IN_GBK ".exe", "\"C:\\my apps\\" RENDER ".exe\" -x", "C:\\other.exe", RENDER ".exe"},
+        {"my??.exe", "my" RENDER " -x", NULL, "my" RENDER ".exe"},
+        {"caf\xE9.exe", RENDER ".exe", NULL, "caf" E_ACUTE ".exe"},
+        {"??.exe", "C:\\" RENDER " 2\\x.exe", NULL, "??.exe"},
+        {E_ACUTE ".exe", RENDER ".exe", NULL, E_ACUTE ".exe"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fixture *f = FIXTURE(0);
+        ADD(f, process, .phase = PHASE_DC_START, .pid = 100, .name = cases[i].logged,
+            .command_line = cases[i].command_line);
+        fixture_thread(f, 100, 8, NULL);
+        if (cases[i].image)
+            fixture_image(f, 100, cases[i].image, 0x1000, 0x100);
+        run(f, 1, 8, 0);
+        check_runs(f, "name", "process", arena_printf(&f->memory, "%s 1", cases[i].wanted));
+        fixture_destroy(f);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_reused_many_times_a_second_are_kept_apart),
@@ -238,6 +269,7 @@ int main(void) {
         cmocka_unit_test(a_driver_is_replaced_in_every_process),
         cmocka_unit_test(a_process_filter_takes_names_patterns_and_pids),
         cmocka_unit_test(a_stack_under_another_pid_begins_a_new_life_of_its_tid_with_its_own_sample),
+        cmocka_unit_test(a_name_in_a_code_page_is_taken_from_the_executable_or_the_command_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
