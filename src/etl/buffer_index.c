@@ -139,6 +139,14 @@ static etwperf_error *check_size(const indexer *x, uint64_t offset, buffer_heade
     return error;
 }
 
+/* The first buffer is left out, since a running session rewrites it when it stops. */
+static uint64_t digest_of(uint64_t offset, const uint8_t *header) {
+    const uint64_t odd = 0x9E3779B97F4A7C15u;
+    uint64_t digest = (offset * odd ^ load_le64(header + ETL_BUFFER_SEQUENCE_AT)) * odd;
+    digest = (digest ^ digest >> 32 ^ load_le32(header + ETL_BUFFER_SIZE_AT)) * odd;
+    return offset ? (digest ^ digest >> 32 ^ load_le16(header + ETL_BUFFER_CPU_AT)) * odd : 0;
+}
+
 static etwperf_error *index_one(indexer *x, uint64_t *offset) {
     uint8_t bytes[ETL_BUFFER_HEADER_SIZE];
     size_t size = 0;
@@ -154,6 +162,7 @@ static etwperf_error *index_one(indexer *x, uint64_t *offset) {
     buffer_header header;
     if (!parse_header(bytes, &header))
         return skip_damage(x, offset);
+    x->index->digest += digest_of(*offset, bytes);
     error = check_size(x, *offset, &header);
     if (!error && !add_buffer(x, *offset, &header))
         error = error_no_memory();
@@ -210,6 +219,22 @@ etwperf_error *etl_buffer_index_build(const os_file *file, const etl_logfile *he
     if (header->mode & (ETL_MODE_CIRCULAR | ETL_MODE_IN_MEMORY))
         index->has_wrapped =
             reordered || (!index->is_cut && !index->damaged_stretches && oldest_buffers_are_gone(index));
+    return error;
+}
+
+etwperf_error *etl_buffer_index_verify(const os_file *file, const etl_buffer_index *index, bool *is_same) {
+    uint64_t digest = 0;
+    etwperf_error *error = NULL;
+    for (size_t cpu = 0; cpu < index->by_cpu.count; cpu++) {
+        const etl_buffer_list *list = &index->by_cpu.items[cpu];
+        for (size_t i = 0; !error && i < list->count; i++) {
+            uint8_t bytes[ETL_BUFFER_HEADER_SIZE] = {0};
+            size_t size = 0;
+            error = os_file_read_at(file, list->items[i].offset, bytes, sizeof bytes, &size);
+            digest += digest_of(list->items[i].offset, bytes);
+        }
+    }
+    *is_same = digest == index->digest;
     return error;
 }
 

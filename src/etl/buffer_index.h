@@ -28,6 +28,7 @@ typedef struct {
     uint64_t first_damage_offset;
     uint64_t flagged_events_lost; /* These two count the buffers that are flagged with a loss. */
     uint64_t flagged_buffers_lost;
+    uint64_t digest;  /* Of the buffers' headers. */
     bool is_cut;      /* The file ends within a buffer. */
     bool has_wrapped; /* Newer buffers have overwritten the oldest. */
     bool is_compressed;
@@ -37,5 +38,8 @@ typedef struct {
 etwperf_error *etl_buffer_index_build(const os_file *file, const etl_logfile *header, const progress *on_progress,
                                       etl_buffer_index *index);
 void etl_buffer_index_free(etl_buffer_index *index);
+
+/* Reads the buffers' headers again, and tells whether they are still those that were indexed. */
+etwperf_error *etl_buffer_index_verify(const os_file *file, const etl_buffer_index *index, bool *is_same);
 
 #endif

@@ -66,7 +66,7 @@ static etwperf_error *open_seekable(etl_container *c, const char *path) {
 }
 
 static etwperf_error *add_trace(etl_container *c, const char *name, os_file *file) {
-    etl_container_trace trace = {name, file};
+    etl_container_trace trace = {name, file, file != c->file};
     if (name && array_push(&c->traces, trace))
         return NULL;
     if (file != c->file)

@@ -11,6 +11,7 @@ typedef struct etl_container etl_container;
 typedef struct {
     const char *name; /* For messages: the path, or "PATH: MEMBER" if the archive holds several traces. */
     os_file *file;    /* Seekable, and starts as a trace does. Borrowed from the container. */
+    bool is_copy;     /* It came out of an archive, and nobody else can change it. */
 } etl_container_trace;
 
 /* Reading a trace needs to seek, so this copies `already_read` and the rest of `pipe` to a temporary file. It stops

@@ -33,6 +33,7 @@ typedef enum { ETL_CLOCK_QPC = 1, ETL_CLOCK_SYSTEM_TIME = 2, ETL_CLOCK_CYCLES = 
 enum {
     ETL_MODE_SEQUENTIAL = 0x1,
     ETL_MODE_CIRCULAR = 0x2,
+    ETL_MODE_NEW_FILE = 0x8, /* The session goes on in another file when one is full. */
     ETL_MODE_IN_MEMORY = 0x400,
     ETL_MODE_MERGED = 0x10000,
     ETL_MODE_SYSTEM_LOGGER = 0x02000000,

@@ -26,6 +26,10 @@ typedef struct {
     int64_t ticks_per_s; /* Above 0. */
 } etl_logfile;
 
+static inline bool etl_logfile_is_closed(const etl_logfile *header) {
+    return header->end_time && header->end_time >= header->start_time;
+}
+
 /* `memory` holds the name. */
 etwperf_error *etl_logfile_read(const os_file *file, arena *memory, etl_logfile *out);
 

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 enum { LARGEST_WINDOW = 128 << 10, SMALLEST_WINDOW = 8 << 10, ALL_WINDOWS = 2 << 20 };
+enum { GAP_BITS_OF_A_FILE = 24 }; /* Above them, a record's `gaps` counts the breaks between files. */
 enum { WORTH_THREADS = 8 << 20, USUAL_THREADS = 4 };
 
 etl_filter *etl_filter_create(void) {
@@ -64,7 +65,10 @@ static size_t lay_out_lanes(etl_reader *reader, const etl_filter *filter, etl_la
                 continue;
             if (lanes)
                 lanes[count] = (etl_lane){
-                    .record = {.ticks = trace->start_ticks, .cpu = (uint16_t)cpu, .file = (uint16_t)file},
+                    .record = {.ticks = session->previous ? session->header.start_ticks : trace->start_ticks,
+                               .gaps = session->breaks << GAP_BITS_OF_A_FILE,
+                               .cpu = (uint16_t)cpu,
+                               .file = (uint16_t)file},
                     .filter = filter,
                     .session = session,
                     .buffers = &session->index.by_cpu.items[cpu],
@@ -169,7 +173,7 @@ etwperf_error *etl_reader_finish(etl_reader *reader, warnings *w) {
     if (malformed)
         warnings_add(w, "damaged", "%s: %s of compact context switches could not be read to the end",
                      reader->trace->name, number_of(malformed, "batch", "batches").text);
-    return error_take(&reader->pool.error);
+    return reader->pool.error ? error_take(&reader->pool.error) : etl_trace_check_unchanged(reader->trace, w);
 }
 
 void etl_reader_destroy(etl_reader *reader) {

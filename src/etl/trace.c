@@ -1,45 +1,17 @@
 #include "etl/trace.h"
 
-#include "base/filetime.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "etl/extent.h"
 #include "etl/record_header.h"
+#include "etl/recording.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { MAX_SESSIONS = 64, MAX_HELD_GIB = 2, MAX_EXPANSION = 1000, FREE_EXPANSION = 128 << 20 };
 
-/* The boot time is worked out from the time of day, so it moves a little when that is corrected. */
-static const int64_t boot_time_slack = 5 * FILETIME_PER_SECOND;
-
-/* A rundown session starts once the others have stopped. */
-static const int64_t rundown_slack = 300 * FILETIME_PER_SECOND;
-
-static bool is_kernel_session(const etl_logfile *header) {
-    return (header->mode & (ETL_MODE_SYSTEM_LOGGER | ETL_MODE_MERGED)) ||
-           text_equal_nocase(header->session_name, "NT Kernel Logger");
-}
-
-static bool is_closed(const etl_logfile *header) {
-    return header->end_time && header->end_time >= header->start_time;
-}
-
-static bool overlap(const etl_logfile *a, const etl_logfile *b, int64_t slack) {
-    return (!is_closed(a) || b->start_time <= a->end_time + slack) &&
-           (!is_closed(b) || a->start_time <= b->end_time + slack);
-}
-
-/* NULL if they can be sessions of one recording. */
-static const char *difference_of(const etl_logfile *a, const etl_logfile *b) {
-    if (a->boot_time && b->boot_time && imaxabs(a->boot_time - b->boot_time) > boot_time_slack)
-        return "they come from different boots or machines";
-    if (!overlap(a, b, is_kernel_session(a) && is_kernel_session(b) ? 0 : rundown_slack))
-        return "their times do not overlap";
-    return a->clock != b->clock || a->ticks_per_s != b->ticks_per_s ? "they use different clocks" : NULL;
-}
-
-static etwperf_error *add_session(etl_trace *trace, etl_container_trace source) {
+static etwperf_error *add_session(etl_trace *trace, etl_container_trace source, const char *path) {
     if (trace->sessions.count == MAX_SESSIONS)
         return error_new(ETWPERF_ERROR_INPUT, "%s: more than %d files cannot be read as one trace", source.name,
                          MAX_SESSIONS);
@@ -48,6 +20,9 @@ static etwperf_error *add_session(etl_trace *trace, etl_container_trace source) 
         return error_no_memory();
     session->name = source.name;
     session->file = source.file;
+    session->path = source.is_copy || text_equal(path, "-") || os_path_kind_of(path) != OS_PATH_FILE ? NULL : path;
+    if (session->path)
+        session->stamp = os_path_stamp_of(path);
     etwperf_error *error = etl_logfile_read(source.file, &trace->memory, &session->header);
     if (!error)
         error = etl_buffer_index_build(source.file, &session->header, &trace->on_progress, &session->index);
@@ -61,51 +36,70 @@ static etwperf_error *add_path(etl_trace *trace, const char *path, os_file *pipe
     etl_container **container = &trace->containers.items[trace->containers.count - 1];
     etwperf_error *error = etl_container_open(copy, pipe_copy, &trace->on_progress, &trace->warnings, container);
     for (size_t i = 0; !error && i < etl_container_trace_count(*container); i++)
-        error = add_session(trace, etl_container_trace_at(*container, i));
+        error = add_session(trace, etl_container_trace_at(*container, i), copy);
     return error;
 }
 
-static bool are_copies(const etl_session *a, const etl_session *b) {
-    return a->header.start_ticks == b->header.start_ticks && a->header.start_time == b->header.start_time &&
-           a->index.stored_bytes == b->index.stored_bytes && a->index.buffer_count == b->index.buffer_count &&
-           text_equal(a->header.session_name, b->header.session_name);
+/* Closes the paths and sessions from these on. */
+static void close_from(etl_trace *trace, size_t path, size_t session) {
+    while (trace->sessions.count > session)
+        etl_buffer_index_free(&trace->sessions.items[--trace->sessions.count].index);
+    while (trace->containers.count > path)
+        etl_container_close(trace->containers.items[--trace->containers.count]);
+    trace->paths.count = path;
 }
 
-static etwperf_error *check_one_recording(const etl_trace *trace, const etl_session *leader) {
-    const etl_session *sessions = trace->sessions.items;
-    for (size_t i = 0; i < trace->sessions.count; i++) {
-        const char *difference = difference_of(&leader->header, &sessions[i].header);
-        if (difference)
-            return error_new(ETWPERF_ERROR_INPUT, "%s and %s are not parts of one recording: %s. Read one at a time",
-                             leader->name, sessions[i].name, difference);
-        for (size_t j = 0; j < i; j++)
-            if (are_copies(&sessions[i], &sessions[j]))
-                return error_new(ETWPERF_ERROR_USAGE, "%s and %s are the same trace, which would count twice",
-                                 sessions[j].name, sessions[i].name);
+size_t etl_find_siblings(arena *memory, const char *path, const char *siblings[ETL_MAX_SIBLINGS]) {
+    static const char *const kinds[ETL_MAX_SIBLINGS] = {"kernel", "user", "clr", "kernelRundown", "clrRundown"};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds) && text_ends_with_nocase(path, ".etl"); i++) {
+        size_t stem = strlen(path) - strlen(".etl");
+        const char *sibling = arena_printf(memory, "%.*s.%s%s", (int)stem, path, kinds[i], path + stem);
+        if (sibling && os_path_kind_of(sibling) == OS_PATH_FILE)
+            siblings[count++] = sibling;
     }
+    return count;
+}
+
+static bool is_open(const etl_trace *trace, const char *path) {
+    for (size_t i = 0; i < trace->paths.count; i++)
+        if (os_same_file(trace->paths.items[i], path))
+            return true;
+    return false;
+}
+
+/* Nobody named the sibling, so one that is stale or unreadable costs only a warning. */
+static etwperf_error *add_sibling(etl_trace *trace, size_t named, const char *path) {
+    size_t path_count = trace->paths.count;
+    size_t session_count = trace->sessions.count;
+    etwperf_error *error = add_path(trace, path, NULL);
+    if (error && (error->code == ETWPERF_ERROR_NO_MEMORY || error->code == ETWPERF_ERROR_CANCELLED))
+        return error;
+    const etl_session *sessions = trace->sessions.items;
+    const char *why = error ? error->message
+                            : etl_sessions_differ(&sessions[named], &sessions[session_count],
+                                                  text_ends_with_nocase(path, "Rundown.etl"));
+    if (why) {
+        warnings_add(&trace->warnings, "file_left_out", "%s was not read with %s: %s", path, sessions[named].name, why);
+        close_from(trace, path_count, session_count);
+    }
+    error_free(error);
     return NULL;
 }
 
-/* The leader is the largest kernel session, or the largest of all if there is none. */
-static const etl_session *find_leader(const etl_trace *trace) {
-    const etl_session *leader = trace->sessions.items;
-    for (size_t i = 1; i < trace->sessions.count; i++) {
-        const etl_session *session = &trace->sessions.items[i];
-        int order = is_kernel_session(&session->header) - is_kernel_session(&leader->header);
-        if (order > 0 || (order == 0 && session->index.stored_bytes > leader->index.stored_bytes))
-            leader = session;
-    }
-    return leader;
-}
-
-/* The leader alone sets the axis: rates must divide by the time for which the kernel was recorded. */
-static void set_time_axis(etl_trace *trace, const etl_session *leader) {
-    const etl_logfile *header = &leader->header;
-    trace->header = header;
-    trace->ticks_per_s = header->ticks_per_s;
-    trace->start_ticks = header->start_ticks;
-    trace->start_time = header->start_time;
-    trace->duration_s = is_closed(header) ? (double)(header->end_time - header->start_time) / FILETIME_PER_SECOND : -1;
+/* A merge may leave its inputs behind, and what the merged file already holds must not count twice. */
+static etwperf_error *add_siblings(etl_trace *trace, size_t named) {
+    const etl_session *session = &trace->sessions.items[named];
+    const char *siblings[ETL_MAX_SIBLINGS];
+    size_t count = session->path ? etl_find_siblings(&trace->memory, session->path, siblings) : 0;
+    bool is_merged = (session->header.mode & ETL_MODE_MERGED) != 0;
+    bool has_kernel = false;
+    etwperf_error *error = count ? etl_has_kernel_events(session, &has_kernel) : NULL;
+    for (size_t i = 0; !error && i < count; i++)
+        if (!(text_ends_with_nocase(siblings[i], ".kernel.etl") ? has_kernel : is_merged) &&
+            !is_open(trace, siblings[i]))
+            error = add_sibling(trace, named, siblings[i]);
+    return error;
 }
 
 static void warn_of_losses(etl_trace *trace, const etl_session *session) {
@@ -141,10 +135,15 @@ static void warn_of_missing_parts(etl_trace *trace, const etl_session *session) 
                      "%s: the file is cut short at %s. What it holds was read, but later events and some names are "
                      "missing, and rates may be low",
                      session->name, number_of(index->file_size, "byte", NULL).text);
-    if (header->end_time && !is_closed(header))
+    if (header->end_time && !etl_logfile_is_closed(header))
         warnings_add(&trace->warnings, "damaged",
                      "%s: its header ends before it starts, so the duration is taken from its last record",
                      session->name);
+    if (index->by_cpu.count > header->cpus)
+        warnings_add(&trace->warnings, "cpu_count",
+                     "%s: its header counts %s, but it has records of CPU %zu. They were read; a CPU was added while "
+                     "recording, or the file is damaged",
+                     session->name, number_of(header->cpus, "CPU", NULL).text, index->by_cpu.count - 1);
     if (index->damaged_stretches)
         warnings_add(&trace->warnings, "damaged", "%s: %s in %s could not be read, the first at offset %" PRIu64,
                      session->name, number_of(index->damaged_bytes, "byte", NULL).text,
@@ -181,18 +180,23 @@ static etwperf_error *check_expansion(const etl_trace *trace) {
 }
 
 static etwperf_error *join_sessions(etl_trace *trace) {
-    const etl_session *leader = find_leader(trace);
-    etwperf_error *error = check_one_recording(trace, leader);
-    if (error)
-        return error;
-    set_time_axis(trace, leader);
-    trace->name = trace->paths.count == 1 ? trace->paths.items[0] : leader->name;
-    for (size_t i = 0; i < trace->sessions.count; i++) {
+    trace->name = trace->paths.count == 1 ? trace->paths.items[0] : etl_find_leader(trace)->name;
+    size_t named_count = trace->sessions.count;
+    etwperf_error *error = check_expansion(trace);
+    for (size_t i = 0; !error && i < named_count; i++)
+        error = add_siblings(trace, i);
+    if (!error && trace->sessions.count > named_count)
+        error = check_expansion(trace);
+    for (size_t i = 0; !error && i < trace->sessions.count; i++) {
         warn_of_losses(trace, &trace->sessions.items[i]);
         warn_of_missing_parts(trace, &trace->sessions.items[i]);
+        error = etl_correct_end_time(&trace->sessions.items[i], &trace->warnings);
     }
-    error = check_expansion(trace);
-    return error ? error : etl_trace_measure(trace);
+    error = error ? error : etl_join_sessions(trace);
+    for (size_t i = 0; !error && i < trace->sessions.count; i++)
+        if (trace->sessions.items[i].index.has_wrapped)
+            error = etl_warn_of_wrap(trace, &trace->sessions.items[i]);
+    return error;
 }
 
 etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const progress *on_progress,
@@ -221,13 +225,50 @@ etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies,
     return error;
 }
 
+static etwperf_error *is_same_trace(const etl_session *session, bool checks_buffers, bool *out) {
+    arena memory = {0};
+    etl_logfile now = {0};
+    uint64_t size = 0;
+    etwperf_error *error = etl_logfile_read(session->file, &memory, &now);
+    arena_free(&memory);
+    if (error && error->code == ETWPERF_ERROR_INPUT)
+        error_free(error_take(&error));
+    error = error ? error : os_file_size(session->file, &size);
+    /* A running session gives back the room that it took ahead when it stops. */
+    *out = now.start_ticks == session->header.start_ticks && now.start_time == session->header.start_time &&
+           (size >= session->index.file_size || !session->header.end_time);
+    return !error && *out && checks_buffers ? etl_buffer_index_verify(session->file, &session->index, out) : error;
+}
+
+static etwperf_error *check_unchanged(const etl_session *session, warnings *w) {
+    os_path_stamp now = session->path ? os_path_stamp_of(session->path) : (os_path_stamp){0};
+    /* If the path has gone to another file, the open one is still good. */
+    bool was_written = now.written && now.identity == session->stamp.identity && now.written != session->stamp.written;
+    bool was_running = !session->header.end_time;
+    bool is_same = false;
+    etwperf_error *error = is_same_trace(session, was_written || was_running || !now.written, &is_same);
+    if (error)
+        return error_wrap(error, "%s", session->name);
+    if (!is_same)
+        return error_new(ETWPERF_ERROR_INPUT, "%s: the file was overwritten or cut while it was being read",
+                         session->name);
+    if (was_written && !was_running)
+        warnings_add(w, "changed", "%s: the file was changed while it was being read, so figures may be wrong",
+                     session->name);
+    return NULL;
+}
+
+etwperf_error *etl_trace_check_unchanged(const etl_trace *trace, warnings *w) {
+    etwperf_error *error = NULL;
+    for (size_t i = 0; !error && i < trace->sessions.count; i++)
+        error = check_unchanged(&trace->sessions.items[i], w);
+    return error;
+}
+
 void etl_trace_close(etl_trace *trace) {
     if (!trace)
         return;
-    for (size_t i = 0; i < trace->sessions.count; i++)
-        etl_buffer_index_free(&trace->sessions.items[i].index);
-    for (size_t i = 0; i < trace->containers.count; i++)
-        etl_container_close(trace->containers.items[i]);
+    close_from(trace, 0, 0);
     array_free(&trace->sessions);
     array_free(&trace->containers);
     array_free(&trace->paths);

@@ -1,20 +1,27 @@
-/* An open trace: one file, or the unmerged sessions of one recording, on one time axis. */
+/* An open trace: one file, or the files of one recording, on one time axis. */
 #ifndef ETL_TRACE_H
 #define ETL_TRACE_H
 
 #include "etl/buffer_index.h"
 #include "etl/container.h"
+#include "os/folder.h"
 
-typedef struct {
+/* One file of a session. Most sessions write only one. */
+typedef struct etl_session {
     const char *name; /* For messages. */
     os_file *file;
+    const char *path;    /* NULL unless `file` is the one that this path led to. */
+    os_path_stamp stamp; /* From before the file was first read. */
     etl_logfile header;
     etl_buffer_index index;
+    const struct etl_session *previous; /* These two link the consecutive files of one session. */
+    const struct etl_session *next;
+    uint32_t breaks; /* How often the session's files up to this one fail to join. */
 } etl_session;
 
 typedef struct {
     ARRAY(etl_session) sessions;
-    ARRAY(const char *) paths;
+    ARRAY(const char *) paths;         /* Those that were named, and then their siblings. */
     ARRAY(etl_container *) containers; /* One for each path. */
     const char *name;                  /* For messages. */
     const etl_logfile *header;         /* That of the largest kernel session, or else of the largest. */
@@ -31,7 +38,12 @@ typedef struct {
     arena memory;
 } etl_trace;
 
-/* An error names the file. */
+/* Beside X.etl, PerfView and Visual Studio leave the recording's other sessions in X.kernel.etl and the like. This
+ * gives the paths of those that exist. */
+enum { ETL_MAX_SIBLINGS = 5 };
+size_t etl_find_siblings(arena *memory, const char *path, const char *siblings[ETL_MAX_SIBLINGS]);
+
+/* It also opens each path's siblings, if they are of the same recording. An error names the file. */
 etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const progress *on_progress,
                               etl_trace **out);
 
@@ -40,9 +52,8 @@ etwperf_error *etl_trace_open(const char *const *paths, size_t path_count, const
 etwperf_error *etl_trace_open_copies(const char *const *paths, os_file **copies, size_t path_count,
                                      const progress *on_progress, etl_trace **out);
 
-/* This is the last step of opening. It sets a missing `duration_s`, and warns of what a circular file has lost, for
- * which it reads a buffer or two of each CPU. */
-etwperf_error *etl_trace_measure(etl_trace *trace);
+/* Call this after reading. It fails, or warns if it cannot be sure, when a file is no longer what was opened. */
+etwperf_error *etl_trace_check_unchanged(const etl_trace *trace, warnings *w);
 
 /* Accepts NULL. */
 void etl_trace_close(etl_trace *trace);

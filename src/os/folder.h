@@ -9,6 +9,14 @@ typedef enum { OS_PATH_NOTHING, OS_PATH_FILE, OS_PATH_FOLDER } os_path_kind;
 /* A pipe, a device and whatever cannot be reached count as nothing. */
 os_path_kind os_path_kind_of(const char *path);
 
+/* Both are 0 if the file cannot be reached. They serve only to be compared. */
+typedef struct {
+    uint64_t identity; /* It changes when another file takes the path. */
+    uint64_t written;  /* It changes when the file is written. */
+} os_path_stamp;
+
+os_path_stamp os_path_stamp_of(const char *path);
+
 /* Whether opening a path finds it in any letter case, so that nobody need list a folder to do so. */
 bool os_paths_ignore_case(void);
 

@@ -20,7 +20,8 @@ struct etl_writer {
     os_file *file;
     etl_writer_options options;
     ARRAY(cpu_buffer) cpus;
-    buffer first; /* The header's buffer, kept to be updated. */
+    bool counts_cpus; /* The options gave no number of CPUs. */
+    buffer first;     /* The header's buffer, kept to be updated. */
     buffer payload;
     buffer record;
     buffer outgoing;
@@ -157,6 +158,7 @@ etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *option
         return error_no_memory();
     w->file = file;
     w->options = with_defaults(*options);
+    w->counts_cpus = !options->cpus;
     w->error = check_options(&w->options);
     if (!w->error)
         write_first_buffer(w);
@@ -282,6 +284,8 @@ etwperf_error *etl_writer_finish(etl_writer *writer, int64_t end_ticks) {
         store_le64(first + END_TIME_AT, o->start_filetime + rescale(ticks, frequency_of(o), FILETIME_PER_SECOND));
         store_le32(first + WRITTEN_AT, (uint32_t)writer->flushed + 1);
     }
+    if (writer->counts_cpus)
+        store_le32(first + END_TIME_AT - 4, (uint32_t)MAX_OF(writer->cpus.count, 1));
     store_le32(first + EVENTS_LOST_AT, o->events_lost);
     store_le32(first + writer->buffers_lost_at, o->buffers_lost);
     return os_file_write_at(writer->file, 0, first, writer->buffers_lost_at + 4);

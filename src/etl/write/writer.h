@@ -19,7 +19,7 @@ typedef struct {
 
 /* Zero means the default. */
 typedef struct {
-    uint32_t cpus;        /* 1. Only the header's claim: a record may name any CPU. */
+    uint32_t cpus;        /* As many as the records use. Only the header's claim: a record may name any CPU. */
     uint32_t buffer_size; /* 64 KiB. A multiple of 8, from 1 KiB. */
     uint8_t pointer_size; /* 8 */
     const etl_compressor *compressor;

@@ -17,6 +17,18 @@ os_path_kind os_path_kind_of(const char *path) {
     return S_ISREG(status.st_mode) ? OS_PATH_FILE : S_ISDIR(status.st_mode) ? OS_PATH_FOLDER : OS_PATH_NOTHING;
 }
 
+os_path_stamp os_path_stamp_of(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (os_path_stamp){0};
+#ifdef __APPLE__
+    struct timespec written = status.st_mtimespec;
+#else
+    struct timespec written = status.st_mtim;
+#endif
+    return (os_path_stamp){status.st_ino, (uint64_t)written.tv_sec * 1000000000 + (uint64_t)written.tv_nsec};
+}
+
 bool os_paths_ignore_case(void) {
     return false;
 }

@@ -2,6 +2,8 @@
 #include "base/filetime.h"
 #include "support/answer.h"
 
+#include <stdio.h>
+
 static const char *const analyses[] = {"info", "counters", "profile"};
 
 /* In each of `rounds` rounds of 10 ms, thread 8 of app.exe runs for 4 ms and is sampled once. */
@@ -66,6 +68,7 @@ TEST(a_cpu_beyond_the_headers_count_is_read) {
     fixture_finish(f, MS(100));
     assert_rows(f, "counters by=cpu", "cpu cpu_time_s", "0 0.004; 700 0.008");
     assert_rows(f, "profile by=cpu", "cpu Timer.samples", "0 1; 700 2");
+    check_every_result_warns(f, "counts 2 CPUs, but it has records of CPU 700");
     fixture_destroy(f);
 }
 
@@ -266,6 +269,134 @@ TEST(files_of_different_recordings_are_not_added_up) {
     fixture_destroy(f);
 }
 
+static void add_closing_rundown(fixture *f, int64_t ticks) {
+    ADD(f, thread, .ticks = ticks, .phase = PHASE_DC_END, .pid = 100, .tid = 8);
+}
+
+TEST(a_clock_that_was_set_does_not_change_the_duration) {
+    static const int64_t stated_ms[] = {305000, 9000, 2000};
+    for (size_t i = 0; i < COUNT_OF(stated_ms); i++) {
+        fixture *f = WITH_ROUNDS(500, .buffer_size = 4096);
+        add_closing_rundown(f, MS(5000));
+        fixture_finish(f, MS(stated_ms[i]));
+        assert_rows(f, "info", "duration_s", "5");
+        check_every_result_warns(f, "clock_set: ");
+        fixture_destroy(f);
+    }
+}
+
+TEST(a_slow_stop_or_a_quiet_end_is_no_clock_that_was_set) {
+    for (int has_rundown = 0; has_rundown < 2; has_rundown++) {
+        fixture *f = WITH_ROUNDS(10, 0);
+        if (has_rundown)
+            add_closing_rundown(f, MS(58500));
+        fixture_finish(f, MS(60000));
+        assert_rows(f, "info", "duration_s", "60");
+        assert_null(strstr(ask(f, "info", "").warnings, "clock_set"));
+        fixture_destroy(f);
+    }
+}
+
+/* Finishes and destroys `from`, and gives `to` its trace under this name. */
+static const char *move_trace(fixture *from, int64_t end_ticks, fixture *to, const char *name) {
+    size_t size;
+    const uint8_t *bytes = fixture_read_file(from, fixture_finish(from, end_ticks), &size);
+    const char *path = fixture_write_file(to, name, bytes, size);
+    fixture_destroy(from);
+    return path;
+}
+
+TEST(the_kernel_file_beside_a_trace_is_read_and_counts_once) {
+    fixture *f = FIXTURE(.session_name = "user");
+    const char *paths[] = {fixture_finish(f, MS(100)),
+                           move_trace(WITH_ROUNDS(10, .mode = ETL_MODE_SYSTEM_LOGGER), MS(100), f, "trace.kernel.etl")};
+    for (size_t count = 1; count <= 2; count++)
+        assert_string_equal(ask_files(f, paths, count, "profile", "process Timer.samples").rows, "app.exe 10");
+    move_trace(WITH_ROUNDS(10, .mode = ETL_MODE_MERGED), MS(100), f, "trace.etl");
+    assert_rows(f, "profile", "process Timer.samples", "app.exe 10");
+    fixture_destroy(f);
+}
+
+TEST(a_stale_or_foreign_kernel_file_is_left_out) {
+    fixture *f = FIXTURE(.session_name = "user");
+    int64_t earlier = etl_writer_settings(f->writer)->start_filetime - MS(10000);
+    int64_t boot = etl_writer_settings(f->writer)->boot_filetime;
+    fixture_finish(f, MS(100));
+    move_trace(WITH_ROUNDS(10, .mode = ETL_MODE_SYSTEM_LOGGER, .start_filetime = earlier, .boot_filetime = boot),
+               MS(100), f, "trace.kernel.etl");
+    assert_rows(f, "info", "samples", "0");
+    assert_contains(ask(f, "info", "").warnings, "file_left_out: ");
+    fixture_write_file(f, "trace.kernel.etl", "nothing", 7);
+    assert_contains(ask(f, "info", "").warnings, "file_left_out: ");
+    fixture_destroy(f);
+}
+
+/* Thread 8 is switched in 5 ms before the first file ends, and out 0.5 ms into the second. */
+static void check_two_files(int64_t second_start_ms, const char *duration_s, const char *counters, const char *code) {
+    fixture *f = WITH_ROUNDS(9, .mode = ETL_MODE_SYSTEM_LOGGER);
+    ADD(f, switch, .ticks = MS(95), .to = 8);
+    fixture *second = FIXTURE(.mode = ETL_MODE_SYSTEM_LOGGER,
+                              .start_filetime = etl_writer_settings(f->writer)->start_filetime + MS(second_start_ms));
+    ADD(second, switch, .ticks = US(500), .from = 8);
+    add_rounds(second, 0, 0, 5);
+    const char *paths[] = {move_trace(second, MS(100), f, "second.etl"), fixture_finish(f, MS(100))};
+    assert_string_equal(ask_files(f, paths, 2, "info", "duration_s").rows, duration_s);
+    answer a = ask_files(f, paths, 2, "counters", "process cpu_time_s");
+    assert_string_equal(a.rows, counters);
+    if (code)
+        assert_contains(a.warnings, code);
+    else
+        assert_null(strstr(a.warnings, "files_"));
+    fixture_destroy(f);
+}
+
+TEST(the_consecutive_files_of_a_session_are_one_trace) {
+    check_two_files(100, "0.2", "app.exe 0.0615", NULL);
+    check_two_files(300, "0.4", "app.exe 0.056", "files_gap: ");
+    check_two_files(96, "0.196", "app.exe 0.056", "files_overlap: ");
+}
+
+TEST(a_recording_that_starts_as_another_ends_is_not_its_next_file) {
+    fixture *f = WITH_ROUNDS(1, .mode = ETL_MODE_SYSTEM_LOGGER);
+    fixture *later = WITH_ROUNDS(1, .mode = ETL_MODE_SYSTEM_LOGGER,
+                                 .start_filetime = etl_writer_settings(f->writer)->start_filetime + MS(100));
+    const char *paths[] = {fixture_finish(f, MS(100)), move_trace(later, MS(100), f, "later.etl")};
+    assert_fails(ask_files(f, paths, 2, "counters", "").error, ETWPERF_ERROR_INPUT, "not parts of one recording");
+    fixture_destroy(f);
+}
+
+/* Opens a trace, changes one byte of its file in place, and reads it. */
+static etwperf_error *read_while_changed(long offset, warnings *w) {
+    fixture *f = WITH_ROUNDS(100, .buffer_size = 1024);
+    const char *path = fixture_finish(f, MS(1000));
+    etl_trace *trace;
+    assert_ok(etl_trace_open(&path, 1, NULL, &trace));
+    /* File times are coarse, so it may take many writes for this one to move. */
+    do {
+        FILE *file = fopen(path, "r+b");
+        assert_true(file && fseek(file, offset, SEEK_SET) == 0 && fputc(0x5A, file) != EOF && fclose(file) == 0);
+    } while (os_path_stamp_of(path).written == trace->sessions.items[0].stamp.written);
+    etl_filter *filter = etl_filter_create();
+    etl_reader *reader;
+    assert_ok(etl_reader_create(trace, filter, &reader));
+    assert_null(etl_reader_next(reader));
+    etwperf_error *error = etl_reader_finish(reader, w);
+    etl_reader_destroy(reader);
+    free(filter);
+    etl_trace_close(trace);
+    fixture_destroy(f);
+    return error;
+}
+
+TEST(a_trace_that_changes_while_it_is_read_is_never_silent) {
+    warnings w = {0};
+    assert_fails(read_while_changed(ETL_BUFFER_HEADER_SIZE + 17, &w), ETWPERF_ERROR_INPUT, "overwritten");
+    assert_fails(read_while_changed(2048 + ETL_BUFFER_SEQUENCE_AT, &w), ETWPERF_ERROR_INPUT, "overwritten");
+    assert_ok(read_while_changed(2048 + ETL_BUFFER_HEADER_SIZE + 8, &w));
+    assert_true(warnings_have(&w, "changed"));
+    warnings_free(&w);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_three_clocks_give_the_same_answers),
@@ -284,6 +415,13 @@ int main(void) {
         cmocka_unit_test(a_trace_that_lacks_what_is_needed_is_refused_even_if_sampling_was_on),
         cmocka_unit_test(unmerged_sessions_of_one_recording_are_one_trace_in_either_order),
         cmocka_unit_test(files_of_different_recordings_are_not_added_up),
+        cmocka_unit_test(a_clock_that_was_set_does_not_change_the_duration),
+        cmocka_unit_test(a_slow_stop_or_a_quiet_end_is_no_clock_that_was_set),
+        cmocka_unit_test(the_kernel_file_beside_a_trace_is_read_and_counts_once),
+        cmocka_unit_test(a_stale_or_foreign_kernel_file_is_left_out),
+        cmocka_unit_test(the_consecutive_files_of_a_session_are_one_trace),
+        cmocka_unit_test(a_recording_that_starts_as_another_ends_is_not_its_next_file),
+        cmocka_unit_test(a_trace_that_changes_while_it_is_read_is_never_silent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
