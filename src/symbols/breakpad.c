@@ -47,7 +47,8 @@ typedef struct {
     text_table files;
     text_table origins;
     ARRAY(inline_hit) inlines;
-    uint64_t open_function_line; /* 0 unless the last FUNC holds a query that wants lines. */
+    uint64_t last_public_plus_one; /* The highest address of a PUBLIC. */
+    uint64_t open_function_line;   /* 0 unless the last FUNC holds a query that wants lines. */
 } breakpad;
 
 static bool is_gap(uint8_t c) {
@@ -155,6 +156,7 @@ static void read_public(breakpad *b, cursor *c) {
     take_word(c, "m");
     uint64_t address = take_number(c, 16);
     take_number(c, 16);
+    b->last_public_plus_one = MAX_OF(b->last_public_plus_one, address + 1);
     remember_start(b, lookup_first_from(b->l, address), address, store_rest(b, c));
     b->open_function_line = 0;
 }
@@ -312,7 +314,10 @@ static void answer_all(breakpad *b) {
     stored_text public_name = {0};
     for (size_t i = 0; i < b->l->count; i++) {
         const query_state *state = &b->states[i];
-        if (state->start_plus_one)
+        /* A PUBLIC ends where the next begins, and in a cut file that one may be lost. */
+        if (b->reader.is_cut && state->start_plus_one == b->last_public_plus_one && state->start_plus_one)
+            public_name = (stored_text){0};
+        else if (state->start_plus_one)
             public_name = state->public_name;
         if (state->function)
             answer_from_function(b, state, &b->l->queries[i]);
@@ -326,7 +331,7 @@ static etwperf_error *answer_from_utf8(const os_file *file, lookup *l) {
     if (!b.states)
         return error_no_memory();
     byte_span line;
-    while (l->work_left && !b.reader.error && line_reader_next(&b.reader, &line)) {
+    while (l->work_left && !b.reader.error && line_reader_next(&b.reader, &line) && !b.reader.is_cut) {
         /* Most records are the lines of functions that nobody asks about. */
         if (!line.size || (!b.open_function_line && is_digit((char)line.data[0])))
             continue;
@@ -336,6 +341,9 @@ static etwperf_error *answer_from_utf8(const os_file *file, lookup *l) {
     }
     if (!b.reader.error)
         answer_all(&b);
+    if (b.reader.is_cut)
+        l->caveat = "ends in the middle of a line, so it was probably cut short. That line was left out, and names "
+                    "from there on are missing";
     line_reader_free(&b.reader);
     array_free(&b.files);
     array_free(&b.origins);

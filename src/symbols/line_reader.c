@@ -46,6 +46,7 @@ bool line_reader_next(line_reader *r, byte_span *line) {
         r->next = newline ? (size_t)(newline + 1 - r->window) : r->filled;
         if (!is_rest_of_long_line) {
             *line = trimmed(start, newline ? newline : r->window + r->filled);
+            r->is_cut = !newline && r->at_end && line->size;
             r->line_number++;
             return true;
         }

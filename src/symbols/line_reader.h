@@ -15,6 +15,7 @@ typedef struct {
     size_t next;
     bool at_end;
     bool in_long_line;
+    bool is_cut; /* The file ends within the current line. */
     uint64_t line_number;
     etwperf_error *error; /* The caller takes it. */
 } line_reader;

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     symbol_query *queries;
     size_t count;
+    uint64_t image_size; /* This is 0 if unknown. */
     symbol_detail detail;
     arena *memory; /* The answers' frames are kept here. */
     dict *strings;

@@ -22,10 +22,11 @@ typedef struct {
     lookup lookup;
     arena scratch;
     symbols_status *status;
-    const char *mismatch;     /* This describes the first symbol file of another build. */
-    const char *damage;       /* This describes the first file that could not be read. */
-    module_identity binary;   /* This is the identity of the binary that was read last. */
-    const char *other_binary; /* This describes the first binary of another build. */
+    const char *mismatch;                /* This describes the first symbol file of another build. */
+    const symbol_place *mismatch_server; /* That file came from this server, if from any. */
+    const char *damage;                  /* This describes the first file that could not be read. */
+    module_identity binary;              /* This is the identity of the binary that was read last. */
+    const char *other_binary;            /* This describes the first binary of another build. */
 } resolution;
 
 static const char *usual_cache(arena *memory) {
@@ -66,14 +67,16 @@ static const char *keep(resolution *r, const char *text) {
     return lookup_text(&r->lookup, (byte_span){(const uint8_t *)text, strlen(text)});
 }
 
-static void warn(resolution *r, const char *code, const char *message) {
-    warnings_add(r->owner->options.warnings, code, "%s: %s", r->module->name, keep(r, message));
+/* `server` is where the file came from, or NULL. */
+static void warn(search *s, const symbol_place *server, const char *code, const char *message) {
+    resolution *r = s->context;
+    search_warn_once(s, server, code, search_text(s, "%s: %s", r->module->name, keep(r, message)));
 }
 
 static void report_unreadable(search *s, etwperf_error *cause, const char *shown_as) {
     resolution *r = s->context;
     const char *message = search_text(s, "cannot use %s: %s", shown_as, search_take_message(s, cause));
-    warn(r, "symbols_damaged", message);
+    warn(s, s->server, "symbols_damaged", message);
     r->damage = r->damage ? r->damage : message;
 }
 
@@ -97,7 +100,7 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
         return false;
     }
     if (r->lookup.caveat)
-        warn(r, "symbols_partial", search_text(s, "%s %s", shown_as, r->lookup.caveat));
+        warn(s, NULL, "symbols_partial", search_text(s, "%s %s", shown_as, r->lookup.caveat));
     return true;
 }
 
@@ -111,9 +114,11 @@ static bool offer_symbols(search *s, file_content content, const os_file *file, 
         return false;
     }
     if (!text_equal_nocase(key.text, s->key.text)) {
-        if (!r->mismatch)
+        if (!r->mismatch) {
+            r->mismatch_server = s->server;
             r->mismatch = search_text(s, "%s is of another build: it has the identity %s, and the trace needs %s",
                                       shown_as, key.text, s->key.text);
+        }
         return false;
     }
     if (!answer_with(s, is_pdb ? pdb_answer : breakpad_answer, file, shown_as))
@@ -159,7 +164,7 @@ static void find_symbols(resolution *r, const char *pdb_path, store_key key) {
         give_up(r, SYMBOLS_MISSING, s.known_miss ? s.known_miss : search_text(&s, "%s was not found", s.name));
     }
     if (r->mismatch)
-        warn(r, "symbols_mismatched", r->mismatch);
+        warn(&s, r->mismatch_server, "symbols_mismatched", r->mismatch);
 }
 
 /* Windows leaves the time stamp out of some image records, but not the checksum. */
@@ -235,8 +240,12 @@ static void fall_back_on_exports(resolution *r) {
 etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, symbol_detail detail,
                                   symbol_query *queries, size_t query_count, symbols_status *status) {
     resolution r = {.owner = s, .module = module, .status = status};
-    r.lookup = (lookup){
-        .queries = queries, .count = query_count, .detail = detail, .memory = &s->memory, .strings = &s->strings};
+    r.lookup = (lookup){.queries = queries,
+                        .count = query_count,
+                        .image_size = module->size,
+                        .detail = detail,
+                        .memory = &s->memory,
+                        .strings = &s->strings};
     lookup_restart(&r.lookup, 0);
     *status = (symbols_status){SYMBOLS_NO_IDENTITY, "", "", "", ""};
     etwperf_error *error = search_report(&s->places, "Loading symbols", 0, 0);

@@ -129,6 +129,7 @@ class Pdb:
     types: list = field(default_factory=list)
     sections: tuple = ((CODE, 0x10000, True), (0x20000, 0x1000, False))
     original_sections: tuple = ()
+    section_map: tuple = ()  # (size, is_code)
     omap: tuple = ()
     guid: uuid.UUID = GUID
     age: int = 1
@@ -167,9 +168,12 @@ class Pdb:
             contributions += b"".join(words(1, offset, size, 0, number, 0, 0) for offset, size in compiland.ranges)
             streams.append(bytes(symbols) + compiland.subsections)
         debug = struct.pack("<11H", *({3: 10, 5: 8, 10: 9}.get(slot, 0xFFFF) for slot in range(11)))
-        header = words(0xFFFFFFFF, 19990903, self.age, 0xFFFF, 6, 7, len(listing), len(contributions), 0, 0, 0, 0)
+        mapped = struct.pack("<2H", *[len(self.section_map)] * 2) if self.section_map else b""
+        for number, (size, is_code) in enumerate(self.section_map, 1):
+            mapped += struct.pack("<6H2I", 0x109 | is_code << 2, 0, 0, number, 0xFFFF, 0xFFFF, 0, size)
+        header = words(0xFFFFFFFF, 19990903, self.age, 0xFFFF, 6, 7, len(listing), len(contributions), len(mapped), 0, 0, 0)
         header += words(len(debug), 0, self.machine << 16, 0)
-        streams[3] = header + listing + contributions + debug
+        streams[3] = header + listing + contributions + mapped + debug
         return streams
 
     def write(self, path, **layout):
@@ -219,6 +223,12 @@ def write_container(path, streams, block_size=512, first_block=3, backwards=Fals
 def simple(function="work", **settings):
     """One function, on the first 16 bytes of code."""
     return Pdb([Compiland("a.obj", [(0, 16)], [procedure(function, 0, 16)])], **settings)
+
+
+def as_ngen_writes():
+    """No section headers. Data is at 0x1000, code at 0x3000, and the image ends at 0x4000."""
+    publics = [(0, "data", 1), (0, "System.A.First()", 2), (0x20, "System.A.Second()", 2)]
+    return Pdb(publics=publics, sections=(), section_map=((0x1004, False), (0x40, True)))
 
 
 def as_msvc_writes():

@@ -3,6 +3,7 @@
 
 enum { SLOT_OMAP_TO_SOURCE = 3, SLOT_SECTIONS = 5, SLOT_ORIGINAL_SECTIONS = 10 };
 enum { SECTION_HEADER_SIZE = 40, SECTION_IS_EXECUTABLE = 0x20000000 };
+enum { MAP_HEADER_SIZE = 4, MAP_ENTRY_SIZE = 20, MAP_IS_EXECUTABLE = 0x4, MAP_IS_ABSOLUTE = 0x200, PAGE = 0x1000 };
 
 #define CONTRIBUTIONS_V1 0xF12EBA2Du
 #define CONTRIBUTIONS_V2 0xF13151E4u
@@ -49,29 +50,63 @@ static void undo_rearrangement(pdb_reader *p, uint32_t stream, pdb_targets *targ
     msf_window_free(&pairs);
 }
 
-/* Sections ascend, so the targets stay in order. Drops those in no section. */
-static void make_section_relative(pdb_reader *p, uint32_t stream, pdb_targets *targets) {
+/* Makes targets relative to their sections. Sections ascend, so the targets stay in order. */
+typedef struct {
+    pdb_target *items;
+    size_t count;
+    size_t next;
+    size_t kept; /* Targets that are in no section are dropped. */
+} placing;
+
+static void place_in_section(placing *to, uint32_t section, uint64_t start, uint32_t size, bool is_code) {
+    for (; to->next < to->count && to->items[to->next].address < start + size; to->next++) {
+        pdb_target target = to->items[to->next];
+        if (target.address < start)
+            continue;
+        target.address = pdb_address_of(section, (uint32_t)(target.address - start));
+        target.public_floor = pdb_address_of(section, 0);
+        target.is_in_code = is_code;
+        to->items[to->kept++] = target;
+    }
+}
+
+static void place_by_headers(pdb_reader *p, uint32_t stream, placing *to) {
     msf_window headers = {.container = &p->container, .stream = stream, .read_ahead = 4096};
     uint32_t count = MIN_OF(msf_stream_size(&p->container, stream) / SECTION_HEADER_SIZE, UINT16_MAX);
-    size_t kept = 0;
-    size_t next = 0;
     for (uint32_t section = 1; section <= count; section++) {
         cursor header = msf_view(&headers, (uint64_t)(section - 1) * SECTION_HEADER_SIZE, SECTION_HEADER_SIZE);
         if (header.failed)
             break;
-        uint64_t start = load_le32(header.data + 12);
-        for (; next < targets->count && targets->items[next].address < start + load_le32(header.data + 8); next++) {
-            pdb_target target = targets->items[next];
-            if (target.address < start)
-                continue;
-            target.address = pdb_address_of(section, (uint32_t)(target.address - start));
-            target.public_floor = pdb_address_of(section, 0);
-            target.is_in_code = (load_le32(header.data + 36) & SECTION_IS_EXECUTABLE) != 0;
-            targets->items[kept++] = target;
-        }
+        place_in_section(to, section, load_le32(header.data + 12), load_le32(header.data + 8),
+                         (load_le32(header.data + 36) & SECTION_IS_EXECUTABLE) != 0);
     }
-    targets->count = kept;
     msf_window_free(&headers);
+}
+
+static uint64_t whole_pages(uint64_t size) {
+    return (size + PAGE - 1) / PAGE * PAGE;
+}
+
+/* The PDB of a .NET native image (NGEN) gives only its sections' sizes. They follow each other from the second page on,
+ * each on a new page, which the image's size confirms. */
+static void place_by_map(pdb_reader *p, placing *to) {
+    uint64_t start = PAGE;
+    uint32_t section = 1;
+    for (uint64_t at = MAP_HEADER_SIZE; at + MAP_ENTRY_SIZE <= p->section_map.size && section <= UINT16_MAX;
+         at += MAP_ENTRY_SIZE, section++) {
+        cursor entry = msf_view(&p->dbi, p->section_map.offset + at, MAP_ENTRY_SIZE);
+        if (entry.failed || load_le16(entry.data) & MAP_IS_ABSOLUTE)
+            break;
+        uint32_t size = load_le32(entry.data + 16);
+        place_in_section(to, section, start, size, (load_le16(entry.data) & MAP_IS_EXECUTABLE) != 0);
+        start += whole_pages(size);
+    }
+    if (section == 1)
+        msf_fail(&p->container, error_new(ETWPERF_ERROR_INPUT, "it has no section headers, so it names no address"));
+    else if (p->l->image_size && whole_pages(p->l->image_size) != start)
+        msf_fail(&p->container,
+                 error_new(ETWPERF_ERROR_INPUT,
+                           "it has no section headers, and its sections do not add up to the image's size"));
 }
 
 /* Finds the first target from `edge` on, and keeps publics below `edge` from naming it. Contributions nearly always
@@ -122,11 +157,14 @@ pdb_targets pdb_locate(pdb_reader *p, pdb_target *items) {
     uint32_t sections = omap ? debug_stream(p, SLOT_ORIGINAL_SECTIONS) : 0;
     if (!sections)
         sections = debug_stream(p, SLOT_SECTIONS);
-    if (!sections)
-        msf_fail(&p->container, error_new(ETWPERF_ERROR_INPUT, "it has no section headers, so it names no address"));
     if (omap)
         undo_rearrangement(p, omap, &targets);
-    make_section_relative(p, sections, &targets);
+    placing to = {.items = targets.items, .count = targets.count};
+    if (sections)
+        place_by_headers(p, sections, &to);
+    else
+        place_by_map(p, &to);
+    targets.count = to.kept;
     find_compilands(p, targets);
     return targets;
 }

@@ -59,6 +59,7 @@ static void read_dbi_header(pdb_reader *p) {
     p->is_x86 = load_le16(header + 58) == MACHINE_X86;
     p->compiland_list = (pdb_extent){DBI_HEADER_SIZE, load_le32(header + 24)};
     p->contributions = (pdb_extent){p->compiland_list.offset + p->compiland_list.size, load_le32(header + 28)};
+    p->section_map = (pdb_extent){p->contributions.offset + p->contributions.size, load_le32(header + 32)};
     uint64_t between =
         (uint64_t)load_le32(header + 32) + load_le32(header + 36) + load_le32(header + 40) + load_le32(header + 52);
     p->debug_streams = (pdb_extent){p->contributions.offset + p->contributions.size + between, load_le32(header + 48)};

@@ -74,6 +74,7 @@ typedef struct {
     uint32_t records_stream;
     pdb_extent compiland_list;
     pdb_extent contributions;
+    pdb_extent section_map;
     pdb_extent debug_streams;
     ARRAY(pdb_compiland) compilands;
 

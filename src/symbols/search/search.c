@@ -30,6 +30,22 @@ void search_warn(search *s, const char *code, const char *message) {
     warnings_add(s->places->options->warnings, code, "%s", message);
 }
 
+void search_warn_once(search *s, const symbol_place *server, const char *code, const char *message) {
+    if (!server) {
+        search_warn(s, code, message);
+        return;
+    }
+    if (server->is_warned_of)
+        return;
+    symbol_path *path = &s->places->path;
+    for (size_t i = 0; i < path->count; i++)
+        path->items[i].is_warned_of |= text_equal(path->items[i].location, server->location);
+    search_warn(s, code,
+                search_text(s,
+                            "%s. Only this server's first bad answer is reported; 'etwperf symbols' has each module's",
+                            message));
+}
+
 etwperf_error *search_report(search_places *places, const char *activity, uint64_t done, uint64_t total) {
     places->is_cancelled =
         places->is_cancelled || !progress_report(&places->options->on_progress, activity, done, total);

@@ -55,6 +55,8 @@ struct search {
     const char *not_asked;  /* This says why a server that might have the file gave no answer, or is NULL. */
     const char *known_miss; /* This is what a server or a file.ptr said of the missing file, or NULL. */
 
+    const symbol_place *server; /* This is the server whose answer is being judged, or NULL. */
+
     file_form forms[3]; /* The forms are tried in this order. */
     size_t form_count;
 };
@@ -72,6 +74,9 @@ const char *search_take_message(search *s, etwperf_error *error);
 etwperf_error *search_read_line(const char *path, char *line, size_t capacity);
 
 void search_warn(search *s, const char *code, const char *message);
+
+/* Warns of a bad file or answer. Of those from one `server`, which may be NULL, only the first gets a warning. */
+void search_warn_once(search *s, const symbol_place *server, const char *code, const char *message);
 
 /* Tries to fetch the file from one server. Returns true if `offer` took it. */
 bool search_ask_server(search *s, symbol_place *server);

@@ -8,7 +8,7 @@
 
 #include <zlib.h>
 
-enum { USUAL_TIMEOUT_S = 30, MISS_LASTS_S = 24 * 60 * 60, MAX_DOWNLOAD_GIB = 64 };
+enum { USUAL_TIMEOUT_S = 30, MISS_LASTS_S = 24 * 60 * 60, MAX_DOWNLOAD_GIB = 64, MAX_POINTER = 2048 };
 
 typedef enum {
     ANSWER_TAKEN,
@@ -21,6 +21,8 @@ typedef struct {
     search *s;
     symbol_place *server;
     file_form form;
+    bool in_two_levels;
+    bool follows_pointer;
     const char *activity;
     store_arrival arrival;
     uint64_t size;
@@ -52,6 +54,8 @@ static void append_url_part(buffer *url, const char *part, bool in_lower_case) {
 static const char *url_of(const download *d, bool in_lower_case) {
     buffer url = {0};
     buffer_append_text(&url, d->server->location);
+    if (d->in_two_levels)
+        append_url_part(&url, store_first_level(d->s), in_lower_case);
     append_url_part(&url, d->s->name, in_lower_case);
     append_url_part(&url, d->s->key.text, in_lower_case);
     append_url_part(&url, d->form.name, in_lower_case);
@@ -92,14 +96,16 @@ static answer fail(download *d, const char *url, etwperf_error *cause) {
     search *s = d->s;
     bool server_has_failed = cause->code == ETWPERF_ERROR_SYSTEM && cause != d->error;
     const char *message = search_take_message(s, cause);
-    if (server_has_failed) {
+    if (server_has_failed && !d->follows_pointer) {
         s->not_asked = search_text(s, "the symbol server %s failed, and was not asked again: %s",
                                    shown_url(s, d->server->location), message);
         give_up_on_server(s, d->server->location);
+        search_warn(s, "symbols_server", s->not_asked);
     } else {
         s->not_asked = search_text(s, "cannot fetch %s: %s", shown_url(s, url), message);
+        d->server->has_dead_pointers |= server_has_failed;
+        search_warn_once(s, d->server, "symbols_server", s->not_asked);
     }
-    search_warn(s, "symbols_server", s->not_asked);
     return ANSWER_FAILED;
 }
 
@@ -114,16 +120,19 @@ static answer judge_status(download *d, const char *url, unsigned status) {
                           status, wants_login ? "; it wants a login" : ""));
 }
 
-static answer fetch(download *d, const char *url) {
-    search *s = d->s;
-    search_places *places = s->places;
+static etwperf_error *get(const download *d, const char *url, const os_http_sink *sink, unsigned *status) {
+    search_places *places = d->s->places;
     unsigned timeout_s = places->options->server_timeout_s;
-    unsigned status = 0;
     etwperf_error *error = search_report(places, d->activity, 0, 0);
     if (!error && !places->http)
         error = os_http_open(timeout_s ? timeout_s : USUAL_TIMEOUT_S, &places->http);
-    if (!error)
-        error = os_http_get(places->http, url, &(os_http_sink){receive, d}, &status);
+    return error ? error : os_http_get(places->http, url, sink, status);
+}
+
+static answer fetch(download *d, const char *url) {
+    search *s = d->s;
+    unsigned status = 0;
+    etwperf_error *error = get(d, url, &(os_http_sink){receive, d}, &status);
     if (!error && status != OS_HTTP_OK)
         return judge_status(d, url, status);
     if (!error)
@@ -137,13 +146,80 @@ static answer fetch(download *d, const char *url) {
     return store_take(s, d->server, d->form, &d->arrival, shown_url(s, url)) ? ANSWER_TAKEN : ANSWER_UNUSABLE;
 }
 
+static download new_download(search *s, symbol_place *server, file_form form, bool in_two_levels) {
+    return (download){.s = s,
+                      .server = server,
+                      .form = form,
+                      .in_two_levels = in_two_levels,
+                      .activity = search_text(s, "Fetching %s", s->name)};
+}
+
+typedef struct {
+    char text[MAX_POINTER];
+    size_t size;
+} short_text;
+
+static bool receive_text(void *context, byte_span bytes, uint64_t total) {
+    short_text *to = context;
+    (void)total;
+    if (bytes.size >= sizeof to->text - to->size)
+        return false;
+    memcpy(to->text + to->size, bytes.data, bytes.size);
+    to->size += bytes.size;
+    return true;
+}
+
+/* Gives the first line of a small file. Most servers have no such files, and may refuse them in any way they like. */
+static answer fetch_text(download *d, const char *url, const char **line) {
+    short_text body = {0};
+    unsigned status = 0;
+    etwperf_error *error = get(d, url, &(os_http_sink){receive_text, &body}, &status);
+    if (error && error->code != ETWPERF_ERROR_INPUT && status != OS_HTTP_OK)
+        return fail(d, url, error);
+    bool is_whole = !error && status == OS_HTTP_OK;
+    error_free(error);
+    body.text[strcspn(body.text, "\r\n")] = 0;
+    buffer printable = {0};
+    text_append_printable(&printable, body.text);
+    *line = search_text(d->s, "%s", buffer_text(&printable));
+    buffer_free(&printable);
+    return is_whole ? ANSWER_TAKEN : ANSWER_ABSENT;
+}
+
+/* A server's file.ptr is trusted as far as its redirects are. It never leads to this machine's files, or to a share,
+ * whose host would be handed the user's credentials. */
+static answer follow_pointer(search *s, symbol_place *server, bool in_two_levels) {
+    download d = new_download(s, server, (file_form){"file.ptr", CONTENT_NATIVE}, in_two_levels);
+    const char *url = url_of(&d, false);
+    const char *line = "";
+    answer result = fetch_text(&d, url, &line);
+    if (result != ANSWER_TAKEN)
+        return result;
+    if (text_starts_with(line, "MSG:"))
+        s->known_miss = search_text(s, "%s was not found; %s says: %s", s->name, shown_url(s, url), line);
+    if (!text_starts_with(line, "PATH:"))
+        return ANSWER_ABSENT;
+    const char *target = line + strlen("PATH:");
+    bool is_safe = text_starts_with_nocase(target, "https://") ||
+                   (text_starts_with_nocase(target, "http://") && !text_starts_with_nocase(url, "https:"));
+    if (!is_safe || server->has_dead_pointers)
+        return fail(&d, url,
+                    error_new(ETWPERF_ERROR_INPUT, "it points to %s, and %s", shown_url(s, target),
+                              is_safe ? "an earlier pointer of this server led to a host that failed"
+                                      : "a server may point only to a web address that is as safe as its own"));
+    d.form = s->forms[text_ends_with_nocase(target, "_") ? 1 : 0];
+    d.follows_pointer = true;
+    result = fetch(&d, target);
+    store_arrival_close(s, &d.arrival);
+    return result;
+}
+
 /* Some servers mind letter case and keep every name in lower case, so each form is also tried that way. */
-static answer fetch_any_form(search *s, symbol_place *server) {
+static answer fetch_any_form(search *s, symbol_place *server, bool in_two_levels) {
     answer result = ANSWER_ABSENT;
     for (size_t attempt = 0; attempt < 2 * s->form_count; attempt++) {
         bool in_lower_case = attempt >= s->form_count;
-        download d = {.s = s, .server = server, .form = s->forms[attempt % s->form_count]};
-        d.activity = search_text(s, "Fetching %s", s->name);
+        download d = new_download(s, server, s->forms[attempt % s->form_count], in_two_levels);
         const char *url = url_of(&d, in_lower_case);
         if (in_lower_case && (result != ANSWER_ABSENT || text_equal(url, url_of(&d, false))))
             break;
@@ -153,7 +229,23 @@ static answer fetch_any_form(search *s, symbol_place *server) {
             return latest;
         result = latest == ANSWER_UNUSABLE ? latest : result;
     }
-    return result;
+    return result == ANSWER_ABSENT ? follow_pointer(s, server, in_two_levels) : result;
+}
+
+/* Few servers have two levels, so index2.txt is asked for only after the first miss. One level is still tried then,
+ * since a server may answer for any name at its root. */
+static answer fetch_from_any_level(search *s, symbol_place *server) {
+    answer result = server->has_two_levels ? fetch_any_form(s, server, true) : ANSWER_ABSENT;
+    if (result == ANSWER_ABSENT)
+        result = fetch_any_form(s, server, false);
+    if (result != ANSWER_ABSENT || server->is_examined)
+        return result;
+    download d = new_download(s, server, s->forms[0], false);
+    const char *ignored;
+    result = fetch_text(&d, search_text(s, "%s/index2.txt", server->location), &ignored);
+    server->is_examined = true;
+    server->has_two_levels = result == ANSWER_TAKEN;
+    return server->has_two_levels ? fetch_any_form(s, server, true) : result;
 }
 
 /* That a server lacked a file is remembered in a small file that holds the time. Each server has a folder of them,
@@ -203,9 +295,13 @@ bool search_ask_server(search *s, symbol_place *server) {
                            : search_text(s, "%s is not on this machine, and %s was not asked", s->name, shown);
         return false;
     }
-    answer result = fetch_any_form(s, server);
+    const char *earlier_miss = s->known_miss;
+    s->server = server;
+    answer result = fetch_from_any_level(s, server);
+    s->server = NULL;
     if (result == ANSWER_ABSENT) {
-        s->known_miss = search_text(s, "%s was not found, here or on %s", s->name, shown);
+        if (s->known_miss == earlier_miss)
+            s->known_miss = search_text(s, "%s was not found, here or on %s", s->name, shown);
         if (misses && !memory_failed())
             remember_miss(s, misses);
     }

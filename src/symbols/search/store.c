@@ -16,13 +16,17 @@ bool store_exists(search *s, symbol_place *place) {
     return place->exists;
 }
 
-const char *store_folder(search *s, symbol_place *place) {
-    if (!store_exists(s, place) || !place->has_two_levels)
-        return search_text(s, "%s/%s", s->name, s->key.text);
+const char *store_first_level(search *s) {
     const char *end = s->name;
     for (int i = 0; i < 2 && *end; i++)
         utf8_next(&end, s->name + strlen(s->name));
-    return search_text(s, "%.*s/%s/%s", (int)(end - s->name), s->name, s->name, s->key.text);
+    return search_text(s, "%.*s", (int)(end - s->name), s->name);
+}
+
+const char *store_folder(search *s, symbol_place *place) {
+    if (!store_exists(s, place) || !place->has_two_levels)
+        return search_text(s, "%s/%s", s->name, s->key.text);
+    return search_text(s, "%s/%s/%s", store_first_level(s), s->name, s->key.text);
 }
 
 symbol_place *store_next_downstream(search *s, const symbol_place *origin, symbol_place *after) {

@@ -7,6 +7,9 @@
 /* Tells whether the folder exists. It looks only once, since an unreachable share takes long to say so. */
 bool store_exists(search *s, symbol_place *place);
 
+/* Returns the start of the name, which is the first level of a two-level store. */
+const char *store_first_level(search *s);
+
 /* Returns the folder, relative to the store, of the file that is searched for. */
 const char *store_folder(search *s, symbol_place *place);
 

@@ -19,12 +19,14 @@ typedef struct {
     const char *location; /* This is a folder or URL, without a last slash. */
     size_t element;       /* The places of one chain have the same number here. */
 
-    /* The search fills these in for a folder. */
+    /* The search fills these in when it first needs them. */
     bool is_examined;
-    bool exists;
+    bool exists; /* This is only for a folder. */
     bool has_two_levels;
 
-    const char *failure; /* A server that has failed is not asked again, and this says why. */
+    const char *failure;    /* A server that has failed is not asked again, and this says why. */
+    bool is_warned_of;      /* A server's bad answers get one warning between them. */
+    bool has_dead_pointers; /* A file.ptr of this server led to a host that failed, so no other is followed. */
 } symbol_place;
 
 /* The places are in the order of the path. */

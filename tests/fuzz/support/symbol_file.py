@@ -16,7 +16,7 @@ from symbols import SAMPLE_SOURCES, SYM, TARGETS, build, run
 def pdb(scratch):
     stripped = w.Compiland("a.obj", [(0, 0x900)], [w.separated(0x800, 8, 0), w.thunk("_t@4", 0x10, 4)])
     moved = w.Pdb([stripped], [(0, "_f@8"), (0, "?g@@YAXXZ")], omap=((0x1000, 0x1010), (0x1010, 0x1000)), machine=0x14C)
-    for seed in (w.as_msvc_writes(), moved):
+    for seed in (w.as_msvc_writes(), w.as_ngen_writes(), moved):
         seed.write(scratch / "seed")
         yield (scratch / "seed").read_bytes()
     yield build(scratch, sources=SAMPLE_SOURCES[:1]).with_suffix(".pdb").read_bytes()

@@ -18,8 +18,9 @@ static void assert_names(const void *bytes, size_t size, const char *wanted, con
     lookup l = {.queries = &query, .count = 1, .memory = &f->memory, .strings = &strings};
     lookup_restart(&l, size);
     assert_ok(breakpad_answer(file, &l));
-    assert_int_equal(query.frame_count, 1);
-    assert_string_equal(query.frames[0].function, wanted);
+    assert_int_equal(query.frame_count, wanted != NULL);
+    if (wanted)
+        assert_string_equal(query.frames[0].function, wanted);
     if (caveat)
         assert_contains(l.caveat, caveat);
     else
@@ -44,10 +45,23 @@ TEST(a_name_in_a_code_page_is_marked_and_warned_of) {
     assert_names(text, sizeof text - 1, "gr\xEF\xBF\xBDn", "not valid UTF-8");
 }
 
+TEST(a_line_that_is_cut_names_nothing_and_is_warned_of) {
+    static const char text[] = "MODULE windows x86_64 ABC1 app.pdb\nPUBLIC 1000 0 whole\nPUBLIC 2000 0 last\n"
+                               "FUNC 1000 10 0 hal";
+    assert_names(text, sizeof text - 1, "whole", "middle of a line");
+}
+
+TEST(the_last_public_of_a_cut_file_does_not_take_the_code_of_the_lost_ones) {
+    static const char text[] = "MODULE windows x86_64 ABC1 app.pdb\nPUBLIC 800 0 before\nPUBLIC 10";
+    assert_names(text, sizeof text - 1, NULL, "middle of a line");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(utf16_is_read_in_either_byte_order),
         cmocka_unit_test(a_name_in_a_code_page_is_marked_and_warned_of),
+        cmocka_unit_test(a_line_that_is_cut_names_nothing_and_is_warned_of),
+        cmocka_unit_test(the_last_public_of_a_cut_file_does_not_take_the_code_of_the_lost_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
