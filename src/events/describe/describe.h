@@ -35,8 +35,8 @@ event_name event_name_of(event_catalog *catalog, const etl_record *record);
 typedef enum {
     FIELD_UNSIGNED,
     FIELD_SIGNED,
-    FIELD_HEX, /* An address or mask, in `unsigned_value`. */
-    FIELD_REAL,
+    FIELD_HEX,     /* An address or mask, in `unsigned_value`. */
+    FIELD_REAL,    /* NaN is null, which is also what a time of 0 gives. */
     FIELD_BOOLEAN, /* In `unsigned_value`. */
     FIELD_TEXT,    /* UTF-8 in `bytes`. GUIDs, SIDs, dates and mapped values come as text. */
     FIELD_BINARY,

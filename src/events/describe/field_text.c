@@ -27,9 +27,12 @@ void field_text_sid(buffer *out, cursor *c) {
 /* No zone is stated, since a SYSTEMTIME does not say whether it is local. */
 void field_text_system_time(buffer *out, cursor *c) {
     unsigned parts[8];
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
+    bool is_set = false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         parts[i] = cursor_u16(c);
-    if (!c->failed)
+        is_set |= parts[i] != 0;
+    }
+    if (!c->failed && is_set)
         buffer_printf(out, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", parts[0], parts[1], parts[3], parts[4], parts[5],
                       parts[6], parts[7]);
 }

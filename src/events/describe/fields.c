@@ -25,7 +25,14 @@ static event_field text_value(const buffer *text) {
     return (event_field){.type = FIELD_TEXT, .bytes = {(const uint8_t *)buffer_text(text), text->size}};
 }
 
+/* A time of 0 was never set. */
+static event_field no_time(void) {
+    return (event_field){.type = FIELD_REAL, .real_value = (double)NAN};
+}
+
 static event_field time_value(const decoder *d, uint64_t ticks) {
+    if (!ticks)
+        return no_time();
     const event_catalog *catalog = d->catalog;
     double elapsed = (double)(int64_t)(ticks - (uint64_t)catalog->start_ticks);
     return (event_field){.type = FIELD_REAL,
@@ -151,6 +158,8 @@ static event_field read_scalar(decoder *d, const schema_field *field) {
     if (type == IN_TICKS)
         return time_value(d, cursor_u64(&d->payload));
     read_formatted(d, type, &d->catalog->text);
+    if ((type == IN_FILETIME || type == IN_SYSTEMTIME) && !d->catalog->text.size)
+        return no_time();
     return text_value(&d->catalog->text);
 }
 

@@ -38,12 +38,37 @@ const char *const *schema_provider(schema_store *store, const guid *provider, co
     return &label->name;
 }
 
-event_schema *schema_claim(schema_store *store, const schema_key *key, schema_origin origin) {
-    event_schema *schema = dict_put_value(&store->schemas, key, sizeof *key);
-    if (!schema || schema->origin >= origin)
-        return NULL;
-    *schema = (event_schema){.provider = schema_provider(store, &key->provider, NULL), .origin = origin};
-    return schema;
+bool schema_begin(schema_store *store, const schema_key *key, schema_origin origin, event_schema *draft) {
+    const event_schema *known = dict_put_value(&store->schemas, key, sizeof *key);
+    if (!known || known->origins_seen & 1u << origin)
+        return false;
+    *draft = (event_schema){.provider = schema_provider(store, &key->provider, NULL), .origin = origin};
+    return true;
+}
+
+/* Counts the fields that can be decoded. Decoding stops at the first that cannot. */
+static size_t count_usable(const schema_field *field) { // NOLINT(misc-no-recursion): SCHEMA_MAX_DEPTH
+    size_t count = 0;
+    for (; field && field->type != IN_UNSUPPORTED; field = field->next)
+        count += 1 + count_usable(field->members);
+    return count;
+}
+
+static bool is_fuller(const event_schema *a, const event_schema *b) {
+    int order = ORDER_OF(count_usable(a->fields), count_usable(b->fields));
+    if (!order)
+        order = (a->status == FIELDS_DECODED) - (b->status == FIELDS_DECODED);
+    return order ? order > 0 : a->origin > b->origin;
+}
+
+void schema_offer(schema_store *store, const schema_key *key, const event_schema *draft) {
+    event_schema *known = dict_put_value(&store->schemas, key, sizeof *key);
+    if (!known)
+        return;
+    uint8_t origins_seen = (uint8_t)(known->origins_seen | 1u << draft->origin);
+    if (known->origin <= ORIGIN_BUILT_IN || is_fuller(draft, known))
+        *known = *draft;
+    known->origins_seen = origins_seen;
 }
 
 value_map *schema_map(schema_store *store, const guid *provider, const char *name) {

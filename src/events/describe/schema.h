@@ -53,7 +53,7 @@ typedef struct schema_field {
     bool is_optional; /* The payload may end before it. */
 } schema_field;
 
-/* A later one replaces an earlier one, so the order of a trace's records does not matter. */
+/* Of two descriptions that are as full, the one of the later origin is kept, whatever the order of their records. */
 typedef enum { ORIGIN_NONE, ORIGIN_BUILT_IN, ORIGIN_MERGE, ORIGIN_PROVIDER } schema_origin;
 
 enum { EXTRA_COUNTERS, EXTRA_STACK, EXTRA_UNDECODED, EXTRA_COUNT };
@@ -62,6 +62,7 @@ typedef struct {
     const char *const *provider; /* This is indirect, because a provider may be named later. */
     const char *name;
     schema_origin origin;
+    uint8_t origins_seen; /* This has a bit for each origin that has described the event. */
     fields_status status; /* Decoding can end in no better status than this. */
     schema_field *fields;
     size_t field_count;
@@ -91,8 +92,11 @@ void schema_store_free(schema_store *store);
 /* Where the provider's name is kept. It is the GUID until a `name` that is not NULL or empty is offered. */
 const char *const *schema_provider(schema_store *store, const guid *provider, const char *name);
 
-/* Returns an empty schema to fill, or NULL if the key already has one of this origin or a better one. */
-event_schema *schema_claim(schema_store *store, const schema_key *key, schema_origin origin);
+/* Makes `draft` an empty schema to fill and offer. Returns false if the key has already had one of this origin. */
+bool schema_begin(schema_store *store, const schema_key *key, schema_origin origin, event_schema *draft);
+
+/* Keeps the finished draft, unless the key has a fuller description. */
+void schema_offer(schema_store *store, const schema_key *key, const event_schema *draft);
 
 /* NULL when out of memory. */
 value_map *schema_map(schema_store *store, const guid *provider, const char *name);

@@ -249,8 +249,9 @@ static void read_event(manifest *m, const element *e) {
     if (!number_attribute(e, "value", &id) || id > UINT16_MAX || version > UINT8_MAX)
         return;
     schema_key key = {*m->provider, (uint16_t)id, (uint8_t)version, KEY_EVENT};
-    event_schema *schema = schema_claim(m->store, &key, ORIGIN_PROVIDER);
-    if (!schema)
+    event_schema draft;
+    event_schema *schema = &draft;
+    if (!schema_begin(m->store, &key, ORIGIN_PROVIDER, schema))
         return;
     const char *task = attribute(e, "task");
     task = task ? task : attribute(e, "symbol");
@@ -259,6 +260,7 @@ static void read_event(manifest *m, const element *e) {
     const char *template_name = attribute(e, "template");
     if (template_name)
         use_template(m, template_name, &key, schema);
+    schema_offer(m->store, &key, schema);
 }
 
 void schema_learn_manifest(schema_store *store, const guid *provider, byte_span xml) {

@@ -110,8 +110,9 @@ void schema_learn_merged(schema_store *store, cursor payload) {
     /* The runtime's manifest gives its stacks two frames, whatever they have. The built-in layout is right. */
     if (key.id == DOTNET_STACK_ID && guid_equal(&key.provider, &(guid)PROVIDER_DOTNET_RUNTIME))
         return;
-    event_schema *schema = schema_claim(store, &key, ORIGIN_MERGE);
-    if (!schema)
+    event_schema draft;
+    event_schema *schema = &draft;
+    if (!schema_begin(store, &key, ORIGIN_MERGE, schema))
         return;
     parser p = {.store = store, .schema = schema, .info = payload, .provider = key.provider, .field_count = count};
     schema_provider(store, &key.provider, header_text(&p, PROVIDER_NAME_AT));
@@ -120,6 +121,7 @@ void schema_learn_merged(schema_store *store, cursor payload) {
     if (p.info.failed)
         schema->status = FIELDS_MALFORMED;
     schema_finish(store, schema, &key);
+    schema_offer(store, &key, schema);
 }
 
 void schema_learn_merged_map(schema_store *store, cursor payload) {

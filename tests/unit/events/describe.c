@@ -273,6 +273,32 @@ TEST(a_manifest_may_define_no_entities) {
     check_described(f, "Acme|Event 2 {} unknown\n");
 }
 
+TEST(the_fuller_of_a_manifest_and_a_merged_schema_is_used_in_either_order) {
+    for (int merged_at = 0; merged_at < 2; merged_at++) {
+        fixture *f = FIXTURE(0);
+        ADD_EVENT(f, .id = 1, .payload = BYTES("\7\10"));
+        for (int at = 0; at < 2; at++) {
+            if (at == merged_at)
+                ADD(f, merged_schema, .provider = ACME, .id = 1, .task = "Fuller",
+                    .fields = LIST_OF(merged_field, {"a", IN_U8, .count = 1}, {"b", IN_U8, .count = 1}));
+            else
+                ADD(f, manifest_chunk, .provider = ACME, .chunks = 1, .xml = PING_MANIFEST);
+        }
+        check_described(f, "Acme|Fuller {'a':7,'b':8}\n");
+    }
+}
+
+TEST(a_time_of_zero_is_null) {
+    static const uint8_t zeros[16] = {0};
+    fixture *f = FIXTURE(0);
+    ADD_FIELDS(f, {"a", IN_FILETIME, .number = 0}, {"b", IN_SYSTEMTIME, .bytes = {zeros, sizeof zeros}});
+    ADD_RECORD(f, .kind = ETL_HEADER_PERFINFO, .hook = HOOK_DPC, .version = 2, .payload = {zeros, sizeof zeros});
+    const char *text = describe(f);
+    assert_contains(text, "{'a':null,'b':null}");
+    assert_contains(text, "_s':null");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_built_in_layout_parses),
@@ -287,6 +313,8 @@ int main(void) {
         cmocka_unit_test(a_manifest_is_put_together_from_chunks_in_any_order),
         cmocka_unit_test(a_manifest_gives_what_comes_before_its_fault),
         cmocka_unit_test(a_manifest_may_define_no_entities),
+        cmocka_unit_test(the_fuller_of_a_manifest_and_a_merged_schema_is_used_in_either_order),
+        cmocka_unit_test(a_time_of_zero_is_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
