@@ -56,10 +56,28 @@ static bool expand_buffer(etl_lane *lane) {
     return advance_progress(lane, entry->stored_size);
 }
 
+const etl_buffer_list *etl_buffers_of(const etl_session *session, size_t cpu) {
+    static const etl_buffer_list none = {0};
+    return cpu < session->index.by_cpu.count ? &session->index.by_cpu.items[cpu] : &none;
+}
+
+static bool start_next_file(etl_lane *lane) {
+    const etl_session *next = lane->session->next;
+    if (!next || !lane->reads_next_files || lane->pool->error)
+        return false;
+    lane->damage += next - lane->session;
+    lane->session = next;
+    lane->buffers = etl_buffers_of(next, lane->record.cpu);
+    lane->next_buffer = lane->next_ahead = 0;
+    lane->record.gaps += next->follows_break;
+    return true;
+}
+
 static bool start_next_buffer(etl_lane *lane) {
     lane->at = lane->size = lane->unread = 0;
-    if (lane->next_buffer == lane->buffers->count)
-        return false;
+    while (lane->next_buffer == lane->buffers->count)
+        if (!start_next_file(lane))
+            return false;
     lane->record.gaps += lane->buffer && lane->buffer->is_cut;
     lane->buffer = &lane->buffers->items[lane->next_buffer++];
     lane->record.gaps += lane->buffer->follows_damage;

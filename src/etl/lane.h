@@ -1,4 +1,4 @@
-/* One CPU's records in one file, in the order written. */
+/* One CPU's records in one session, in the order written. */
 #ifndef ETL_LANE_H
 #define ETL_LANE_H
 
@@ -50,7 +50,8 @@ typedef struct {
     size_t next_ahead;
     etl_unpack_task *ahead[ETL_MAX_BUFFERS_AHEAD]; /* The tasks that expand the next buffers. */
     uint32_t unread;                               /* A plain buffer's bytes beyond the window. */
-    etl_damage *damage;
+    bool reads_next_files;
+    etl_damage *damage; /* With `reads_next_files`, it is in an array that runs parallel to the sessions. */
     etl_lane_pool *pool;
 } etl_lane;
 
@@ -103,6 +104,9 @@ static ALWAYS_INLINE bool etl_lane_try_next(etl_lane *lane) {
 
 /* Moves `record` to the next one that the filter admits. False at the end, or with the pool's error set. */
 bool etl_lane_advance(etl_lane *lane);
+
+/* The list is empty if the file has nothing of this CPU. */
+const etl_buffer_list *etl_buffers_of(const etl_session *session, size_t cpu);
 
 void etl_lane_free(etl_lane *lane);
 

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum { LARGEST_WINDOW = 128 << 10, SMALLEST_WINDOW = 8 << 10, ALL_WINDOWS = 2 << 20 };
-enum { GAP_BITS_OF_A_FILE = 24 }; /* Above them, a record's `gaps` counts the breaks between files. */
 enum { WORTH_THREADS = 8 << 20, USUAL_THREADS = 4 };
 
 etl_filter *etl_filter_create(void) {
@@ -51,6 +50,12 @@ const etl_record *etl_reader_next(etl_reader *reader) {
     return reader->lent_key == ETL_LANE_ENDED ? NULL : etl_interleave_record(reader, reader->lent_key);
 }
 
+static bool uses_cpu(const etl_session *session, size_t cpu) {
+    while (session && !etl_buffers_of(session, cpu)->count)
+        session = session->next;
+    return session != NULL;
+}
+
 /* Orders the lanes by CPU and then by file, and returns their count. With `lanes` NULL it only counts them. */
 static size_t lay_out_lanes(etl_reader *reader, const etl_filter *filter, etl_lane *lanes) {
     const etl_trace *trace = reader->trace;
@@ -61,17 +66,15 @@ static size_t lay_out_lanes(etl_reader *reader, const etl_filter *filter, etl_la
     for (size_t cpu = 0; cpu < cpus; cpu++) {
         for (size_t file = 0; file < trace->sessions.count; file++) {
             const etl_session *session = &trace->sessions.items[file];
-            if (cpu >= session->index.by_cpu.count || !session->index.by_cpu.items[cpu].count)
+            if (session->previous || !uses_cpu(session, cpu))
                 continue;
             if (lanes)
                 lanes[count] = (etl_lane){
-                    .record = {.ticks = session->previous ? session->header.start_ticks : trace->start_ticks,
-                               .gaps = session->breaks << GAP_BITS_OF_A_FILE,
-                               .cpu = (uint16_t)cpu,
-                               .file = (uint16_t)file},
+                    .record = {.ticks = trace->start_ticks, .cpu = (uint16_t)cpu, .file = (uint16_t)file},
                     .filter = filter,
                     .session = session,
-                    .buffers = &session->index.by_cpu.items[cpu],
+                    .buffers = etl_buffers_of(session, cpu),
+                    .reads_next_files = true,
                     .damage = &reader->damage[file],
                     .pool = &reader->pool,
                 };
@@ -91,7 +94,7 @@ static bool add_batch_lanes(etl_reader *reader) {
         etl_lane *lane = &reader->batch_lanes[i].batches;
         *lane = reader->lanes[i];
         lane->filter = reader->batch_filter;
-        lane->damage = &reader->damage[reader->trace->sessions.count];
+        lane->damage += reader->trace->sessions.count; /* The plain lanes count the same damage. */
     }
     reader->pool.bytes_in_all *= 2;
     return true;
@@ -117,7 +120,7 @@ static size_t count_buffers_ahead(const etl_reader *reader) {
 
 static bool set_up(etl_reader *reader, const etl_filter *filter) {
     const etl_trace *trace = reader->trace;
-    reader->damage = memory_zeroed(trace->sessions.count + 1, sizeof *reader->damage);
+    reader->damage = memory_zeroed(2 * trace->sessions.count, sizeof *reader->damage);
     reader->lanes = memory_zeroed(lay_out_lanes(reader, filter, NULL) + 1, sizeof *reader->lanes);
     if (!reader->damage || !reader->lanes)
         return false;

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t gaps; /* Damaged stretches so far on this CPU. Two records with the same number have none between them. */
     uint16_t hook; /* Also set for a kernel event under a class GUID. HOOK_NONE for the rest. */
     uint16_t cpu;
-    uint16_t file; /* Which of the trace's sessions it is from. */
+    uint16_t file; /* Which of the trace's sessions it is from. Consecutive files all give their first. */
     uint8_t kind;  /* etl_header_kind */
     uint8_t pointer_size;
     uint8_t version;

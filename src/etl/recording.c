@@ -115,7 +115,7 @@ static void link_files(etl_trace *trace, etl_session *earlier, etl_session *late
     double gap_s = gap_between(&earlier->header, &later->header);
     earlier->next = later;
     later->previous = earlier;
-    later->breaks = earlier->breaks + (fabs(gap_s) > join_slack_s || earlier->index.is_cut);
+    later->follows_break = fabs(gap_s) > join_slack_s || earlier->index.is_cut;
     if (gap_s > join_slack_s)
         warnings_add(&trace->warnings, "files_gap",
                      "%s ends %.3f s before %s begins, so a file of the session may be missing. Rates over that gap "
@@ -135,7 +135,7 @@ static etwperf_error *link_to_earlier(etl_trace *trace, etl_session *later) {
     if (!etl_logfile_is_closed(a) || gap_between(a, &later->header) < -join_slack_s)
         warnings_add(
             &trace->warnings, "files_overlap",
-            "%s and %s are files of one session that overlap in time, so an event that is in both counts twice",
+            "%s and %s are files of one session that overlap in time, so events may count twice or be left out",
             earlier->name, later->name);
     else if (!error && !goes_on)
         error = error_new(ETWPERF_ERROR_INPUT,

@@ -16,7 +16,7 @@ typedef struct etl_session {
     etl_buffer_index index;
     const struct etl_session *previous; /* These two link the consecutive files of one session. */
     const struct etl_session *next;
-    uint32_t breaks; /* How often the session's files up to this one fail to join. */
+    bool follows_break; /* It does not join the previous file. */
 } etl_session;
 
 typedef struct {

@@ -72,6 +72,36 @@ static bool is_refusal(const etwperf_error *error) {
     return error && (error->code == ETWPERF_ERROR_INPUT || error->code == ETWPERF_ERROR_USAGE);
 }
 
+/* A trace brings its siblings with it, so -o must spare them too. One that is also named moves next to its trace, or it
+ * would be read again as a recording of its own. */
+static void gather_siblings(input_set *inputs) {
+    input_file *files = inputs->files.items;
+    const char *subject = inputs->origin.subject;
+    for (size_t next = 0; next < inputs->files.count; next++) {
+        size_t at = next;
+        const char *siblings[ETL_MAX_SIBLINGS];
+        size_t count = etl_find_siblings(&inputs->memory, files[at].path, siblings);
+        if (count)
+            origin_add_files(&inputs->origin, &inputs->memory, "", (text_list){siblings, count});
+        for (size_t s = 0; s < count; s++) {
+            size_t from = 0;
+            while (from < inputs->files.count && (from == at || !os_same_file(files[from].path, siblings[s])))
+                from++;
+            if (from == inputs->files.count)
+                continue;
+            input_file sibling = files[from];
+            if (from < at) {
+                memmove(files + from, files + from + 1, (at - from) * sizeof *files);
+                files[at--] = sibling;
+            } else {
+                memmove(files + at + 2, files + at + 1, (from - at - 1) * sizeof *files);
+                files[at + 1] = sibling;
+            }
+        }
+    }
+    inputs->origin.subject = subject;
+}
+
 etwperf_error *inputs_open(text_list paths, progress on_progress, input_set *out) {
     *out = (input_set){.on_progress = on_progress};
     if (!paths.count)
@@ -88,6 +118,7 @@ etwperf_error *inputs_open(text_list paths, progress on_progress, input_set *out
             return error_wrap(error, "%s", in->name);
         text_count += in->is_text;
     }
+    gather_siblings(out);
     etwperf_error *error = NULL;
     for (size_t i = 0; i < paths.count && !error; i++)
         error = choose_label(out, &out->files.items[i]);

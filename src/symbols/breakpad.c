@@ -331,7 +331,10 @@ static etwperf_error *answer_from_utf8(const os_file *file, lookup *l) {
     if (!b.states)
         return error_no_memory();
     byte_span line;
-    while (l->work_left && !b.reader.error && line_reader_next(&b.reader, &line) && !b.reader.is_cut) {
+    while (l->work_left && !b.reader.error && line_reader_next(&b.reader, &line)) {
+        /* A file whose lines end in a bare CR is one malformed line, and not a cut one. */
+        if (b.reader.is_cut && !memchr(line.data, '\r', line.size))
+            break;
         /* Most records are the lines of functions that nobody asks about. */
         if (!line.size || (!b.open_function_line && is_digit((char)line.data[0])))
             continue;

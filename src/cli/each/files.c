@@ -1,5 +1,6 @@
 /* Finding the traces in folders. */
 #include "cli/each/each.h"
+#include "etl/trace.h"
 #include "os/file.h"
 #include "os/folder.h"
 
@@ -51,6 +52,31 @@ static void add_folder(search *s, const char *path, const folder *parent) {
     array_free(&f.entries);
 }
 
+static void drop_file(search *s, const char *path) {
+    for (size_t i = 0; i < s->files.count; i++)
+        if (s->files.items[i] && text_equal_nocase(text_file_name(s->files.items[i]), text_file_name(path)) &&
+            os_same_file(s->files.items[i], path))
+            s->files.items[i] = NULL;
+}
+
+/* X.kernel.etl is read with X.etl, unless it is of another recording. Only opening the trace tells. */
+static void drop_siblings(search *s) {
+    for (size_t i = 0; i < s->files.count; i++) {
+        const char *siblings[ETL_MAX_SIBLINGS];
+        etl_trace *trace = NULL;
+        if (s->files.items[i] && etl_find_siblings(s->memory, s->files.items[i], siblings))
+            error_free(etl_trace_open(&s->files.items[i], 1, NULL, &trace));
+        for (size_t k = 1; trace && k < trace->paths.count; k++)
+            drop_file(s, trace->paths.items[k]);
+        etl_trace_close(trace);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < s->files.count; i++)
+        if (s->files.items[i])
+            s->files.items[kept++] = s->files.items[i];
+    s->files.count = kept;
+}
+
 etwperf_error *each_find_files(arena *memory, text_list operands, text_list *out) {
     search s = {.memory = memory};
     for (size_t i = 0; i < operands.count; i++) {
@@ -60,6 +86,7 @@ etwperf_error *each_find_files(arena *memory, text_list operands, text_list *out
         if (s.files.count == count_before)
             (void)array_push(&s.files, operands.items[i]);
     }
+    drop_siblings(&s);
     *out = (text_list){0};
     if (s.files.count)
         *out = (text_list){arena_copy(memory, s.files.items, s.files.count * sizeof *s.files.items), s.files.count};
