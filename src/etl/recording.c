@@ -25,6 +25,9 @@ static const double join_slack_s = 0.001;
 /* A session that is known to change files may take this long to do so. */
 static const double change_slack_s = 1;
 
+/* A gap is put down to missing files only if this many would fill it. */
+enum { MAX_MISSING_FILES = 16 };
+
 static const etl_session *first_file(const etl_session *session) {
     while (session->previous)
         session = session->previous;
@@ -104,10 +107,11 @@ static etwperf_error *goes_on_in(const etl_session *earlier, const etl_session *
     error = error ? error : etl_has_closing_rundown(earlier, &has_stopped);
     error = error ? error : etl_has_opening_rundown(later, &begins_again);
     double distance_s = fabs(gap_between(a, b));
+    double longest_gap_s = fmax(change_slack_s, MAX_MISSING_FILES * fmax(seconds_of(a), seconds_of(b)));
     if (has_stopped || begins_again)
         *out = changes_files && distance_s <= (has_stopped ? join_slack_s : change_slack_s);
     else
-        *out = changes_files || has_begun || distance_s <= join_slack_s;
+        *out = distance_s <= join_slack_s || ((changes_files || has_begun) && distance_s <= longest_gap_s);
     return error;
 }
 
@@ -137,7 +141,7 @@ static etwperf_error *link_to_earlier(etl_trace *trace, etl_session *later) {
             &trace->warnings, "files_overlap",
             "%s and %s are files of one session that overlap in time, so events may count twice or be left out",
             earlier->name, later->name);
-    else if (!error && !goes_on)
+    else if (!error && !goes_on && may_be_one_session(a, &etl_find_leader(trace)->header))
         error = error_new(ETWPERF_ERROR_INPUT,
                           "%s and %s are not parts of one recording: their times do not overlap. Read one at a time",
                           earlier->name, later->name);

@@ -68,7 +68,7 @@ static const char *keep(resolution *r, const char *text) {
 }
 
 /* `server` is where the file came from, or NULL. */
-static void warn(search *s, const symbol_place *server, const char *code, const char *message) {
+static void warn(search *s, const char *code, const symbol_place *server, const char *message) {
     resolution *r = s->context;
     search_warn_once(s, server, code, search_text(s, "%s: %s", r->module->name, keep(r, message)));
 }
@@ -76,7 +76,7 @@ static void warn(search *s, const symbol_place *server, const char *code, const 
 static void report_unreadable(search *s, etwperf_error *cause, const char *shown_as) {
     resolution *r = s->context;
     const char *message = search_text(s, "cannot use %s: %s", shown_as, search_take_message(s, cause));
-    warn(s, s->server, "symbols_damaged", message);
+    warn(s, "symbols_damaged", s->server, message);
     r->damage = r->damage ? r->damage : message;
 }
 
@@ -100,7 +100,7 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
         return false;
     }
     if (r->lookup.caveat)
-        warn(s, NULL, "symbols_partial", search_text(s, "%s %s", shown_as, r->lookup.caveat));
+        warn(s, "symbols_partial", NULL, search_text(s, "%s %s", shown_as, r->lookup.caveat));
     return true;
 }
 
@@ -164,7 +164,7 @@ static void find_symbols(resolution *r, const char *pdb_path, store_key key) {
         give_up(r, SYMBOLS_MISSING, s.known_miss ? s.known_miss : search_text(&s, "%s was not found", s.name));
     }
     if (r->mismatch)
-        warn(&s, r->mismatch_server, "symbols_mismatched", r->mismatch);
+        warn(&s, "symbols_mismatched", r->mismatch_server, r->mismatch);
 }
 
 /* Windows leaves the time stamp out of some image records, but not the checksum. */
