@@ -142,6 +142,23 @@ void inputs_close(input_set *inputs) {
     arena_free(&inputs->memory);
 }
 
+/* A sibling may be of another recording, and only opening the trace tells. */
+text_list inputs_read_with(arena *memory, const char *path) {
+    const char *siblings[ETL_MAX_SIBLINGS];
+    size_t count = etl_find_siblings(memory, path, siblings);
+    etl_trace *trace = NULL;
+    if (count)
+        error_free(etl_trace_open(&path, 1, NULL, &trace));
+    size_t kept = 0;
+    for (size_t i = 0; trace && i < count; i++)
+        if (kept + 1 < trace->paths.count && text_equal(siblings[i], trace->paths.items[kept + 1]))
+            siblings[kept++] = siblings[i];
+    etl_trace_close(trace);
+    const char **copy =
+        kept ? (const char **)arena_copy(memory, (const void *)siblings, kept * sizeof *siblings) : NULL;
+    return (text_list){copy, copy ? kept : 0};
+}
+
 etwperf_error *inputs_check_kind(const input_set *inputs, unsigned accepted) {
     if (inputs->kind & (accepted | INPUT_TRACE))
         return NULL;

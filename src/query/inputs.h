@@ -40,6 +40,9 @@ typedef struct etwperf_input {
 etwperf_error *inputs_open(text_list paths, progress on_progress, input_set *out);
 void inputs_close(input_set *inputs);
 
+/* Gives the files that are read with this trace without being named, such as X.kernel.etl with X.etl. */
+text_list inputs_read_with(arena *memory, const char *path);
+
 /* Says what is wrong with the inputs, unless they are one trace or of one of the `accepted` kinds. */
 etwperf_error *inputs_check_kind(const input_set *inputs, unsigned accepted);
 

@@ -1,8 +1,8 @@
 /* Finding the traces in folders. */
 #include "cli/each/each.h"
-#include "etl/trace.h"
 #include "os/file.h"
 #include "os/folder.h"
+#include "query/inputs.h"
 
 static const char *const trace_extensions[] = {".etl", ".etl.zip", ".diagsession"};
 
@@ -59,16 +59,12 @@ static void drop_file(search *s, const char *path) {
             s->files.items[i] = NULL;
 }
 
-/* X.kernel.etl is read with X.etl, unless it is of another recording. Only opening the trace tells. */
+/* X.kernel.etl is read with X.etl, and must not count again alone. */
 static void drop_siblings(search *s) {
     for (size_t i = 0; i < s->files.count; i++) {
-        const char *siblings[ETL_MAX_SIBLINGS];
-        etl_trace *trace = NULL;
-        if (s->files.items[i] && etl_find_siblings(s->memory, s->files.items[i], siblings))
-            error_free(etl_trace_open(&s->files.items[i], 1, NULL, &trace));
-        for (size_t k = 1; trace && k < trace->paths.count; k++)
-            drop_file(s, trace->paths.items[k]);
-        etl_trace_close(trace);
+        text_list siblings = s->files.items[i] ? inputs_read_with(s->memory, s->files.items[i]) : (text_list){0};
+        for (size_t k = 0; k < siblings.count; k++)
+            drop_file(s, siblings.items[k]);
     }
     size_t kept = 0;
     for (size_t i = 0; i < s->files.count; i++)
