@@ -148,7 +148,7 @@ etwperf_error *etwperf_query_create(const char *analysis, const char *const *ass
         return error_new(ETWPERF_ERROR_USAGE, "etwperf_query_create needs an analysis and a place for the query");
     memory_run run = memory_run_begin();
     etwperf_query *q = memory_zeroed(1, sizeof *q);
-    etwperf_error *error = memory_run_end(run, q ? prepare(q, analysis, assignments) : NULL);
+    etwperf_error *error = memory_run_end(run, q ? prepare(q, analysis, assignments) : error_no_memory());
     if (error)
         etwperf_query_free(q);
     else

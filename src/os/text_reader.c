@@ -8,10 +8,6 @@ text_reader text_reader_of_file(os_file *file) {
     return (text_reader){.file = file, .position = {1, 1}};
 }
 
-text_reader text_reader_of_pipe(os_file *pipe, byte_span start) {
-    return (text_reader){.file = pipe, .bytes = start, .position = {1, 1}};
-}
-
 text_reader text_reader_of_bytes(const void *bytes, size_t size) {
     return (text_reader){.bytes = {bytes, size}, .position = {1, 1}};
 }

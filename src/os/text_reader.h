@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     os_file *file;          /* Borrowed. May be NULL. */
-    byte_span bytes;        /* Borrowed. They come before the file. */
+    byte_span bytes;        /* Borrowed. They are read where there is no file. */
     uint64_t bytes_read;    /* A progress bar can show this. */
     text_position position; /* This is where the first unread character is. */
     utf_encoding encoding;  /* Known after the first peek. */
@@ -31,8 +31,6 @@ typedef struct {
 
 /* Reads a seekable file from its start, whatever else has been read from it, and a pipe from where it is. */
 text_reader text_reader_of_file(os_file *file);
-/* For a pipe whose first bytes have been read already. They are borrowed. */
-text_reader text_reader_of_pipe(os_file *pipe, byte_span start);
 text_reader text_reader_of_bytes(const void *bytes, size_t size);
 
 /* The next unread text, in whole characters; empty only at the end. Borrowed until the next peek. */
