@@ -26,16 +26,20 @@ mapping *address_space_overlap(const address_space *space, uint64_t base, uint64
     return nearest && last_address(nearest->base, nearest->size) >= base ? nearest : NULL;
 }
 
-bool address_space_map(address_space *space, mapping *m, uint32_t born) {
-    m->born = born;
-    m->died = EPOCH_NEVER;
+static bool make_live(address_space *space, mapping *m) {
     size_t at = count_live_up_to(space, m->base);
-    if (!array_push(&space->all, m) || !array_push(&space->live, m))
+    if (!array_push(&space->live, m))
         return false;
     memmove((void *)(space->live.items + at + 1), (void *)(space->live.items + at),
             (space->live.count - 1 - at) * sizeof(mapping *));
     space->live.items[at] = m;
     return true;
+}
+
+bool address_space_map(address_space *space, mapping *m, uint32_t born) {
+    m->born = born;
+    m->died = EPOCH_NEVER;
+    return array_push(&space->all, m) && make_live(space, m);
 }
 
 void address_space_unmap(address_space *space, mapping *m, uint32_t died) {
@@ -49,7 +53,18 @@ void address_space_unmap(address_space *space, mapping *m, uint32_t died) {
 void address_space_add_lasting(address_space *space, mapping *m) {
     m->born = 0;
     m->died = EPOCH_NEVER;
-    (void)array_push(&space->all, m);
+    (void)(array_push(&space->all, m) && array_push(&space->lasting, m));
+}
+
+void address_space_revive(address_space *space) {
+    for (size_t i = 0; i < space->lasting.count; i++) {
+        mapping *m = space->lasting.items[i];
+        if (address_space_overlap(space, m->base, m->size))
+            m->died = 0; /* Another record has described it since. */
+        else
+            (void)make_live(space, m);
+    }
+    space->lasting.count = 0;
 }
 
 /* A radix sort, over only the bytes in which the bases differ. False when out of memory. */
@@ -109,6 +124,7 @@ void address_space_finish(address_space *space) {
     else
         sort_mappings(space->all.items, space->all.count);
     array_free(&space->live);
+    array_free(&space->lasting);
     uint64_t reach = 0;
     for (size_t i = 0; i < space->all.count; i++) {
         const mapping *m = space->all.items[i];
@@ -120,8 +136,9 @@ void address_space_finish(address_space *space) {
     }
 }
 
-/* The first of the range's mappings to die after the epoch, if it was there by then. */
-static mapping *find_in_range(const address_space *space, const mapped_range *range, uint32_t epoch) {
+/* The first of the range's mappings to die after the epoch. */
+static mapping *find_in_range(const address_space *space, const mapped_range *range, uint32_t epoch,
+                              epoch_span *steady) {
     size_t low = range->first;
     size_t high = range->first + range->count;
     while (low < high) {
@@ -131,10 +148,12 @@ static mapping *find_in_range(const address_space *space, const mapped_range *ra
         else
             high = middle;
     }
-    return low < range->first + range->count && space->all.items[low]->born <= epoch ? space->all.items[low] : NULL;
+    if (low > range->first)
+        epoch_span_cut(steady, space->all.items[low - 1]->died, epoch);
+    return low < range->first + range->count ? space->all.items[low] : NULL;
 }
 
-mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch) {
+mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch, epoch_span *steady) {
     size_t low = 0;
     size_t high = space->ranges.count;
     while (low < high) {
@@ -144,18 +163,26 @@ mapping *address_space_find(const address_space *space, uint64_t address, uint32
         else
             high = middle;
     }
-    /* A rundown claims to have been there from the start, so whatever went before it wins. */
-    mapping *best = NULL;
+    /* A rundown claims to have been there from the start, so the next to die decides, even if it is yet to come. */
+    mapping *next = NULL;
     while (low-- > 0 && space->ranges.items[low].reach >= address) {
-        mapping *m = find_in_range(space, &space->ranges.items[low], epoch);
-        if (m && address - m->base < m->size && (!best || m->died < best->died))
-            best = m;
+        const mapped_range *range = &space->ranges.items[low];
+        if (address - range->base >= space->all.items[range->first]->size)
+            continue;
+        mapping *m = find_in_range(space, range, epoch, steady);
+        if (m && (!next || m->died < next->died))
+            next = m;
     }
-    return best;
+    if (!next)
+        return NULL;
+    epoch_span_cut(steady, next->born, epoch);
+    epoch_span_cut(steady, next->died, epoch);
+    return next->born <= epoch ? next : NULL;
 }
 
 void address_space_free(address_space *space) {
     array_free(&space->live);
+    array_free(&space->lasting);
     array_free(&space->all);
     array_free(&space->ranges);
 }

@@ -1,7 +1,7 @@
 /* What was mapped where, over time.
  *
- * Time is counted in epochs, which advance only when something is unmapped or replaced, so that equal stacks stay equal
- * for as long as they can. An address and an epoch together name one mapping. */
+ * Time is counted in epochs. A process's epoch advances only when its own code or the kernel's comes or goes, so that
+ * equal stacks stay equal for as long as they can. An address and an epoch together name one mapping. */
 #ifndef MODEL_ADDRESS_SPACE_H
 #define MODEL_ADDRESS_SPACE_H
 
@@ -10,6 +10,20 @@
 #include <stdint.h>
 
 #define EPOCH_NEVER UINT32_MAX
+
+/* The epochs from `first` to before `end`. */
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+} epoch_span;
+
+/* Cuts the span at the epoch `at`, and keeps the side that holds `epoch`. */
+static inline void epoch_span_cut(epoch_span *span, uint32_t at, uint32_t epoch) {
+    if (at <= epoch)
+        span->first = MAX_OF(span->first, at);
+    else
+        span->end = MIN_OF(span->end, at);
+}
 
 /* The head of an image or of a compiled method. */
 typedef struct {
@@ -29,6 +43,7 @@ typedef struct {
 /* Zero it to start. It does not own its mappings. */
 typedef struct {
     ARRAY(mapping *) live; /* By address, none overlapping. */
+    ARRAY(mapping *) lasting;
     ARRAY(mapping *) all;
     ARRAY(mapped_range) ranges; /* From address_space_finish(). */
 } address_space;
@@ -40,14 +55,15 @@ mapping *address_space_overlap(const address_space *space, uint64_t base, uint64
 bool address_space_map(address_space *space, mapping *m, uint32_t born);
 void address_space_unmap(address_space *space, mapping *m, uint32_t died);
 
-/* For what was there from the start and will not be unmapped, such as the thousands of methods in a closing rundown. It
- * is never live, which saves keeping them in order. */
+/* For what was there from the start and is unlikely to be unmapped, such as the thousands of methods in a closing
+ * rundown. It is not live until address_space_revive(), which saves keeping them in order. */
 void address_space_add_lasting(address_space *space, mapping *m);
+void address_space_revive(address_space *space);
 
 void address_space_finish(address_space *space);
 
-/* After address_space_finish(). NULL if nothing was there. */
-mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch);
+/* After address_space_finish(). NULL if nothing was there. `steady` is cut down to epochs with the same answer. */
+mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch, epoch_span *steady);
 
 void address_space_free(address_space *space);
 

@@ -33,17 +33,16 @@ static void apply_facts(image_facts *facts) {
     *facts = (image_facts){.image = image, .image_ticks = facts->image_ticks};
 }
 
-static void unmap(code_map *map, address_space *space, uint32_t *space_epoch, mapping *m) {
+static uint32_t advance(code_map *map, uint32_t *space_epoch) {
     map->epoch += map->epoch < EPOCH_NEVER - 1;
-    *space_epoch = map->epoch;
-    address_space_unmap(space, m, map->epoch);
+    return *space_epoch = map->epoch;
 }
 
 /* Unmaps what `m` overlaps first. Only a load says when something came; anything else was there all along. */
 static bool map_over(code_map *map, address_space *space, uint32_t *space_epoch, mapping *m, bool is_load) {
     for (mapping *old; (old = address_space_overlap(space, m->base, m->size)) != NULL;)
-        unmap(map, space, space_epoch, old);
-    return address_space_map(space, m, is_load ? *space_epoch : 0);
+        address_space_unmap(space, old, advance(map, space_epoch));
+    return address_space_map(space, m, is_load ? advance(map, space_epoch) : 0);
 }
 
 /* Records of one image can spell its folder differently, so only the file names are compared. */
@@ -57,6 +56,24 @@ static bool is_same_file(byte_span a, byte_span b) {
             break;
     }
     return true;
+}
+
+static bool differ(uint32_t a, uint32_t b) {
+    return a && b && a != b;
+}
+
+/* Whether a record is about the image that is mapped at its base. If not, that one's unload was lost. */
+static bool is_same_image(const code_image *image, const image_payload *payload, bool is_load) {
+    if (image->range.base != payload->base || image->range.size != payload->size ||
+        !is_same_file(image->path, payload->path))
+        return false;
+    if (!is_load)
+        return true;
+    /* Two loads spell a folder alike. */
+    if (image->load_ticks != NO_TICKS &&
+        (image->path.size != payload->path.size || memcmp(image->path.data, payload->path.data, image->path.size) != 0))
+        return false;
+    return !differ(image->timestamp, payload->timestamp) && !differ(image->checksum, payload->checksum);
 }
 
 static code_image *add_image(code_map *map, const image_payload *payload, const process *owner) {
@@ -87,8 +104,7 @@ static bool take_image(model *m, const etl_record *record) {
     bool is_load = record->hook == HOOK_IMAGE_LOAD || record->hook == HOOK_IMAGE_LOAD_BY_CLASS;
 
     code_image *image = (code_image *)address_space_overlap(space, payload.base, payload.size);
-    if (!image || image->range.base != payload.base || image->range.size != payload.size ||
-        !is_same_file(image->path, payload.path)) {
+    if (!image || !is_same_image(image, &payload, is_load)) {
         image = add_image(map, &payload, owner);
         if (!image || !map_over(map, space, epoch, &image->range, is_load))
             return true;
@@ -104,7 +120,7 @@ static bool take_image(model *m, const etl_record *record) {
     }
     if (record->hook == HOOK_IMAGE_UNLOAD) {
         image->unload_ticks = record->ticks;
-        unmap(map, space, epoch, &image->range);
+        address_space_unmap(space, &image->range, advance(map, epoch));
     }
     return true;
 }
@@ -166,26 +182,48 @@ static code_method *add_method(code_map *map, const method_payload *payload) {
         return NULL;
     method->range = (mapping){.base = payload->address, .size = payload->size};
     method->method_id = payload->method_id;
+    method->unloaded = EPOCH_NEVER;
     method->names_size = payload->names.size;
     memcpy(method->names, payload->names.data, payload->names.size);
     return method;
 }
 
+/* The runtime uses a dynamic method's id again along with its address, so the names count too. */
+static bool is_same_method(const code_method *method, const method_payload *payload) {
+    return method->range.base == payload->address && method->range.size == payload->size &&
+           method->method_id == payload->method_id && method->names_size == payload->names.size &&
+           memcmp(method->names, payload->names.data, method->names_size) == 0;
+}
+
+/* Code whose load is not in the trace may have come as soon as the methods before it were unloaded. */
+static void drop_unloaded(address_space *space, const mapping *m) {
+    for (code_method *old;
+         (old = (code_method *)address_space_overlap(space, m->base, m->size)) != NULL && old->unloaded != EPOCH_NEVER;)
+        address_space_unmap(space, &old->range, old->unloaded);
+}
+
 void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind) {
     if (!payload->size || owner == map->ids->unknown_process)
         return;
-    code_method *method = (code_method *)address_space_overlap(&owner->methods, payload->address, payload->size);
-    if (!method || method->range.base != payload->address || method->range.size != payload->size ||
-        method->method_id != payload->method_id) {
-        bool replaces = method != NULL;
+    address_space *space = &owner->methods;
+    bool is_load = kind == METHOD_LOAD;
+    if (is_load)
+        address_space_revive(space);
+    code_method *old = (code_method *)address_space_overlap(space, payload->address, payload->size);
+    code_method *method = old;
+    if (!old || !is_same_method(old, payload) || (is_load && old->unloaded != EPOCH_NEVER)) {
         method = add_method(map, payload);
-        if (method && kind == METHOD_DC_END && !replaces)
-            address_space_add_lasting(&owner->methods, &method->range);
-        else if (!method || !map_over(map, &owner->methods, &owner->epoch, &method->range, kind == METHOD_LOAD))
+        if (!method)
+            return;
+        if (old && !is_load)
+            drop_unloaded(space, &method->range);
+        if (!old && kind == METHOD_DC_END)
+            address_space_add_lasting(space, &method->range);
+        else if (!map_over(map, space, &owner->epoch, &method->range, is_load))
             return;
     }
-    if (kind == METHOD_UNLOAD)
-        unmap(map, &owner->methods, &owner->epoch, &method->range);
+    if (kind == METHOD_UNLOAD && method->unloaded == EPOCH_NEVER)
+        method->unloaded = advance(map, &owner->epoch);
 }
 
 /* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
@@ -274,13 +312,27 @@ static void finish(model *m, warnings *w) {
     }
 }
 
-code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
-    mapping *found = address >> 63 ? NULL : address_space_find(&p->images, address, epoch);
-    return (code_image *)(found ? found : address_space_find(&map->kernel, address, epoch));
+static code_image *find_image(const code_map *map, const process *p, uint64_t address, uint32_t epoch,
+                              epoch_span *steady) {
+    mapping *found = address >> 63 ? NULL : address_space_find(&p->images, address, epoch, steady);
+    return (code_image *)(found ? found : address_space_find(&map->kernel, address, epoch, steady));
 }
 
-const code_method *code_map_method_at(const process *p, uint64_t address, uint32_t epoch) {
-    return (const code_method *)address_space_find(&p->methods, address, epoch);
+code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
+    return find_image(map, p, address, epoch, &(epoch_span){0, EPOCH_NEVER});
+}
+
+code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
+    code_place place = {.steady = {0, EPOCH_NEVER}};
+    place.image = find_image(map, p, address, epoch, &place.steady);
+    if (place.image)
+        return place;
+    place.method = (const code_method *)address_space_find(&p->methods, address, epoch, &place.steady);
+    if (place.method) {
+        place.is_unloaded = place.method->unloaded <= epoch;
+        epoch_span_cut(&place.steady, place.method->unloaded, epoch);
+    }
+    return place;
 }
 
 void code_method_append_name(buffer *out, const code_method *method) {

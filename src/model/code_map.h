@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     mapping range;
     uint64_t method_id;
+    uint32_t unloaded; /* An epoch, or EPOCH_NEVER. It stays mapped after that, until other code takes its place. */
     size_t names_size;
     uint8_t names[]; /* UTF-16: the class, a zero and the method. */
 } code_method;
@@ -66,9 +67,17 @@ static inline uint32_t code_map_epoch(const code_map *map, const process *p) {
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
 void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind);
 
-/* These two are for after the pass. They give NULL if there was none. */
+/* What an address meant. Either may be NULL. */
+typedef struct {
+    code_image *image;
+    const code_method *method;
+    bool is_unloaded;  /* The method is gone, but calls that it made may not have returned. */
+    epoch_span steady; /* These epochs all give the same answer. */
+} code_place;
+
+/* These two are for after the pass. The image is NULL if there was none. */
+code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
-const code_method *code_map_method_at(const process *p, uint64_t address, uint32_t epoch);
 
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    uint64_t context; /* The upper half is the process's index plus 1, and the lower half is the epoch. */
+    epoch_span steady;
+    uint32_t owner; /* It is twice the process's index, plus 1 for a return address. */
     uint32_t location;
 } cached_address;
 
@@ -75,31 +76,36 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     return index;
 }
 
-static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address) {
-    code_image *image = code_map_image_at(r->code, owner, address, epoch);
-    if (!image) {
-        const code_method *method = code_map_method_at(owner, address, epoch);
+static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, uint32_t epoch, bool is_caller,
+                                     cached_address *cached) {
+    code_place place = code_map_find(r->code, owner, cached->address, epoch);
+    cached->steady = place.steady;
+    code_image *image = place.image;
+    const code_method *method = place.is_unloaded && !is_caller ? NULL : place.method;
+    if (!image)
         return location_in(r, method ? r->jit : r->unknown, (uintptr_t)method, method);
-    }
     const code_module *code = code_map_module(r->code, image);
     named_module *module = code ? id_map_get(&r->module_by_code, code->index) : NULL;
     if (code && !module)
         module = add_module(r, code, code->identity.name);
     if (!module || !id_map_set(&r->module_by_code, code->index, module))
         return 0;
-    return location_in(r, module, address - image->range.base, NULL);
+    return location_in(r, module, cached->address - image->range.base, NULL);
 }
 
-static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address) {
-    /* Kernel code is the same in every process, and all epochs since the kernel last unmapped any are alike. */
-    if (address >> 63) {
+static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address,
+                              bool is_caller) {
+    /* Kernel code is the same in every process. */
+    if (address >> 63)
         owner = r->code->ids->idle_process;
-        epoch = MIN_OF(epoch, r->code->kernel_epoch);
-    }
-    uint64_t context = (uint64_t)(owner->index + 1) << 32 | epoch;
+    uint32_t key = 2 * owner->index + is_caller;
     cached_address *cached = &r->cache[((address + owner->index) * 0x9E3779B97F4A7C15u) >> 40 & (CACHE_SIZE - 1)];
-    if (cached->address != address || cached->context != context)
-        *cached = (cached_address){address, context, look_up(r, owner, epoch, address)};
+    if (cached->address != address || cached->owner != key || epoch < cached->steady.first ||
+        epoch >= cached->steady.end) {
+        cached->address = address;
+        cached->owner = key;
+        cached->location = look_up(r, owner, epoch, is_caller, cached);
+    }
     return cached->location;
 }
 
@@ -120,7 +126,7 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
 }
 
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address) {
-    return locate(r, model_thread(r->task->model, stack->thread)->process, stack->epoch, address);
+    return locate(r, model_thread(r->task->model, stack->thread)->process, stack->epoch, address, false);
 }
 
 void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out) {
@@ -133,14 +139,14 @@ void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, co
     uint32_t *next = out->items + out->count;
     if (ip || inner->count) {
         uint64_t leaf = ip ? *ip : inner->items[0];
-        *next++ = locate(r, owner, stack->epoch, leaf);
+        *next++ = locate(r, owner, stack->epoch, leaf, !ip);
         if (inner->count && inner->items[0] == leaf)
             *inner = (frame_list){inner->items + 1, inner->count - 1};
     }
     /* A return address can be the first byte of the next line, function or module. */
     for (size_t half = 0; half < COUNT_OF(halves); half++)
         for (size_t i = 0; i < halves[half].count; i++)
-            *next++ = locate(r, owner, stack->epoch, halves[half].items[i] - 1);
+            *next++ = locate(r, owner, stack->epoch, halves[half].items[i] - 1, true);
     out->count = (size_t)(next - out->items);
 }
 

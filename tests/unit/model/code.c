@@ -1,0 +1,102 @@
+/* Which code held an address when, and what it is called. */
+#include "support/answer.h"
+
+enum { APP = 0x10000, DLL = 0x20000, JIT = 0x50000 };
+
+static fixture *program(void) {
+    fixture *f = FIXTURE(0);
+    fixture_process(f, 100, "app.exe");
+    fixture_thread(f, 100, 8, NULL);
+    fixture_image(f, 100, "C:\\app.exe", APP, 0x1000);
+    ADD(f, interval, .interval = 10000, .name = "Timer");
+    return f;
+}
+
+#define SAMPLE(f, ms, ...) ADD(f, sample, .ticks = MS(ms), .pid = 100, .tid = 8, __VA_ARGS__)
+#define IMAGE(f, ms, life, ...) ADD(f, image, .ticks = MS(ms), .phase = life, .pid = 100, .base = DLL, __VA_ARGS__)
+#define METHOD(f, ms, life, at, called) \
+    ADD(f, dotnet_method, .ticks = MS(ms), .phase = life, .pid = 100, .address = at, .size = 0x40, .class_name = "C", \
+        .name = called)
+
+static void check_functions(fixture *f, const char *wanted) {
+    fixture_finish(f, MS(1000));
+    assert_rows(f, "profile by=function no-symbols", "function Timer.samples Timer.total", wanted);
+    fixture_destroy(f);
+}
+
+TEST(code_owns_no_address_before_its_load) {
+    fixture *f = program();
+    for (int ms = 1; ms <= 5; ms += 2) {
+        SAMPLE(f, ms, .stack = VALUES(JIT, DLL + 8));
+        if (ms == 1)
+            METHOD(f, 2, PHASE_START, JIT, "Late");
+        if (ms == 3)
+            IMAGE(f, 4, PHASE_START, .size = 0x1000, .path = "C:\\late.dll");
+    }
+    METHOD(f, 9, PHASE_DC_END, JIT, "Late");
+    IMAGE(f, 9, PHASE_DC_END, .size = 0x1000, .path = "C:\\late.dll");
+    check_functions(f, "C.Late 2 2; [late.dll] 0 1; [unknown] 1 2");
+}
+
+TEST(a_driver_owns_no_address_before_its_load) {
+    fixture *f = program();
+    SAMPLE(f, 1, .ip = KERNEL);
+    ADD(f, image, .ticks = MS(2), .base = KERNEL, .size = 0x1000, .path = "\\x.sys");
+    SAMPLE(f, 3, .ip = KERNEL);
+    check_functions(f, "[unknown] 1 1; [x.sys] 1 1");
+}
+
+TEST(each_load_names_the_address_even_without_an_unload) {
+    fixture *f = program();
+    METHOD(f, 1, PHASE_DC_END, JIT, "Listed");
+    SAMPLE(f, 2, .ip = JIT);
+    METHOD(f, 3, PHASE_START, JIT, "First");
+    SAMPLE(f, 4, .ip = JIT);
+    METHOD(f, 5, PHASE_START, JIT, "Second");
+    SAMPLE(f, 6, .ip = JIT);
+    check_functions(f, "C.First 1 1; C.Listed 1 1; C.Second 1 1");
+}
+
+TEST(a_load_of_another_build_replaces_an_image_of_the_same_name) {
+    fixture *f = program();
+    IMAGE(f, 1, PHASE_START, .size = 0x1000, .path = "C:\\a.dll", .timestamp = 1);
+    SAMPLE(f, 2, .ip = DLL);
+    IMAGE(f, 3, PHASE_START, .size = 0x1000, .path = "C:\\a.dll", .timestamp = 2);
+    SAMPLE(f, 4, .ip = DLL);
+    fixture_finish(f, MS(10));
+    assert_rows(f, "symbols", "module timestamp samples", "a.dll 1 1; a.dll 2 1");
+    fixture_destroy(f);
+}
+
+TEST(a_rundown_does_not_reach_back_past_earlier_code) {
+    fixture *f = program();
+    SAMPLE(f, 1, .ip = JIT + 16);
+    METHOD(f, 2, PHASE_START, JIT, "Gone");
+    METHOD(f, 3, PHASE_END, JIT, "Gone");
+    SAMPLE(f, 4, .ip = JIT + 16);
+    METHOD(f, 5, PHASE_DC_END, JIT + 8, "Listed");
+    check_functions(f, "C.Listed 1 1; [unknown] 1 1");
+}
+
+TEST(an_unloaded_method_is_still_a_caller_until_other_code_takes_its_place) {
+    fixture *f = program();
+    METHOD(f, 1, PHASE_START, JIT, "Exit");
+    METHOD(f, 2, PHASE_END, JIT, "Exit");
+    SAMPLE(f, 3, .stack = VALUES(APP, JIT + 9));
+    SAMPLE(f, 4, .ip = JIT + 8);
+    METHOD(f, 5, PHASE_START, JIT + 32, "Next");
+    SAMPLE(f, 6, .stack = VALUES(APP, JIT + 9));
+    check_functions(f, "C.Exit 0 1; [app.exe] 2 2; [unknown] 1 2");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(code_owns_no_address_before_its_load),
+        cmocka_unit_test(a_driver_owns_no_address_before_its_load),
+        cmocka_unit_test(each_load_names_the_address_even_without_an_unload),
+        cmocka_unit_test(a_load_of_another_build_replaces_an_image_of_the_same_name),
+        cmocka_unit_test(a_rundown_does_not_reach_back_past_earlier_code),
+        cmocka_unit_test(an_unloaded_method_is_still_a_caller_until_other_code_takes_its_place),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
