@@ -8,6 +8,8 @@
 static const guid image_id = PROVIDER_IMAGE_ID;
 static const guid system_info = PROVIDER_SYSTEM_INFO;
 
+enum { PAGE_BYTES = 0x1000 };
+
 /* What merging says of the image at one place in one process. It has the time of the image's own record, and can come
  * before or after it. */
 typedef struct {
@@ -24,9 +26,18 @@ static image_facts *facts_of(code_map *map, uint32_t pid, uint64_t base) {
     return dict_put_value(&map->facts, key, sizeof key);
 }
 
+/* Merging reads the file on disk, which may be of another build by then. The kernel gives a size in whole pages, and
+ * from Windows 11 24H2 on it may count some pages of its own after the image. */
+static bool is_of_image(const image_facts *facts, const code_image *image) {
+    if (facts->size > image->range.size)
+        return false;
+    return image->range.size - facts->size < PAGE_BYTES || (image->timestamp && image->timestamp == facts->timestamp);
+}
+
 static void apply_facts(image_facts *facts) {
     code_image *image = facts->image;
-    if (!facts->size || facts->size == image->range.size) {
+    if (!facts->size || is_of_image(facts, image)) {
+        image->file_size = facts->size ? facts->size : image->file_size;
         image->pdb = image->pdb ? image->pdb : facts->pdb;
         image->timestamp = image->timestamp ? image->timestamp : facts->timestamp;
     }
@@ -64,11 +75,13 @@ static bool differ(uint32_t a, uint32_t b) {
 
 /* Whether a record is about the image that is mapped at its base. If not, that one's unload was lost. */
 static bool is_same_image(const code_image *image, const image_payload *payload, bool is_load) {
-    if (image->range.base != payload->base || image->range.size != payload->size ||
-        !is_same_file(image->path, payload->path))
+    if (image->range.base != payload->base || !is_same_file(image->path, payload->path))
         return false;
+    /* The size at an unload or in a rundown can differ from that at the load. */
     if (!is_load)
-        return true;
+        return image->range.size == payload->size || !differ(image->timestamp, payload->timestamp);
+    if (image->range.size != payload->size)
+        return false;
     /* Two loads spell a folder alike. */
     if (image->load_ticks != NO_TICKS &&
         (image->path.size != payload->path.size || memcmp(image->path.data, payload->path.data, image->path.size) != 0))
@@ -84,6 +97,7 @@ static code_image *add_image(code_map *map, const image_payload *payload, const 
     *image = (code_image){.range = {.base = payload->base, .size = payload->size},
                           .path = {dict_key(path), path->key_size},
                           .process = owner,
+                          .file_size = payload->size,
                           .load_ticks = NO_TICKS,
                           .unload_ticks = NO_TICKS};
     return image;
@@ -103,7 +117,7 @@ static bool take_image(model *m, const etl_record *record) {
     uint32_t *epoch = owner ? &owner->epoch : &map->kernel_epoch;
     bool is_load = record->hook == HOOK_IMAGE_LOAD || record->hook == HOOK_IMAGE_LOAD_BY_CLASS;
 
-    code_image *image = (code_image *)address_space_overlap(space, payload.base, payload.size);
+    code_image *image = (code_image *)address_space_overlap(space, payload.base, 1);
     if (!image || !is_same_image(image, &payload, is_load)) {
         image = add_image(map, &payload, owner);
         if (!image || !map_over(map, space, epoch, &image->range, is_load))
@@ -226,13 +240,19 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
         method->unloaded = advance(map, &owner->epoch);
 }
 
+/* Real traces end a folder with a backslash in some records and not in others. */
+static const char *join_path(code_map *map, const char *folder, const char *rest) {
+    bool has_backslash = folder[strlen(folder) - 1] == '\\';
+    return arena_printf(&map->memory, "%s%s", folder, rest + (has_backslash && *rest == '\\'));
+}
+
 /* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
 static const char *dos_path(code_map *map, const char *path) {
     const char *windows = map->windows_folder;
     if (text_starts_with(path, "\\??\\") && is_letter(path[4]) && path[5] == ':')
         return path + 4;
     if (windows && text_starts_with_nocase(path, "\\SystemRoot\\"))
-        return arena_printf(&map->memory, "%s%s", windows, path + strlen("\\SystemRoot"));
+        return join_path(map, windows, path + strlen("\\SystemRoot"));
     if (windows && is_letter(windows[0]) && windows[1] == ':' && text_starts_with_nocase(path, "\\Windows\\"))
         return arena_printf(&map->memory, "%.2s%s", windows, path);
     for (size_t i = 0; i < map->volumes.count; i++) {
@@ -240,7 +260,7 @@ static const char *dos_path(code_map *map, const char *path) {
         size_t size = strlen(volume->device);
         if (text_starts_with_nocase(path, volume->device) && strlen(path) > size &&
             (volume->device[size - 1] == '\\' || path[size] == '\\'))
-            return arena_printf(&map->memory, "%s%s", volume->drive, path + size);
+            return join_path(map, volume->drive, path + size);
     }
     return path;
 }
@@ -248,9 +268,10 @@ static const char *dos_path(code_map *map, const char *path) {
 const code_module *code_map_module(code_map *map, code_image *image) {
     if (image->module)
         return image->module;
-    /* A PDB tells builds apart by itself, and some records of its image lack the timestamp. */
-    uint64_t key[] = {(uintptr_t)image->path.data, (uintptr_t)image->pdb, image->range.size,
-                      image->pdb ? 0 : image->timestamp};
+    /* A PDB tells builds apart by itself, and some records of its image lack the timestamp. Sizes are the last resort,
+     * since those of one build can differ. */
+    uint64_t key[] = {(uintptr_t)image->path.data, (uintptr_t)image->pdb, image->pdb ? 0 : image->timestamp,
+                      image->pdb || image->timestamp ? 0 : image->file_size};
     dict_entry *entry = dict_put(&map->modules, key, sizeof key);
     if (!entry)
         return NULL;
@@ -258,13 +279,13 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     module_identity *identity = &module->identity;
     identity->timestamp = identity->timestamp ? identity->timestamp : image->timestamp;
     identity->checksum = identity->checksum ? identity->checksum : image->checksum;
+    identity->size = (uint32_t)MIN_OF(image->file_size, identity->size ? identity->size : UINT32_MAX);
     if (identity->path)
         return module;
     const char *path = dos_path(map, keep_text(map->ids, utf8_append_utf16, image->path));
     module->index = entry->index;
     identity->path = path ? path : "";
     identity->name = *text_file_name(identity->path) ? text_file_name(identity->path) : unknown_name;
-    identity->size = (uint32_t)MIN_OF(image->range.size, UINT32_MAX);
     identity->pdb_path = image->pdb ? image->pdb->path : "";
     if (image->pdb) {
         identity->pdb_guid = image->pdb->guid;

@@ -26,6 +26,7 @@ typedef struct {
     code_module *module;    /* Use code_map_module(). */
     int64_t load_ticks;     /* NO_TICKS if the trace has no such record. */
     int64_t unload_ticks;
+    uint64_t file_size; /* As in the file's header if merging gives that, and otherwise as mapped. */
     uint32_t timestamp;
     uint32_t checksum;
 } code_image;

@@ -89,6 +89,46 @@ TEST(an_unloaded_method_is_still_a_caller_until_other_code_takes_its_place) {
     check_functions(f, "C.Exit 0 1; [app.exe] 2 2; [unknown] 1 2");
 }
 
+TEST(an_image_is_one_module_whatever_size_its_later_records_give) {
+    fixture *f = program();
+    IMAGE(f, 1, PHASE_START, .size = 0x8000, .path = "C:\\a.dll", .timestamp = 7, .pdb_name = "a.pdb");
+    SAMPLE(f, 2, .ip = DLL);
+    IMAGE(f, 3, PHASE_DC_END, .size = 0x9000, .path = "C:\\a.dll");
+    IMAGE(f, 4, PHASE_END, .size = 0xB000, .path = "C:\\a.dll", .timestamp = 7);
+    SAMPLE(f, 5, .ip = DLL);
+    fixture_finish(f, MS(10));
+    assert_rows(f, "symbols all", "module pdb size samples", "a.dll a.pdb 32768 1; app.exe - 4096 0");
+    fixture_destroy(f);
+}
+
+TEST(merged_facts_hold_for_a_rounded_or_padded_size_but_not_for_another_build) {
+    static const struct {
+        uint32_t mapped_size;
+        uint32_t timestamp;
+        const char *wanted;
+    } cases[] = {{0x2000, 0, "a.pdb 5248"}, {0x5000, 7, "a.pdb 5248"}, {0x5000, 8, "- 20480"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fixture *f = program();
+        ADD(f, image_id, .ticks = MS(1), .pid = 100, .base = DLL, .size = 0x1480, .timestamp = 7, .path = "a.dll");
+        write_pdb_id(f->writer, &(image_id_spec){.ticks = MS(1), .pid = 100, .base = DLL, .pdb_name = "a.pdb"});
+        IMAGE(f, 1, PHASE_DC_START, .size = cases[i].mapped_size, .path = "C:\\a.dll", .timestamp = cases[i].timestamp);
+        SAMPLE(f, 2, .ip = DLL);
+        fixture_finish(f, MS(10));
+        assert_rows(f, "symbols", "pdb size", cases[i].wanted);
+        fixture_destroy(f);
+    }
+}
+
+TEST(a_folder_that_ends_in_a_backslash_gets_no_second_one) {
+    fixture *f = program();
+    ADD(f, system_paths, .system_folder = "C:\\Windows\\system32", .windows_folder = "C:\\Windows\\");
+    IMAGE(f, 1, PHASE_START, .size = 0x1000, .path = "\\SystemRoot\\a.dll");
+    SAMPLE(f, 2, .ip = DLL);
+    fixture_finish(f, MS(10));
+    assert_rows(f, "symbols", "path", "C:\\Windows\\a.dll");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_owns_no_address_before_its_load),
@@ -97,6 +137,9 @@ int main(void) {
         cmocka_unit_test(a_load_of_another_build_replaces_an_image_of_the_same_name),
         cmocka_unit_test(a_rundown_does_not_reach_back_past_earlier_code),
         cmocka_unit_test(an_unloaded_method_is_still_a_caller_until_other_code_takes_its_place),
+        cmocka_unit_test(an_image_is_one_module_whatever_size_its_later_records_give),
+        cmocka_unit_test(merged_facts_hold_for_a_rounded_or_padded_size_but_not_for_another_build),
+        cmocka_unit_test(a_folder_that_ends_in_a_backslash_gets_no_second_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
