@@ -369,6 +369,7 @@ static void free_code(model *m) {
     address_space_free(&map->kernel);
     array_free(&map->images);
     array_free(&map->volumes);
+    array_free(&map->rundowns);
     dict_free(&map->paths);
     dict_free(&map->pdbs);
     dict_free(&map->facts);

@@ -44,6 +44,9 @@ typedef struct {
     const char *drive;  /* C:\ */
 } volume_name;
 
+/* How far a process's .NET runtime got with listing its methods. */
+typedef enum { RUNDOWN_NONE, RUNDOWN_BEGUN, RUNDOWN_COMPLETE } rundown_state;
+
 enum { MAX_VOLUMES = 256 };
 
 typedef struct {
@@ -53,6 +56,7 @@ typedef struct {
     uint32_t epoch; /* The latest of all. */
     ARRAY(code_image *) images;
     ARRAY(volume_name) volumes;
+    ARRAY(uint8_t) rundowns; /* A rundown_state, by process. It may end early. */
     const char *windows_folder;
     dict paths;
     dict pdbs;
@@ -63,6 +67,10 @@ typedef struct {
 
 static inline uint32_t code_map_epoch(const code_map *map, const process *p) {
     return p->pid == ETL_NO_ID ? map->epoch : MAX_OF(p->epoch, map->kernel_epoch);
+}
+
+static inline rundown_state code_map_rundown(const code_map *map, const process *p) {
+    return p->index < map->rundowns.count ? (rundown_state)map->rundowns.items[p->index] : RUNDOWN_NONE;
 }
 
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. */

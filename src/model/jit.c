@@ -6,6 +6,7 @@ static const guid runtime = PROVIDER_DOTNET_RUNTIME;
 static const guid rundown = PROVIDER_DOTNET_RUNDOWN;
 
 enum { METHOD_START = 143, METHOD_END = 144 };
+enum { DC_START_COMPLETE = 145, DC_END_COMPLETE = 146, DC_START_INIT = 147, DC_END_INIT = 148 };
 
 static bool take_method(model *m, const etl_record *record) {
     method_payload payload;
@@ -19,7 +20,17 @@ static bool take_method(model *m, const etl_record *record) {
     return true;
 }
 
+static bool take_rundown(model *m, const etl_record *record) {
+    uint16_t id = etl_record_event_id(record);
+    if (id <= METHOD_END)
+        return take_method(m, record);
+    size_t index = identities_process(&m->ids, etl_record_pid(record))->index;
+    if (array_extend_to(&m->code.rundowns, index + 1))
+        m->code.rundowns.items[index] = id >= DC_START_INIT ? RUNDOWN_BEGUN : RUNDOWN_COMPLETE;
+    return true;
+}
+
 const tracker jit_tracker = {
     .inputs = {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
-               {.provider = &rundown, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method}},
+               {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown}},
 };

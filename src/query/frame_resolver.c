@@ -119,7 +119,7 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     r->location_by_place.value_size = sizeof(uint32_t);
     r->unknown = add_module(r, NULL, unknown_name);
     r->jit = add_module(r, NULL, "[jit]");
-    /* Location 0 is what any lookup gives when memory has run out, so it must exist. */
+    /* This is UNKNOWN_LOCATION. Any lookup gives it when memory has run out, so it must exist. */
     if (r->unknown && r->jit)
         location_in(r, r->unknown, 0, NULL);
     return memory_check();

@@ -12,6 +12,9 @@ typedef ARRAY(uint32_t) location_list;
 /* Locations go into `profile`, which must have no modules yet. Destroy the resolver even after an error. */
 etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out);
 
+/* The location of every address that is in no known code. */
+enum { UNKNOWN_LOCATION = 0 };
+
 /* Returns the location of an address in the stack's process at its epoch. */
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address);
 

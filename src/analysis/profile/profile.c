@@ -1,6 +1,7 @@
 /* Where samples fall. This file adds up those of a trace during the pass, and then selects them and names their code.
  */
 #include "analysis/profile/samples.h"
+#include "analysis/profile/unknown_code.h"
 #include "base/number.h"
 #include "query/frame_resolver.h"
 #include "query/source_table.h"
@@ -114,6 +115,7 @@ typedef struct {
     frame_resolver *resolver;             /* NULL if nothing that is shown needs addresses. */
     uint64_t selected;
     uint64_t without_stack;
+    unknown_samples unknown;
 } trace_samples;
 
 static int compare_sources(const void *left, const void *right) {
@@ -171,6 +173,8 @@ static void add_group(trace_samples *t, const sample_key *key, uint64_t count, l
         frame_resolver_append_stack(t->resolver, &key->stack, &key->ip, locations);
     if (locations->count)
         frame_resolver_weigh(t->resolver, locations->items[0], count);
+    if (locations->count && locations->items[0] == UNKNOWN_LOCATION)
+        unknown_samples_add(&t->unknown, group.thread->process, key->ip, count);
     group.stack.node = stack_profile_node(t->set.profile, 0, locations->items, locations->count);
     (void)array_push(&t->set.groups, group);
 }
@@ -202,6 +206,7 @@ static void warn_of_gaps(const trace_samples *t) {
                      number_share((double)t->without_stack, (double)t->selected).text,
                      number_of(t->selected, "sample", NULL).text,
                      t->without_stack == t->selected ? ". Record with --stacks" : "");
+    unknown_samples_warn(&t->unknown, t->task, t->selected);
     if (!t->selected && !warnings_have(w, "no_match"))
         warnings_add(w, "no_match", "no samples are selected%s",
                      selection_wants_idle(&t->task->query.processes) ? ""
@@ -216,6 +221,19 @@ static etwperf_error *name_functions(const trace_samples *t) {
                            : task->query.keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES
                                                                                                   : SYMBOL_FUNCTIONS;
     return frame_resolver_resolve(t->resolver, detail, "samples", NULL);
+}
+
+static void warn_of_no_lines(const trace_samples *t) {
+    const query *q = &t->task->query;
+    if (!(q->keys.bits & KEY_BIT(KEY_LINE)) || !t->selected)
+        return;
+    for (size_t i = 0; i < t->set.profile->modules.count; i++)
+        if (t->set.profile->modules.items[i]->has_lines)
+            return;
+    warnings_add(&t->task->result->warnings, "no_lines", "--by line has no lines to give, %s",
+                 q->skips_symbols ? "since --no-symbols leaves them out"
+                                  : "since no sampled code has symbols with lines. Public symbols, exports and the "
+                                    "names of .NET methods have none; --symbols says where to look for full PDBs");
 }
 
 static void add_tables(analysis_task *task, sample_set *set) {
@@ -251,6 +269,8 @@ static etwperf_error *finish(analysis_task *task) {
         warn_of_gaps(&t);
         error = name_functions(&t);
     }
+    if (!error)
+        warn_of_no_lines(&t);
     frame_resolver_destroy(t.resolver);
     if (!error && task->query.wants & WANT_TABLES)
         add_tables(task, &t.set);
@@ -258,6 +278,7 @@ static etwperf_error *finish(analysis_task *task) {
         add_stacks(task, &t.set);
     samples_free(&t.set);
     array_free(&t.sources);
+    unknown_samples_free(&t.unknown);
     return error;
 }
 

@@ -1,4 +1,5 @@
 /* Which code held an address when, and what it is called. */
+#include "events/providers.h"
 #include "support/answer.h"
 
 enum { APP = 0x10000, DLL = 0x20000, JIT = 0x50000 };
@@ -129,6 +130,39 @@ TEST(a_folder_that_ends_in_a_backslash_gets_no_second_one) {
     fixture_destroy(f);
 }
 
+static void check_cause(const char *module, uint64_t ip, uint16_t last_rundown_id, const char *wanted) {
+    fixture *f = program();
+    fixture_image(f, 100, module, DLL, 0x1000);
+    for (int ms = 1; ms <= 40; ms++)
+        SAMPLE(f, ms, .ip = ms <= 10 ? ip : APP);
+    for (uint16_t id = 148; last_rundown_id && id >= last_rundown_id; id -= 2)
+        ADD_RECORD(f, .ticks = MS(50), .kind = ETL_HEADER_EVENT, .provider = PROVIDER_DOTNET_RUNDOWN, .id = id,
+                   .pid = 100);
+    fixture_finish(f, MS(100));
+    const char *said = ask(f, "profile by=module", "module").warnings;
+    assert_contains(said, "unknown_code: 25.0% of the samples");
+    assert_contains(said, wanted);
+    fixture_destroy(f);
+}
+
+TEST(much_unknown_code_is_warned_of_with_its_likely_cause) {
+    check_cause("C:\\coreclr.dll", JIT, 0, "all of them in app.exe. That is probably .NET JIT code");
+    check_cause("C:\\coreclr.dll", JIT, 148, "rundown did not finish");
+    check_cause("C:\\coreclr.dll", JIT, 146, "no event describes");
+    check_cause("C:\\msedge.dll", JIT, 0, "JavaScript");
+    check_cause("C:\\coreclr.dll", KERNEL, 0, "list of drivers");
+}
+
+TEST(a_little_unknown_code_is_not_warned_of_but_lines_that_are_not_there_are) {
+    fixture *f = program();
+    for (int ms = 1; ms <= 101; ms++)
+        SAMPLE(f, ms, .stack = VALUES(ms <= 10 ? JIT : APP, JIT));
+    fixture_finish(f, MS(200));
+    assert_string_equal(ask(f, "profile by=function no-symbols", "function").warnings, "");
+    assert_contains(ask(f, "profile by=line", "function").warnings, "no_lines: ");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_owns_no_address_before_its_load),
@@ -140,6 +174,8 @@ int main(void) {
         cmocka_unit_test(an_image_is_one_module_whatever_size_its_later_records_give),
         cmocka_unit_test(merged_facts_hold_for_a_rounded_or_padded_size_but_not_for_another_build),
         cmocka_unit_test(a_folder_that_ends_in_a_backslash_gets_no_second_one),
+        cmocka_unit_test(much_unknown_code_is_warned_of_with_its_likely_cause),
+        cmocka_unit_test(a_little_unknown_code_is_not_warned_of_but_lines_that_are_not_there_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
