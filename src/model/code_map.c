@@ -196,6 +196,7 @@ static code_method *add_method(code_map *map, const method_payload *payload) {
         return NULL;
     method->range = (mapping){.base = payload->address, .size = payload->size};
     method->method_id = payload->method_id;
+    method->logged = map->epoch;
     method->unloaded = EPOCH_NEVER;
     method->names_size = payload->names.size;
     memcpy(method->names, payload->names.data, payload->names.size);
@@ -343,16 +344,21 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
     return find_image(map, p, address, epoch, &(epoch_span){0, EPOCH_NEVER});
 }
 
+/* A method from before the image came, or after it went, only shares its addresses. */
+static bool is_part_of(const code_method *method, const mapping *image) {
+    return method->range.base >= image->base && image->born <= method->logged && method->logged < image->died;
+}
+
 code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
     code_place place = {.steady = {0, EPOCH_NEVER}};
     place.image = find_image(map, p, address, epoch, &place.steady);
-    if (place.image)
+    const code_method *method = (const code_method *)address_space_find(&p->methods, address, epoch, &place.steady);
+    if (!method || (place.image && !is_part_of(method, &place.image->range)))
         return place;
-    place.method = (const code_method *)address_space_find(&p->methods, address, epoch, &place.steady);
-    if (place.method) {
-        place.is_unloaded = place.method->unloaded <= epoch;
-        epoch_span_cut(&place.steady, place.method->unloaded, epoch);
-    }
+    place.method = method;
+    /* Precompiled code is there for as long as its image. */
+    place.is_unloaded = !place.image && method->unloaded <= epoch;
+    epoch_span_cut(&place.steady, method->unloaded, epoch);
     return place;
 }
 

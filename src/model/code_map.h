@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     mapping range;
     uint64_t method_id;
+    uint32_t logged;   /* The epoch of its first record. */
     uint32_t unloaded; /* An epoch, or EPOCH_NEVER. It stays mapped after that, until other code takes its place. */
     size_t names_size;
     uint8_t names[]; /* UTF-16: the class, a zero and the method. */
@@ -76,7 +77,7 @@ static inline rundown_state code_map_rundown(const code_map *map, const process 
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
 void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind);
 
-/* What an address meant. Either may be NULL. */
+/* What an address meant. Either may be NULL. Precompiled code, such as ReadyToRun and NGEN, has both. */
 typedef struct {
     code_image *image;
     const code_method *method;

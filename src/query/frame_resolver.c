@@ -11,6 +11,8 @@ typedef struct {
     const profile_line *unnamed; /* All its locations share this line until they are named. */
     ARRAY(uint64_t) locations;   /* The upper half of each is its RVA, and the lower half its index. */
     uint64_t weight;
+    uint64_t named_weight; /* The part of it in methods that the trace names. */
+    bool needs_symbols;    /* The trace does not name all of its locations. */
     bool is_missing;
 } named_module;
 
@@ -59,7 +61,7 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
 
 /* `place` tells the location from the module's others. */
 static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method) {
-    uint64_t key[] = {module->shown->index, place};
+    uint64_t key[] = {(uint64_t)module->shown->index << 1 | (method != NULL), place};
     uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
     if (!index_plus_one || *index_plus_one)
         return index_plus_one ? *index_plus_one - 1 : 0;
@@ -69,6 +71,7 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
         code_method_append_name(&r->text, method);
         line = stack_profile_line(r->profile, buffer_text(&r->text), NULL, 0);
     }
+    module->needs_symbols |= !method;
     profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};
     uint32_t index = stack_profile_add_location(r->profile, location, line);
     (void)array_push(&module->locations, (uint64_t)location.rva << 32 | index);
@@ -90,7 +93,7 @@ static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, ui
         module = add_module(r, code, code->identity.name);
     if (!module || !id_map_set(&r->module_by_code, code->index, module))
         return 0;
-    return location_in(r, module, cached->address - image->range.base, NULL);
+    return location_in(r, module, cached->address - image->range.base, method);
 }
 
 static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address,
@@ -174,9 +177,12 @@ profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t) {
 }
 
 void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight) {
-    const profile_module *shown = r->profile->locations.items[location].module;
-    if (shown && shown->index < r->modules.count)
-        r->modules.items[shown->index]->weight += weight;
+    const profile_location *at = &r->profile->locations.items[location];
+    if (!at->module || at->module->index >= r->modules.count)
+        return;
+    named_module *module = r->modules.items[at->module->index];
+    module->weight += weight;
+    module->named_weight += at->is_named ? weight : 0;
 }
 
 etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
@@ -191,6 +197,9 @@ etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbo
 }
 
 static void take_answer(stack_profile *p, named_module *module, uint32_t index, const symbol_query *lookup) {
+    /* The nearest export is a worse name than the method that the trace gives. */
+    if (module->is_missing && p->locations.items[index].is_named)
+        return;
     profile_line *lines =
         lookup->frame_count ? arena_alloc_array(&p->memory, lookup->frame_count, sizeof *lines) : NULL;
     if (!lines)
@@ -229,10 +238,15 @@ static etwperf_error *resolve_module(frame_resolver *r, symbolizer *s, named_mod
     return error;
 }
 
+static uint64_t unnamed_weight(const named_module *module) {
+    return module->weight - module->named_weight;
+}
+
 static int compare_by_weight(const void *left, const void *right) {
     const named_module *a = *(named_module *const *)left;
     const named_module *b = *(named_module *const *)right;
-    return a->weight != b->weight ? ORDER_OF(b->weight, a->weight) : ORDER_OF(a->shown->index, b->shown->index);
+    return unnamed_weight(a) != unnamed_weight(b) ? ORDER_OF(unnamed_weight(b), unnamed_weight(a))
+                                                  : ORDER_OF(a->shown->index, b->shown->index);
 }
 
 static void warn_of_missing(frame_resolver *r, const char *what) {
@@ -242,15 +256,15 @@ static void warn_of_missing(frame_resolver *r, const char *what) {
     for (size_t i = 0; i < r->modules.count; i++) {
         named_module *module = r->modules.items[i];
         all_weight += (double)module->weight;
-        missing_weight += module->is_missing ? (double)module->weight : 0;
-        if (module->is_missing)
+        missing_weight += module->is_missing ? (double)unnamed_weight(module) : 0;
+        if (module->is_missing && module->needs_symbols)
             (void)array_push(&missing, module);
     }
     array_sort(&missing, compare_by_weight);
     buffer names = {0};
     for (size_t i = 0; i < missing.count && i < MISSING_NAMED; i++)
         buffer_printf(&names, "%s%s (%s)", i ? ", " : "", missing.items[i]->shown->name,
-                      number_share((double)missing.items[i]->weight, all_weight).text);
+                      number_share((double)unnamed_weight(missing.items[i]), all_weight).text);
     if (missing.count)
         warnings_add(
             &r->task->result->warnings, "symbols_missing",

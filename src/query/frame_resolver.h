@@ -28,8 +28,9 @@ profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t);
 /* Counts `weight` samples or wakeups against the location's module, for the warning symbols_missing. */
 void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight);
 
-/* Until this is called, every function is "[MODULE]". It honours --symbols and --no-symbols, and warns of the modules
- * without symbols by their share of the `what` ("samples"). `settings` may be NULL; it overrides where to look. */
+/* Until this is called, every function that the trace does not name is "[MODULE]". It honours --symbols and
+ * --no-symbols, and warns of the modules without symbols by their share of the `what` ("samples"). `settings` may be
+ * NULL; it overrides where to look. */
 etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, const char *what,
                                       const symbolizer_options *settings);
 

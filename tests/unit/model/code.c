@@ -163,6 +163,38 @@ TEST(a_little_unknown_code_is_not_warned_of_but_lines_that_are_not_there_are) {
     fixture_destroy(f);
 }
 
+TEST(the_rundown_names_precompiled_methods_that_no_symbols_name) {
+    static const char symbols[] =
+        "MODULE windows x86_64 000000070000000000000000000000001 a.pdb\nFUNC 0 40 0 FromSymbols\n";
+    fixture *f = program();
+    IMAGE(f, 1, PHASE_START, .size = 0x1000, .path = "C:\\a.dll", .pdb_name = "a.pdb", .pdb_guid = {7}, .pdb_age = 1);
+    SAMPLE(f, 2, .ip = DLL);
+    SAMPLE(f, 3, .ip = DLL + 0x100);
+    SAMPLE(f, 4, .ip = DLL + 0x108);
+    SAMPLE(f, 5, .ip = DLL + 0x200);
+    METHOD(f, 6, PHASE_DC_END, DLL, "One");
+    METHOD(f, 6, PHASE_DC_END, DLL + 0x100, "Two");
+    fixture_finish(f, MS(10));
+    answer a = ask(f, "profile by=function", "module function Timer.samples");
+    assert_string_equal(a.rows, "a.dll C.One 1; a.dll C.Two 2; a.dll [a.dll] 1");
+    assert_contains(a.warnings, "a.dll (25.0%)");
+    assert_null(strstr(ask(f, "profile by=function to=0.005", "function").warnings, "symbols_missing"));
+    fixture_write_file(f, "a.sym", symbols, strlen(symbols));
+    assert_rows(f, "profile by=function", "function Timer.samples", "C.Two 2; FromSymbols 1; [a.dll] 1");
+    fixture_destroy(f);
+}
+
+TEST(a_method_does_not_name_an_image_that_only_shares_its_addresses) {
+    fixture *f = program();
+    METHOD(f, 1, PHASE_START, DLL, "Before");
+    IMAGE(f, 2, PHASE_START, .size = 0x1000, .path = "C:\\a.dll");
+    SAMPLE(f, 3, .ip = DLL);
+    SAMPLE(f, 4, .ip = DLL + 0x100);
+    IMAGE(f, 5, PHASE_END, .size = 0x1000, .path = "C:\\a.dll");
+    METHOD(f, 6, PHASE_DC_END, DLL + 0x100, "After");
+    check_functions(f, "[a.dll] 2 2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_owns_no_address_before_its_load),
@@ -176,6 +208,8 @@ int main(void) {
         cmocka_unit_test(a_folder_that_ends_in_a_backslash_gets_no_second_one),
         cmocka_unit_test(much_unknown_code_is_warned_of_with_its_likely_cause),
         cmocka_unit_test(a_little_unknown_code_is_not_warned_of_but_lines_that_are_not_there_are),
+        cmocka_unit_test(the_rundown_names_precompiled_methods_that_no_symbols_name),
+        cmocka_unit_test(a_method_does_not_name_an_image_that_only_shares_its_addresses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
