@@ -46,9 +46,34 @@ bool decode_method(const etl_record *record, method_payload *out) {
     cursor_skip(&c, 8);
     out->address = cursor_u64(&c);
     out->size = cursor_u32(&c);
+    out->line = 0;
     cursor_skip(&c, 8);
     const uint8_t *class_name = cursor_wstr(&c).data;
     byte_span name = cursor_wstr(&c);
     out->names = (byte_span){class_name, (size_t)(name.data - class_name) + name.size};
+    return !c.failed;
+}
+
+bool decode_js_method(const etl_record *record, method_payload *out, script_id *script) {
+    cursor c = etl_record_payload(record);
+    script->context = cursor_pointer(&c, record->pointer_size);
+    out->address = cursor_pointer(&c, record->pointer_size);
+    uint64_t size = cursor_u64(&c);
+    out->size = (uint32_t)size;
+    out->method_id = cursor_u32(&c);
+    cursor_skip(&c, 4);
+    script->number = cursor_u64(&c);
+    out->line = cursor_u32(&c);
+    cursor_skip(&c, 4);
+    out->names = cursor_wstr(&c);
+    return !c.failed && size <= UINT32_MAX;
+}
+
+bool decode_js_script(const etl_record *record, script_id *script, byte_span *url) {
+    cursor c = etl_record_payload(record);
+    script->number = cursor_u64(&c);
+    script->context = cursor_pointer(&c, record->pointer_size);
+    cursor_skip(&c, 4);
+    *url = cursor_wstr(&c);
     return !c.failed;
 }

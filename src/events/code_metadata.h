@@ -1,5 +1,6 @@
-/* The payloads that say more about code than the kernel does: what merging adds about images and volumes, and the .NET
- * runtime's compiled methods. Decoders are false if the payload is too short. Strings are views into the record. */
+/* The payloads that say more about code than the kernel does: what merging adds about images and volumes, and the
+ * methods that .NET and JavaScript engines compile. Decoders are false if the payload is too short. Strings are views
+ * into the record. */
 #ifndef EVENTS_CODE_METADATA_H
 #define EVENTS_CODE_METADATA_H
 
@@ -29,16 +30,32 @@ typedef struct {
 
 bool decode_image_metadata(const etl_record *record, image_metadata *out);
 
-/* The .NET runtime logs a method as it comes and goes, and its rundown lists those that are there. */
+/* A runtime logs a method as it comes and goes, and its rundown lists those that are there. */
 typedef enum { METHOD_LOAD, METHOD_UNLOAD, METHOD_DC_START, METHOD_DC_END } method_event;
 
 typedef struct {
     uint64_t method_id;
     uint64_t address;
     uint32_t size;
-    byte_span names; /* UTF-16: the class, a zero and the method. */
+    uint32_t line;   /* Where a JavaScript function begins; 0 if unknown. */
+    byte_span names; /* UTF-16: the class, a zero and the method. JavaScript has only the function. */
 } method_payload;
 
 bool decode_method(const etl_record *record, method_payload *out);
+
+/* V8 logs under JScript's GUID, with the same ids and layouts, though it has neither unloads nor a closing rundown. */
+enum { JS_METHOD_DC_START = 5, JS_METHOD_DC_END = 6, JS_METHOD_LOAD = 9, JS_METHOD_UNLOAD = 10 };
+enum { JS_SCRIPT_DC_START = 39, JS_SCRIPT_DC_END = 40, JS_SCRIPT_LOAD = 41, JS_SCRIPT_UNLOAD = 42 };
+
+/* Each of a process's contexts numbers its own scripts. */
+typedef struct {
+    uint64_t context;
+    uint64_t number;
+} script_id;
+
+bool decode_js_method(const etl_record *record, method_payload *out, script_id *script);
+
+/* `url` is UTF-16. */
+bool decode_js_script(const etl_record *record, script_id *script, byte_span *url);
 
 #endif

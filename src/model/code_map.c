@@ -190,7 +190,7 @@ static bool take_paths(model *m, const etl_record *record) {
     return true;
 }
 
-static code_method *add_method(code_map *map, const method_payload *payload) {
+static code_method *add_method(code_map *map, const method_payload *payload, const code_script *script) {
     code_method *method = arena_alloc_raw(&map->memory, sizeof *method + payload->names.size);
     if (!method)
         return NULL;
@@ -198,15 +198,18 @@ static code_method *add_method(code_map *map, const method_payload *payload) {
     method->method_id = payload->method_id;
     method->logged = map->epoch;
     method->unloaded = EPOCH_NEVER;
-    method->names_size = payload->names.size;
+    method->script = script;
+    method->line = payload->line;
+    method->names_size = (uint32_t)payload->names.size;
     memcpy(method->names, payload->names.data, payload->names.size);
     return method;
 }
 
 /* The runtime uses a dynamic method's id again along with its address, so the names count too. */
-static bool is_same_method(const code_method *method, const method_payload *payload) {
+static bool is_same_method(const code_method *method, const method_payload *payload, const code_script *script) {
     return method->range.base == payload->address && method->range.size == payload->size &&
-           method->method_id == payload->method_id && method->names_size == payload->names.size &&
+           method->method_id == payload->method_id && method->script == script && method->line == payload->line &&
+           method->names_size == payload->names.size &&
            memcmp(method->names, payload->names.data, method->names_size) == 0;
 }
 
@@ -217,7 +220,8 @@ static void drop_unloaded(address_space *space, const mapping *m) {
         address_space_unmap(space, &old->range, old->unloaded);
 }
 
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind) {
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, const code_script *script,
+                         method_event kind) {
     if (!payload->size || owner == map->ids->unknown_process)
         return;
     address_space *space = &owner->methods;
@@ -226,8 +230,8 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
         address_space_revive(space);
     code_method *old = (code_method *)address_space_overlap(space, payload->address, payload->size);
     code_method *method = old;
-    if (!old || !is_same_method(old, payload) || (is_load && old->unloaded != EPOCH_NEVER)) {
-        method = add_method(map, payload);
+    if (!old || !is_same_method(old, payload, script) || (is_load && old->unloaded != EPOCH_NEVER)) {
+        method = add_method(map, payload, script);
         if (!method)
             return;
         if (old && !is_load)
@@ -239,6 +243,19 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
     }
     if (kind == METHOD_UNLOAD && method->unloaded == EPOCH_NEVER)
         method->unloaded = advance(map, &owner->epoch);
+}
+
+const code_script *code_map_put_script(code_map *map, const process *owner, script_id id, const char *url) {
+    uint64_t key[] = {owner->index, id.context, id.number};
+    code_script **latest = (code_script **)dict_put_value(&map->scripts, key, sizeof key);
+    if (!latest)
+        return NULL;
+    /* A new context can have the address of an old one, and then its numbers start again. */
+    if (!*latest || (url && (*latest)->url && !text_equal(url, (*latest)->url)))
+        *latest = arena_alloc(&map->memory, sizeof **latest);
+    if (*latest && url)
+        (*latest)->url = url;
+    return *latest;
 }
 
 /* Real traces end a folder with a backslash in some records and not in others. */
@@ -313,6 +330,7 @@ static void start(model *m) {
     m->code = (code_map){.ids = &m->ids,
                          .pdbs.value_size = sizeof(pdb_identity),
                          .facts.value_size = sizeof(image_facts),
+                         .scripts.value_size = sizeof(code_script *),
                          .modules.value_size = sizeof(code_module)};
 }
 
@@ -362,7 +380,28 @@ code_place code_map_find(const code_map *map, const process *p, uint64_t address
     return place;
 }
 
+/* Many functions have no name, or the same one, so their place is part of it. */
+static void append_js_name(buffer *out, const code_method *method) {
+    utf8_append_utf16(out, (byte_span){method->names, method->names_size});
+    buffer_append_text(out, method->names_size ? "" : "(anonymous)");
+    const char *url = method->script->url;
+    if (!url || !*url)
+        return;
+    size_t end = strcspn(url, "?#");
+    size_t first = end ? end - 1 : 0;
+    while (first && url[first - 1] != '/' && url[first - 1] != '\\')
+        first--;
+    buffer_printf(out, " (%.*s", (int)(end - first), url + first);
+    if (method->line)
+        buffer_printf(out, ":%u", (unsigned)method->line);
+    buffer_append_text(out, ")");
+}
+
 void code_method_append_name(buffer *out, const code_method *method) {
+    if (method->script) {
+        append_js_name(out, method);
+        return;
+    }
     cursor c = cursor_over(method->names, method->names_size);
     byte_span class_name = cursor_wstr(&c);
     utf8_append_utf16(out, class_name);
@@ -380,6 +419,7 @@ static void free_code(model *m) {
     dict_free(&map->pdbs);
     dict_free(&map->facts);
     dict_free(&map->modules);
+    dict_free(&map->scripts);
     arena_free(&map->memory);
 }
 

@@ -1,4 +1,4 @@
-/* Which image or compiled .NET method held an address. */
+/* Which image or compiled method held an address. */
 #ifndef MODEL_CODE_MAP_H
 #define MODEL_CODE_MAP_H
 
@@ -32,12 +32,18 @@ typedef struct {
 } code_image;
 
 typedef struct {
+    const char *url; /* NULL until a record gives it, which may be after its functions. */
+} code_script;
+
+typedef struct {
     mapping range;
     uint64_t method_id;
+    const code_script *script; /* NULL unless it is JavaScript. */
+    uint32_t line;
     uint32_t logged;   /* The epoch of its first record. */
     uint32_t unloaded; /* An epoch, or EPOCH_NEVER. It stays mapped after that, until other code takes its place. */
-    size_t names_size;
-    uint8_t names[]; /* UTF-16: the class, a zero and the method. */
+    uint32_t names_size;
+    uint8_t names[]; /* As in method_payload. */
 } code_method;
 
 typedef struct {
@@ -63,6 +69,7 @@ typedef struct {
     dict pdbs;
     dict facts;
     dict modules;
+    dict scripts; /* From a process and a script_id to the latest code_script. */
     arena memory;
 } code_map;
 
@@ -75,7 +82,11 @@ static inline rundown_state code_map_rundown(const code_map *map, const process 
 }
 
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, method_event kind);
+void code_map_put_method(code_map *map, process *owner, const method_payload *payload, const code_script *script,
+                         method_event kind);
+
+/* Finds or adds the script that the id means now. `url` may be NULL. Returns NULL when out of memory. */
+const code_script *code_map_put_script(code_map *map, const process *owner, script_id id, const char *url);
 
 /* What an address meant. Either may be NULL. Precompiled code, such as ReadyToRun and NGEN, has both. */
 typedef struct {
@@ -92,7 +103,7 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);
 
-/* Appends its class, a dot and its name. */
+/* Appends "Class.Method", or for JavaScript "function (script.js:line)". */
 void code_method_append_name(buffer *out, const code_method *method);
 
 #endif

@@ -1,9 +1,11 @@
-/* The methods that the .NET runtime compiles. */
+/* The methods that the .NET runtime and JavaScript engines compile. */
+#include "base/utf.h"
 #include "events/providers.h"
 #include "model/tracker.h"
 
 static const guid runtime = PROVIDER_DOTNET_RUNTIME;
 static const guid rundown = PROVIDER_DOTNET_RUNDOWN;
+static const guid jscript = PROVIDER_JSCRIPT;
 
 enum { METHOD_START = 143, METHOD_END = 144 };
 enum { DC_START_COMPLETE = 145, DC_END_COMPLETE = 146, DC_START_INIT = 147, DC_END_INIT = 148 };
@@ -16,7 +18,7 @@ static bool take_method(model *m, const etl_record *record) {
     method_event kind = is_start ? METHOD_LOAD : METHOD_UNLOAD;
     if (etl_record_provider_start(record) == rundown.data1)
         kind = is_start ? METHOD_DC_START : METHOD_DC_END;
-    code_map_put_method(&m->code, identities_process(&m->ids, etl_record_pid(record)), &payload, kind);
+    code_map_put_method(&m->code, identities_process(&m->ids, etl_record_pid(record)), &payload, NULL, kind);
     return true;
 }
 
@@ -30,7 +32,39 @@ static bool take_rundown(model *m, const etl_record *record) {
     return true;
 }
 
+static bool take_js_method(model *m, const etl_record *record) {
+    uint16_t id = etl_record_event_id(record);
+    if (id > JS_METHOD_DC_END && id < JS_METHOD_LOAD)
+        return true;
+    method_payload payload;
+    script_id of;
+    if (!decode_js_method(record, &payload, &of))
+        return false;
+    method_event kind = id == JS_METHOD_LOAD       ? METHOD_LOAD
+                        : id == JS_METHOD_UNLOAD   ? METHOD_UNLOAD
+                        : id == JS_METHOD_DC_START ? METHOD_DC_START
+                                                   : METHOD_DC_END;
+    process *owner = identities_process(&m->ids, etl_record_pid(record));
+    const code_script *script = code_map_put_script(&m->code, owner, of, NULL);
+    if (script)
+        code_map_put_method(&m->code, owner, &payload, script, kind);
+    return true;
+}
+
+static bool take_js_script(model *m, const etl_record *record) {
+    script_id id;
+    byte_span url;
+    if (!decode_js_script(record, &id, &url))
+        return false;
+    code_map_put_script(&m->code, identities_process(&m->ids, etl_record_pid(record)), id,
+                        keep_text(&m->ids, utf8_append_utf16, url));
+    return true;
+}
+
 const tracker jit_tracker = {
-    .inputs = {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
-               {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown}},
+    .inputs =
+        {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
+         {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown},
+         {.provider = &jscript, JS_METHOD_DC_START, JS_METHOD_UNLOAD, .needs = NEED_MODULES, .take = take_js_method},
+         {.provider = &jscript, JS_SCRIPT_DC_START, JS_SCRIPT_UNLOAD, .needs = NEED_MODULES, .take = take_js_script}},
 };

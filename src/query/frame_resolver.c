@@ -69,7 +69,9 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     if (method) {
         buffer_truncate(&r->text, 0);
         code_method_append_name(&r->text, method);
-        line = stack_profile_line(r->profile, buffer_text(&r->text), NULL, 0);
+        const char *url = method->script ? method->script->url : NULL;
+        line = stack_profile_line(r->profile, buffer_text(&r->text), url && *url ? url : NULL, method->line);
+        module->shown->has_lines |= method->line != 0;
     }
     module->needs_symbols |= !method;
     profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};

@@ -65,6 +65,10 @@ static void add_other_records(fixture *f) {
     ADD(f, process, .pid = 4, .name = "chrome.exe", .command_line = "chrome --type=gpu");
     ADD(f, thread_name, .pid = 100, .tid = 200, .name = "main");
     ADD(f, dotnet_method, .pid = 100, .address = 0x5000, .size = 64, .class_name = "C", .name = "M");
+    ADD(f, js_script, .pid = 100, .script = 1, .name = "https://a/b.js?c");
+    ADD(f, js_method, .pid = 100, .script = 1, .address = 0x6000, .size = 64, .line = 2, .name = "f");
+    ADD(f, js_method, .phase = PHASE_DC_END, .pid = 100, .script = 1, .address = 0x9000, .size = 64, .name = "");
+    ADD(f, sample, .pid = 100, .tid = 200, .stack = VALUES(0x6010, 0x9010));
     ADD(f, tracelogging, .provider_name = "P", .name = "E",
         .fields = LIST_OF(tracelogging_field, {"a", IN_U8, .number = 1}));
     ADD(f, dpc, .routine = KERNEL);

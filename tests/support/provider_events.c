@@ -49,6 +49,45 @@ void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec) {
     etl_writer_add_payload(writer, record);
 }
 
+static void append_pointer(const etl_writer *writer, buffer *out, uint64_t value) {
+    if (etl_writer_settings(writer)->pointer_size == 4)
+        buffer_append_le32(out, (uint32_t)value);
+    else
+        buffer_append_le64(out, value);
+}
+
+static void add_js_record(etl_writer *writer, const js_method_spec *spec, uint16_t load_id, uint16_t rundown_id) {
+    uint16_t id = spec->phase >= PHASE_DC_START ? rundown_id : load_id;
+    etl_writer_add_payload(
+        writer, (etl_record_spec){.ticks = spec->ticks,
+                                  .kind = ETL_HEADER_EVENT,
+                                  .provider = PROVIDER_JSCRIPT,
+                                  .id = (uint16_t)(id + (spec->phase == PHASE_END || spec->phase == PHASE_DC_END)),
+                                  .pid = spec->pid});
+}
+
+void write_js_method(etl_writer *writer, const js_method_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    append_pointer(writer, out, spec->context);
+    append_pointer(writer, out, spec->address);
+    buffer_append_le64(out, spec->size);
+    buffer_append_le64(out, 0); /* V8 leaves the method's id, flags and range empty. */
+    buffer_append_le64(out, spec->script);
+    buffer_append_le32(out, spec->line);
+    buffer_append_le32(out, 1);
+    etl_append_wstr(out, spec->name);
+    add_js_record(writer, spec, 9, 5);
+}
+
+void write_js_script(etl_writer *writer, const js_script_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->script);
+    append_pointer(writer, out, spec->context);
+    buffer_append_le32(out, 0);
+    etl_append_wstr(out, spec->name);
+    add_js_record(writer, spec, 41, 39);
+}
+
 void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec) {
     buffer *out = etl_writer_begin_payload(writer);
     buffer_append_le64(out, spec->core);

@@ -1,4 +1,4 @@
-/* Writing the events of user-mode providers: .NET and WindowsPerf. */
+/* Writing the events of user-mode providers: .NET, JavaScript and WindowsPerf. */
 #ifndef SUPPORT_PROVIDER_EVENTS_H
 #define SUPPORT_PROVIDER_EVENTS_H
 
@@ -30,6 +30,21 @@ typedef struct {
 
 void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec);
 void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec);
+
+typedef struct {
+    int64_t ticks;
+    life_phase phase;
+    uint32_t pid;
+    uint64_t context;
+    uint64_t script;
+    uint64_t address; /* These three are a method's. */
+    uint64_t size;
+    uint32_t line;
+    const char *name; /* A script's is its URL. */
+} js_method_spec, js_script_spec;
+
+void write_js_method(etl_writer *writer, const js_method_spec *spec);
+void write_js_script(etl_writer *writer, const js_script_spec *spec);
 
 typedef struct {
     int64_t ticks;

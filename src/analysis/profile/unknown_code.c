@@ -38,7 +38,8 @@ static const char *likely_cause(code_map *code, const process *p) {
     if (rundown == RUNDOWN_NONE && has_module(code, p, dotnet))
         return "That is probably .NET JIT code, and the trace has no rundown to name it. Record with --preset dotnet";
     if (p->role || has_module(code, p, javascript))
-        return "That is probably JIT code of JavaScript or WebAssembly. Record the provider Microsoft-JScript to name "
+        return "That is probably JIT code of JavaScript or WebAssembly. Record the provider "
+               "57277741-3638-4a4b-bdba-0ac6e45da56c to name "
                "JavaScript";
     return "That is probably JIT code that no event describes, or a module whose events were lost or filtered out";
 }

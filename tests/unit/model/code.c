@@ -195,6 +195,45 @@ TEST(a_method_does_not_name_an_image_that_only_shares_its_addresses) {
     check_functions(f, "[a.dll] 2 2");
 }
 
+#define SCRIPT(f, ms, life, ...) ADD(f, js_script, .ticks = MS(ms), .phase = life, .pid = 100, .script = 1, __VA_ARGS__)
+#define FUNCTION(f, ms, life, at, ...) \
+    ADD(f, js_method, .ticks = MS(ms), .phase = life, .pid = 100, .script = 1, .address = at, .size = 0x40, __VA_ARGS__)
+
+TEST(javascript_has_its_script_and_line) {
+    for (uint8_t pointer_size = 4; pointer_size <= 8; pointer_size += 4) {
+        fixture *f = FIXTURE(.pointer_size = pointer_size);
+        fixture_thread(f, 100, 8, NULL);
+        SCRIPT(f, 1, PHASE_START, .context = 1, .name = "https://x/a.js?v=1/2");
+        SCRIPT(f, 1, PHASE_START, .context = 2, .name = "C:\\b.js");
+        FUNCTION(f, 2, PHASE_START, JIT, .context = 1, .line = 10, .name = "run");
+        SAMPLE(f, 3, .ip = JIT);
+        FUNCTION(f, 4, PHASE_START, JIT, .context = 2, .line = 10, .name = "run");
+        SAMPLE(f, 5, .ip = JIT);
+        SAMPLE(f, 6, .ip = JIT + 0x100);
+        SAMPLE(f, 7, .ip = JIT + 0x200);
+        SCRIPT(f, 8, PHASE_START, .context = 1, .name = "later.js");
+        FUNCTION(f, 9, PHASE_DC_START, JIT + 0x100, .context = 3, .line = 5, .name = "");
+        FUNCTION(f, 9, PHASE_DC_END, JIT + 0x200, .context = 4, .name = "builtin");
+        SCRIPT(f, 9, PHASE_DC_END, .context = 3, .name = "c.js");
+        fixture_finish(f, MS(10));
+        answer a = ask(f, "profile by=line no-symbols", "function file line Timer.samples");
+        assert_string_equal(a.rows, "(anonymous) (c.js:5) c.js 5 1; builtin - - 1; "
+                                    "run (a.js:10) https://x/a.js?v=1/2 10 1; run (b.js:10) C:\\b.js 10 1");
+        assert_null(strstr(a.warnings, "no_lines"));
+        fixture_destroy(f);
+    }
+}
+
+TEST(a_javascript_event_that_is_too_short_is_counted_as_damage) {
+    fixture *f = program();
+    SAMPLE(f, 1, .ip = APP);
+    for (uint16_t id = 5; id <= 10; id++)
+        ADD_RECORD(f, .ticks = MS(2), .kind = ETL_HEADER_EVENT, .provider = PROVIDER_JSCRIPT, .id = id, .pid = 100);
+    fixture_finish(f, MS(10));
+    assert_contains(ask(f, "profile by=module", "module").warnings, "4 events were too short");
+    fixture_destroy(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_owns_no_address_before_its_load),
@@ -210,6 +249,8 @@ int main(void) {
         cmocka_unit_test(a_little_unknown_code_is_not_warned_of_but_lines_that_are_not_there_are),
         cmocka_unit_test(the_rundown_names_precompiled_methods_that_no_symbols_name),
         cmocka_unit_test(a_method_does_not_name_an_image_that_only_shares_its_addresses),
+        cmocka_unit_test(javascript_has_its_script_and_line),
+        cmocka_unit_test(a_javascript_event_that_is_too_short_is_counted_as_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
