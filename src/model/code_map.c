@@ -362,16 +362,13 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
     return find_image(map, p, address, epoch, &(epoch_span){0, EPOCH_NEVER});
 }
 
-/* A method from before the image came, or after it went, only shares its addresses. */
-static bool is_part_of(const code_method *method, const mapping *image) {
-    return method->range.base >= image->base && image->born <= method->logged && method->logged < image->died;
-}
-
 code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
     code_place place = {.steady = {0, EPOCH_NEVER}};
     place.image = find_image(map, p, address, epoch, &place.steady);
     const code_method *method = (const code_method *)address_space_find(&p->methods, address, epoch, &place.steady);
-    if (!method || (place.image && !is_part_of(method, &place.image->range)))
+    /* A method belongs to the image that was there when it was logged, or to none. At other times they only share
+     * addresses. */
+    if (!method || code_map_image_at(map, p, address, method->logged) != place.image)
         return place;
     place.method = method;
     /* Precompiled code is there for as long as its image. */

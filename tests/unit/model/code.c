@@ -234,6 +234,17 @@ TEST(a_javascript_event_that_is_too_short_is_counted_as_damage) {
     fixture_destroy(f);
 }
 
+TEST(a_precompiled_method_is_there_only_while_its_image_is) {
+    fixture *f = program();
+    SAMPLE(f, 1, .ip = DLL);
+    IMAGE(f, 2, PHASE_START, .size = 0x1000, .path = "C:\\a.dll");
+    SAMPLE(f, 3, .ip = DLL);
+    METHOD(f, 4, PHASE_DC_END, DLL, "Listed");
+    IMAGE(f, 5, PHASE_END, .size = 0x1000, .path = "C:\\a.dll");
+    SAMPLE(f, 6, .ip = DLL);
+    check_functions(f, "C.Listed 1 1; [unknown] 2 2");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_owns_no_address_before_its_load),
@@ -251,6 +262,7 @@ int main(void) {
         cmocka_unit_test(a_method_does_not_name_an_image_that_only_shares_its_addresses),
         cmocka_unit_test(javascript_has_its_script_and_line),
         cmocka_unit_test(a_javascript_event_that_is_too_short_is_counted_as_damage),
+        cmocka_unit_test(a_precompiled_method_is_there_only_while_its_image_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
