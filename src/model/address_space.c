@@ -21,9 +21,13 @@ static size_t count_live_up_to(const address_space *space, uint64_t address) {
 }
 
 mapping *address_space_overlap(const address_space *space, uint64_t base, uint64_t size) {
-    size_t count = count_live_up_to(space, last_address(base, size));
-    mapping *nearest = count ? space->live.items[count - 1] : NULL;
-    return nearest && last_address(nearest->base, nearest->size) >= base ? nearest : NULL;
+    if (!space->live.count || space->live.items[0]->base > last_address(base, size))
+        return NULL;
+    size_t count = space->live.count;
+    if (space->live.items[count - 1]->base > base)
+        count = count_live_up_to(space, last_address(base, size));
+    mapping *nearest = space->live.items[count - 1];
+    return last_address(nearest->base, nearest->size) >= base ? nearest : NULL;
 }
 
 static bool make_live(address_space *space, mapping *m) {
@@ -50,21 +54,24 @@ void address_space_unmap(address_space *space, mapping *m, uint32_t died) {
     space->live.count--;
 }
 
+/* Until it is revived or the space is finished, a lasting mapping is marked by being born never. */
 void address_space_add_lasting(address_space *space, mapping *m) {
-    m->born = 0;
-    m->died = EPOCH_NEVER;
-    (void)(array_push(&space->all, m) && array_push(&space->lasting, m));
+    m->born = m->died = EPOCH_NEVER;
+    space->lasting_count += array_push(&space->all, m);
 }
 
 void address_space_revive(address_space *space) {
-    for (size_t i = 0; i < space->lasting.count; i++) {
-        mapping *m = space->lasting.items[i];
+    for (size_t i = space->all.count; space->lasting_count;) {
+        mapping *m = space->all.items[--i];
+        if (m->born != EPOCH_NEVER)
+            continue;
+        m->born = 0;
+        space->lasting_count--;
         if (address_space_overlap(space, m->base, m->size))
             m->died = 0; /* Another record has described it since. */
         else
             (void)make_live(space, m);
     }
-    space->lasting.count = 0;
 }
 
 /* A radix sort, over only the bytes in which the bases differ. False when out of memory. */
@@ -124,10 +131,10 @@ void address_space_finish(address_space *space) {
     else
         sort_mappings(space->all.items, space->all.count);
     array_free(&space->live);
-    array_free(&space->lasting);
     uint64_t reach = 0;
     for (size_t i = 0; i < space->all.count; i++) {
-        const mapping *m = space->all.items[i];
+        mapping *m = space->all.items[i];
+        m->born = m->born == EPOCH_NEVER ? 0 : m->born;
         reach = MAX_OF(reach, last_address(m->base, m->size));
         if (i && m->base == space->all.items[i - 1]->base && m->size == space->all.items[i - 1]->size)
             space->ranges.items[space->ranges.count - 1].count++;
@@ -182,7 +189,6 @@ mapping *address_space_find(const address_space *space, uint64_t address, uint32
 
 void address_space_free(address_space *space) {
     array_free(&space->live);
-    array_free(&space->lasting);
     array_free(&space->all);
     array_free(&space->ranges);
 }

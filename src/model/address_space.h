@@ -43,8 +43,8 @@ typedef struct {
 /* Zero it to start. It does not own its mappings. */
 typedef struct {
     ARRAY(mapping *) live; /* By address, none overlapping. */
-    ARRAY(mapping *) lasting;
     ARRAY(mapping *) all;
+    size_t lasting_count;       /* So many in `all` are not live yet. */
     ARRAY(mapped_range) ranges; /* From address_space_finish(). */
 } address_space;
 
@@ -61,6 +61,12 @@ void address_space_add_lasting(address_space *space, mapping *m);
 void address_space_revive(address_space *space);
 
 void address_space_finish(address_space *space);
+
+/* After address_space_finish(). It spares a search where the answer is plain. */
+static inline bool address_space_may_hold(const address_space *space, uint64_t address) {
+    size_t count = space->ranges.count;
+    return count && address >= space->ranges.items[0].base && address <= space->ranges.items[count - 1].reach;
+}
 
 /* After address_space_finish(). NULL if nothing was there. `steady` is cut down to epochs with the same answer. */
 mapping *address_space_find(const address_space *space, uint64_t address, uint32_t epoch, epoch_span *steady);

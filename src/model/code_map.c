@@ -365,6 +365,8 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
 code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
     code_place place = {.steady = {0, EPOCH_NEVER}};
     place.image = find_image(map, p, address, epoch, &place.steady);
+    if (!address_space_may_hold(&p->methods, address))
+        return place;
     const code_method *method = (const code_method *)address_space_find(&p->methods, address, epoch, &place.steady);
     /* A method belongs to the image that was there when it was logged, or to none. At other times they only share
      * addresses. */

@@ -22,14 +22,16 @@ static bool take_method(model *m, const etl_record *record) {
     return true;
 }
 
-static bool take_rundown(model *m, const etl_record *record) {
+static NEVER_INLINE bool take_rundown_state(model *m, const etl_record *record) {
     uint16_t id = etl_record_event_id(record);
-    if (id <= METHOD_END)
-        return take_method(m, record);
     size_t index = identities_process(&m->ids, etl_record_pid(record))->index;
     if (array_extend_to(&m->code.rundowns, index + 1))
         m->code.rundowns.items[index] = id >= DC_START_INIT ? RUNDOWN_BEGUN : RUNDOWN_COMPLETE;
     return true;
+}
+
+static bool take_rundown(model *m, const etl_record *record) {
+    return etl_record_event_id(record) <= METHOD_END ? take_method(m, record) : take_rundown_state(m, record);
 }
 
 static bool take_js_method(model *m, const etl_record *record) {
