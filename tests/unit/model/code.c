@@ -16,8 +16,8 @@ static fixture *program(void) {
 #define SAMPLE(f, ms, ...) ADD(f, sample, .ticks = MS(ms), .pid = 100, .tid = 8, __VA_ARGS__)
 #define IMAGE(f, ms, life, ...) ADD(f, image, .ticks = MS(ms), .phase = life, .pid = 100, .base = DLL, __VA_ARGS__)
 #define METHOD(f, ms, life, at, called) \
-    ADD(f, dotnet_method, .ticks = MS(ms), .phase = life, .pid = 100, .address = at, .size = 0x40, .class_name = "C", \
-        .name = called)
+    ADD(f, dotnet_method, .ticks = MS(ms), .phase = (life), .pid = 100, .address = (at), .size = 0x40, \
+        .class_name = "C", .name = (called))
 
 static void check_functions(fixture *f, const char *wanted) {
     fixture_finish(f, MS(1000));
