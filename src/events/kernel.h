@@ -95,6 +95,16 @@ static inline bool is_sample_in_interrupt(const etl_record *record) {
     return payload && payload[flags_at] & 3 && record->hook == HOOK_TIMER_SAMPLE;
 }
 
+/* Whether it is a Timer sample of a CPU that was doing nothing. One test covers the thread id and those flags. */
+static inline bool decode_idle_tick(const etl_record *record, uint64_t *ip) {
+    size_t width = record->pointer_size;
+    const uint8_t *payload = payload_of_at_least(record, width + 8);
+    if (record->hook != HOOK_TIMER_SAMPLE || !payload || load_le64(payload + width) & UINT64_C(0x00030000FFFFFFFF))
+        return false;
+    *ip = load_pointer(payload, width);
+    return true;
+}
+
 typedef struct {
     int64_t event_ticks;
     uint32_t pid;

@@ -43,8 +43,7 @@ NEVER_INLINE bool samples_admit(model *m, const etl_record *record) {
  * Timer sample, none is coming. Most samples of a quiet machine are like that. */
 static inline bool is_followed_by_later_tick(const etl_record *record) {
     const uint8_t *next = etl_lane_peek_perfinfo((const etl_lane *)record);
-    return next && load_le16(next + 6) == HOOK_TIMER_SAMPLE && record->hook == HOOK_TIMER_SAMPLE &&
-           (int64_t)load_le64(next + 8) > record->ticks;
+    return next && load_le16(next + 6) == HOOK_TIMER_SAMPLE && (int64_t)load_le64(next + 8) > record->ticks;
 }
 
 static void deliver_sample(model *m, pending_event *event) {
@@ -98,7 +97,7 @@ static inline void deliver_last_sample(model *m, const thread *t) {
     }
 }
 
-bool samples_take(model *m, const etl_record *record) {
+static NEVER_INLINE bool take_any_sample(model *m, const etl_record *record) {
     sample_payload payload;
     if (!decode_sample(record, &payload))
         return false;
@@ -119,7 +118,7 @@ bool samples_take(model *m, const etl_record *record) {
         return true;
     }
     const thread *owner = !payload.tid && is_sample_in_interrupt(record) ? m->ids.interrupts_thread : t;
-    if (!(m->needs & NEED_SAMPLE_STACKS) || (!payload.tid && is_followed_by_later_tick(record))) {
+    if (!(m->needs & NEED_SAMPLE_STACKS)) {
         model_sample sample = {record->ticks, payload.ip, model_stack_of(m, owner), source->period, record->cpu};
         TELL_LISTENERS(m, on_sample, &sample);
         return true;
@@ -131,6 +130,18 @@ bool samples_take(model *m, const etl_record *record) {
     sample->period = source->period;
     stacks_await(m, &t->fresh, &sample->head);
     pending_release(m, &sample->head);
+    return true;
+}
+
+bool samples_take(model *m, const etl_record *record) {
+    sample_source *timer = m->sources.by_low_id[TIMER_SOURCE_ID];
+    uint64_t ip;
+    if (!decode_idle_tick(record, &ip) || !timer || timer->owner_file != record->file ||
+        (m->needs & NEED_SAMPLE_STACKS && !is_followed_by_later_tick(record)))
+        return take_any_sample(m, record);
+    timer->samples++;
+    model_sample sample = {record->ticks, ip, model_stack_of(m, m->cpus[record->cpu].idle), timer->period, record->cpu};
+    TELL_LISTENERS(m, on_sample, &sample);
     return true;
 }
 
