@@ -46,7 +46,7 @@ static const char *name_from_command_line(model *m, const process *p) {
     const char *start = p->command_line + is_quoted;
     const char *path = arena_printf(&m->memory, "%.*s", (int)strcspn(start, is_quoted ? "\"" : " \t"), start);
     const char *name = path ? text_file_name(path) : "";
-    if (!could_be_logged_as(name, p->name))
+    if (!path || !could_be_logged_as(name, p->name))
         return NULL;
     /* Without quotes, a word that has no extension may be just the start of a path with spaces. */
     bool is_whole = is_quoted || !start[strlen(path)] || name == path;
