@@ -20,28 +20,26 @@ byte_span cursor_str(cursor *c) {
     return take_terminated(c, zero ? (size_t)(zero - start) : remaining, 1);
 }
 
-/* Steps over blocks without a zero unit. Names of .NET methods, of which a trace has many, run to hundreds of bytes. */
-static size_t skip_nonzero_blocks(const uint8_t *start, size_t size) {
-    const uint8_t *at = start;
-#if defined(__SSE2__) || defined(_M_X64)
-    for (const uint8_t *end = start + (size & ~(size_t)15); at < end; at += 16) {
-        unsigned zeros =
-            (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi16(_mm_loadu_si128((const void *)at), _mm_setzero_si128()));
-        if (zeros)
-            return (size_t)(at - start) + 63 - leading_zeros(zeros & (0 - zeros));
-    }
-#else
-    for (const uint8_t *end = start + (size & ~(size_t)7); at < end; at += 8)
-        if ((load_le64(at) - 0x0001000100010001u) & ~load_le64(at) & 0x8000800080008000u)
-            break;
-#endif
-    return (size_t)(at - start);
-}
-
+/* Names of .NET methods, of which a trace has many, run to hundreds of bytes. So whole blocks are searched first. */
 byte_span cursor_wstr(cursor *c) {
     const uint8_t *start = c->data + c->pos;
     size_t remaining = cursor_remaining(c);
-    size_t length = skip_nonzero_blocks(start, remaining);
+    size_t length = 0;
+#if defined(__SSE2__) || defined(_M_X64)
+    for (size_t end = remaining & ~(size_t)15; length < end; length += 16) {
+        __m128i block = _mm_loadu_si128((const void *)(start + length));
+        unsigned zeros = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi16(block, _mm_setzero_si128()));
+        if (zeros) {
+            length += 63 - leading_zeros(zeros & (0 - zeros));
+            c->pos += length + 2;
+            return (byte_span){start, length};
+        }
+    }
+#else
+    for (size_t end = remaining & ~(size_t)7; length < end; length += 8)
+        if ((load_le64(start + length) - 0x0001000100010001u) & ~load_le64(start + length) & 0x8000800080008000u)
+            break;
+#endif
     while (length + 2 <= remaining && load_le16(start + length))
         length += 2;
     return take_terminated(c, length, 2);

@@ -131,6 +131,8 @@ void address_space_finish(address_space *space) {
     else
         sort_mappings(space->all.items, space->all.count);
     array_free(&space->live);
+    if (!space->all.count || !array_reserve(&space->ranges, space->all.count))
+        return;
     uint64_t reach = 0;
     for (size_t i = 0; i < space->all.count; i++) {
         mapping *m = space->all.items[i];
