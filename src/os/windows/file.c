@@ -1,6 +1,7 @@
 #include "os/file.h"
 
 #include "base/text.h"
+#include "os/folder.h"
 #include "os/windows/console.h"
 #include "os/windows/last_error.h"
 #include "os/windows/wide.h"
@@ -274,6 +275,15 @@ bool os_same_file(const char *path, const char *other_path) {
     return identify(path, &one) && identify(other_path, &other) &&
            one.dwVolumeSerialNumber == other.dwVolumeSerialNumber && one.nFileIndexHigh == other.nFileIndexHigh &&
            one.nFileIndexLow == other.nFileIndexLow;
+}
+
+os_path_stamp os_path_stamp_of(const char *path) {
+    BY_HANDLE_FILE_INFORMATION file;
+    if (!identify(path, &file))
+        return (os_path_stamp){0};
+    FILETIME time = file.ftLastWriteTime;
+    return (os_path_stamp){.identity = (uint64_t)file.nFileIndexHigh << 32 | file.nFileIndexLow,
+                           .written = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime};
 }
 
 void os_file_remove(const char *path) {

@@ -17,19 +17,6 @@ os_path_kind os_path_kind_of(const char *path) {
     return attributes & FILE_ATTRIBUTE_DIRECTORY ? OS_PATH_FOLDER : OS_PATH_FILE;
 }
 
-os_path_stamp os_path_stamp_of(const char *path) {
-    arena memory = {0};
-    const wchar_t *wide = wide_from_path(&memory, path);
-    WIN32_FILE_ATTRIBUTE_DATA data;
-    os_path_stamp stamp = {0};
-    if (wide && !wide_path_is_device(wide) && GetFileAttributesExW(wide, GetFileExInfoStandard, &data)) {
-        stamp.identity = (uint64_t)data.ftCreationTime.dwHighDateTime << 32 | data.ftCreationTime.dwLowDateTime;
-        stamp.written = (uint64_t)data.ftLastWriteTime.dwHighDateTime << 32 | data.ftLastWriteTime.dwLowDateTime;
-    }
-    arena_free(&memory);
-    return stamp;
-}
-
 bool os_paths_ignore_case(void) {
     return true;
 }
