@@ -102,6 +102,13 @@ test_wine() {
     chmod -R +x "$folder/bin"
     [[ ! -d $shared ]] || cp -RL "$shared/" "$folder/shared"
 
+    # Debian's Wine fails to start whenever its randomly placed heap covers an address that Windows reserves.
+    if setarch -R true 2>/dev/null; then
+        mkdir -p build/wine/launcher
+        printf '#!/bin/sh\nexec setarch -R %s "$@"\n' "$(command -v wine)" >build/wine/launcher/wine
+        chmod +x build/wine/launcher/wine
+        local -x PATH=$PWD/build/wine/launcher:$PATH
+    fi
     # Debian's Wine looks for its server in TMPDIR, and would start another for each program if that changed later.
     local -x TMPDIR=$folder/tmp
     # Wine's services outlive the program that starts them, and would keep a test's output pipe open.
