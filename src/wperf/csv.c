@@ -250,13 +250,15 @@ static bool is_row_of_totals(const wperf_csv *csv) {
     return is_telling;
 }
 
-/* People add totals, means and notes below the rounds, which wperf writes without a gap. */
+/* In a spreadsheet, people add totals, means and notes below a gap. Rows that still end in wperf's own delimiter have
+ * not been through one. */
 static bool rounds_have_ended(wperf_csv *csv) {
     if (!csv->round_count)
         csv->row_spacing = csv->blank_lines;
-    const char *cause = csv->blank_lines > csv->row_spacing ? "follows a blank row"
-                        : is_row_of_totals(csv)             ? "holds the sums of the rows above"
-                                                            : NULL;
+    bool is_as_written = csv->rows_end_in_delimiter && csv->line_ends_in_delimiter;
+    const char *cause = csv->blank_lines > csv->row_spacing && !is_as_written ? "follows a blank row"
+                        : is_row_of_totals(csv)                               ? "holds the sums of the rows above"
+                                                                              : NULL;
     if (cause)
         warnings_add(csv->warnings, "input_ignored",
                      "line %" PRIu64 " %s, so it is no round; it and the rest of the file are left out",

@@ -186,6 +186,7 @@ TEST(what_a_spreadsheet_has_below_the_rounds_is_left_out) {
     result *r = case_timeline(TWO_ROUNDS "323457,34\n", "");
     assert_total(r, "name=cycle", 2 * 323457);
     result_destroy(r);
+    assert_same_as(TWO_ROUNDS, CSV_HEAD "core 0,core 0,\ncycle,inst_spec,\n123456,11,\n\n200001,22,\n");
     assert_same_as(TWO_ROUNDS, CSV_HEAD "core 0,core 0\r\r\ncycle,inst_spec\r\r\n123456,11\r\r\n200001,22\r\r\n");
 }
 
