@@ -277,7 +277,9 @@ etwperf_error *etwperf_analyze(const char *analysis, const char *const *paths, s
     etwperf_query *q = NULL;
     etwperf_input *input = NULL;
     etwperf_error *error = etwperf_query_create(analysis, assignments, &q);
-    error = error ? error : etwperf_input_open(paths, path_count, NULL, NULL, &input);
+    if (!q)
+        return error;
+    error = etwperf_input_open(paths, path_count, NULL, NULL, &input);
     error = error ? error : etwperf_run(input, &q, 1, NULL, NULL);
     error = error ? error : etwperf_query_take_result(q, out);
     etwperf_input_close(input);
