@@ -102,6 +102,8 @@ static etwperf_error *gather(gathering *g, text_list operands, progress on_progr
         return error_new(ETWPERF_ERROR_USAGE, "--each gives tables, which %s cannot hold", g->to->format->name);
     etwperf_error *error = each_find_files(&g->all->memory, operands, &g->paths);
     error = error ? error : destination_check_inputs(g->to, g->paths);
+    for (size_t i = 0; !error && i < g->paths.count; i++)
+        error = destination_check_inputs(g->to, inputs_read_with(&g->all->memory, g->paths.items[i]));
     if (error)
         return error;
     row_stream with_trace = {begin_rows, pass_row_on, g};
