@@ -37,7 +37,7 @@ typedef struct process {
     const char *role;             /* NULL unless it is a Chromium process. */
     bool is_described;            /* The trace has a process record for it. */
     bool has_garbled_name;        /* That record's name is not UTF-8, or has a ? for some character. */
-    uint32_t epoch;               /* The epoch of its last unmapping. */
+    uint32_t epoch;               /* The epoch of the last change to its code. */
     address_space images;
     address_space methods;
 } process;
