@@ -20,6 +20,7 @@ build_packages=(
 test_packages=(
     chromium:chromium
     git:git
+    jq:jq
     python3:python3
     libcmocka-dev
     g++:c++
@@ -45,6 +46,7 @@ test_packages=(
 
 lint_packages=(
     git:git
+    jq:jq
     python3:python3
     libcmocka-dev
     clang-format-14

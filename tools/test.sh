@@ -16,6 +16,18 @@ conformance_groups=(
     timeline
     compare
     list
+    corrected
+)
+
+skipped_faults=(
+    # This case expects 30 samples in a function that is on 36 stacks, of which only 9 belong to samples.
+    ngen-pdbs
+    # These need what docs/symbols.md says is not read.
+    mingw-mangled-names
+    msfz-pdb
+    rust-hash-fails-gate
+    rust-mangled-names
+    symbols-inside-the-exe
 )
 
 passed=0
@@ -55,6 +67,7 @@ run_conformance() {
     for group in "${conformance_groups[@]}"; do
         check "conformance $group, $1" quietly "$shared/conformance/run" "${@:3}" "$2" "$group" || true
     done
+    check "faults, $1" quietly "$shared/conformance/faults" "${skipped_faults[@]/#/--skip=}" "$2" || true
 }
 
 # run_scripts FOLDER BIN_FOLDER
