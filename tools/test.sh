@@ -136,15 +136,16 @@ test_wine() {
 
 task_test() {
     local part packages=("${build_packages[@]}" "${test_packages[@]}")
-    [[ $# -gt 0 ]] || set -- sanitized wine release fuzz lint
+    [[ $# -gt 0 ]] || set -- sanitized wine release outside fuzz lint
     for part in "$@"; do
         case $part in
         lint) packages+=("${lint_packages[@]}") ;;
         wine) packages+=("${windows_packages[@]}" "${wine_packages[@]}") ;;
         fuzz) packages+=("${fuzz_packages[@]}") ;;
         release) packages+=("${packaging_packages[@]}") ;;
+        outside) packages+=("${outside_packages[@]}") ;;
         sanitized) ;;
-        *) die "there is no part '$part'. The parts are: lint sanitized release wine fuzz" ;;
+        *) die "there is no part '$part'. The parts are: lint sanitized release outside wine fuzz" ;;
         esac
     done
     install_packages "${packages[@]}"
