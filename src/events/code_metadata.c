@@ -6,6 +6,8 @@
 static const guid image_id = PROVIDER_IMAGE_ID;
 static const guid system_info = PROVIDER_SYSTEM_INFO;
 
+enum { METHOD_IS_DYNAMIC = 1 };
+
 static NEVER_INLINE metadata_kind kind_by_opcode(const etl_record *record) {
     uint8_t opcode = etl_record_opcode(record);
     if (etl_record_is_from(record, &image_id))
@@ -43,14 +45,41 @@ bool decode_image_metadata(const etl_record *record, image_metadata *out) {
 bool decode_method(const etl_record *record, method_payload *out) {
     cursor c = etl_record_payload(record);
     out->method_id = cursor_u64(&c);
-    cursor_skip(&c, 8);
+    out->module_id = cursor_u64(&c);
     out->address = cursor_u64(&c);
     out->size = cursor_u32(&c);
+    out->token = cursor_u32(&c);
     out->line = 0;
-    cursor_skip(&c, 8);
+    if (cursor_u32(&c) & METHOD_IS_DYNAMIC)
+        out->token = 0;
     const uint8_t *class_name = cursor_wstr(&c).data;
     byte_span name = cursor_wstr(&c);
     out->names = (byte_span){class_name, (size_t)(name.data - class_name) + name.size};
+    return !c.failed;
+}
+
+bool decode_dotnet_module(const etl_record *record, module_payload *out) {
+    cursor c = etl_record_payload(record);
+    *out = (module_payload){0};
+    out->module_id = cursor_u64(&c);
+    out->assembly_id = cursor_u64(&c);
+    cursor_skip(&c, 8);
+    out->il_path = cursor_wstr(&c);
+    out->native_path = cursor_wstr(&c);
+    if (record->version >= 2) {
+        cursor_skip(&c, 2);
+        out->pdb_guid = cursor_guid(&c);
+        out->pdb_age = cursor_u32(&c);
+        out->pdb_path = cursor_wstr(&c);
+    }
+    return !c.failed;
+}
+
+bool decode_dotnet_assembly(const etl_record *record, assembly_payload *out) {
+    cursor c = etl_record_payload(record);
+    out->assembly_id = cursor_u64(&c);
+    cursor_skip(&c, record->version ? 20 : 12);
+    out->full_name = cursor_wstr(&c);
     return !c.failed;
 }
 
@@ -61,6 +90,7 @@ bool decode_js_method(const etl_record *record, method_payload *out, script_id *
     uint64_t size = cursor_u64(&c);
     out->size = (uint32_t)size;
     out->method_id = cursor_u32(&c);
+    out->module_id = out->token = 0;
     cursor_skip(&c, 4);
     script->number = cursor_u64(&c);
     out->line = cursor_u32(&c);

@@ -35,13 +35,34 @@ typedef enum { METHOD_LOAD, METHOD_UNLOAD, METHOD_DC_START, METHOD_DC_END } meth
 
 typedef struct {
     uint64_t method_id;
+    uint64_t module_id; /* 0 for JavaScript, and for the runtime's own helpers. */
     uint64_t address;
     uint32_t size;
+    uint32_t token;  /* It names the method in its module's metadata and PDB. 0 if it is in neither. */
     uint32_t line;   /* Where a JavaScript function begins; 0 if unknown. */
     byte_span names; /* UTF-16: the class, a zero and the method. JavaScript has only the function. */
 } method_payload;
 
 bool decode_method(const etl_record *record, method_payload *out);
+
+/* The strings of these two are UTF-16. */
+typedef struct {
+    uint64_t module_id;
+    uint64_t assembly_id;
+    byte_span il_path;
+    byte_span native_path; /* Empty without an NGEN image. */
+    guid pdb_guid;         /* These three are of the IL's PDB, which runtimes tell from .NET 4.5 on. */
+    uint32_t pdb_age;
+    byte_span pdb_path;
+} module_payload;
+
+typedef struct {
+    uint64_t assembly_id;
+    byte_span full_name;
+} assembly_payload;
+
+bool decode_dotnet_module(const etl_record *record, module_payload *out);
+bool decode_dotnet_assembly(const etl_record *record, assembly_payload *out);
 
 /* V8 logs under JScript's GUID, with the same ids and layouts, though it has neither unloads nor a closing rundown. */
 enum { JS_METHOD_DC_START = 5, JS_METHOD_DC_END = 6, JS_METHOD_LOAD = 9, JS_METHOD_UNLOAD = 10 };

@@ -190,7 +190,8 @@ static bool take_paths(model *m, const etl_record *record) {
     return true;
 }
 
-static code_method *add_method(code_map *map, const method_payload *payload, const code_script *script) {
+static code_method *add_method(code_map *map, const process *owner, const method_payload *payload,
+                               const code_script *script) {
     code_method *method = arena_alloc_raw(&map->memory, sizeof *method + payload->names.size);
     if (!method)
         return NULL;
@@ -199,7 +200,9 @@ static code_method *add_method(code_map *map, const method_payload *payload, con
     method->logged = map->epoch;
     method->unloaded = EPOCH_NEVER;
     method->script = script;
+    method->module = payload->module_id ? dotnet_modules_find(&map->dotnet, owner, payload->module_id) : NULL;
     method->line = payload->line;
+    method->token = payload->token;
     method->names_size = (uint32_t)payload->names.size;
     memcpy(method->names, payload->names.data, payload->names.size);
     return method;
@@ -231,7 +234,7 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
     code_method *old = (code_method *)address_space_overlap(space, payload->address, payload->size);
     code_method *method = old;
     if (!old || !is_same_method(old, payload, script) || (is_load && old->unloaded != EPOCH_NEVER)) {
-        method = add_method(map, payload, script);
+        method = add_method(map, owner, payload, script);
         if (!method)
             return;
         if (old && !is_load)
@@ -283,6 +286,14 @@ static const char *dos_path(code_map *map, const char *path) {
     return path;
 }
 
+/* NGEN names its image after the assembly, so that one is known even without the runtime's events. */
+static const char *assembly_of(code_map *map, const code_image *image, const char *file_name) {
+    const char *told = dotnet_module_assembly(id_map_get(&map->dotnet_by_path, (uintptr_t)image->path.data));
+    if (told || !(text_ends_with_nocase(file_name, ".ni.dll") || text_ends_with_nocase(file_name, ".ni.exe")))
+        return told;
+    return arena_copy(&map->memory, file_name, strlen(file_name) - strlen(".ni.dll"));
+}
+
 const code_module *code_map_module(code_map *map, code_image *image) {
     if (image->module)
         return image->module;
@@ -304,6 +315,7 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     module->index = entry->index;
     identity->path = path ? path : "";
     identity->name = *text_file_name(identity->path) ? text_file_name(identity->path) : unknown_name;
+    module->assembly = assembly_of(map, image, identity->name);
     identity->pdb_path = image->pdb ? image->pdb->path : "";
     if (image->pdb) {
         identity->pdb_guid = image->pdb->guid;
@@ -334,6 +346,17 @@ static void start(model *m) {
                          .modules.value_size = sizeof(code_module)};
 }
 
+/* A file that is an assembly in one process is that in all, though only some may log their modules. */
+static void find_dotnet_files(code_map *map) {
+    for (size_t i = 0; dict_count(&map->dotnet.by_file) && i < map->images.count; i++) {
+        const code_image *image = map->images.items[i];
+        const dotnet_module *module =
+            image->process ? dotnet_modules_of_file(&map->dotnet, image->process, image->path) : NULL;
+        if (module)
+            (void)id_map_set(&map->dotnet_by_path, (uintptr_t)image->path.data, (void *)module);
+    }
+}
+
 static void finish(model *m, warnings *w) {
     (void)w;
     code_map *map = &m->code;
@@ -342,6 +365,7 @@ static void finish(model *m, warnings *w) {
         if (facts->image)
             apply_facts(facts);
     }
+    find_dotnet_files(map);
     address_space_finish(&map->kernel);
     for (size_t i = 0; i < map->ids->processes.count; i++) {
         process *p = map->ids->processes.items[i];
@@ -419,6 +443,8 @@ static void free_code(model *m) {
     dict_free(&map->facts);
     dict_free(&map->modules);
     dict_free(&map->scripts);
+    dotnet_modules_free(&map->dotnet);
+    id_map_free(&map->dotnet_by_path);
     arena_free(&map->memory);
 }
 

@@ -2,13 +2,13 @@
 #ifndef MODEL_CODE_MAP_H
 #define MODEL_CODE_MAP_H
 
-#include "events/code_metadata.h"
-#include "model/identity.h"
+#include "model/dotnet_modules.h"
 #include "symbols/symbolizer.h"
 
 /* One build of one file, wherever it is loaded. */
 typedef struct {
     module_identity identity;
+    const char *assembly; /* NULL unless the file is of a .NET assembly. */
     uint32_t index;
 } code_module;
 
@@ -38,8 +38,10 @@ typedef struct {
 typedef struct {
     mapping range;
     uint64_t method_id;
-    const code_script *script; /* NULL unless it is JavaScript. */
+    const code_script *script;   /* NULL unless it is JavaScript. */
+    const dotnet_module *module; /* NULL unless it is .NET. */
     uint32_t line;
+    uint32_t token;
     uint32_t logged;   /* The epoch of its first record. */
     uint32_t unloaded; /* An epoch, or EPOCH_NEVER. It stays mapped after that, until other code takes its place. */
     uint32_t names_size;
@@ -70,6 +72,8 @@ typedef struct {
     dict facts;
     dict modules;
     dict scripts; /* From a process and a script_id to the latest code_script. */
+    dotnet_modules dotnet;
+    id_map dotnet_by_path; /* From an image's interned path to its dotnet_module, once the pass is over. */
     arena memory;
 } code_map;
 

@@ -10,6 +10,9 @@ static const guid jscript = PROVIDER_JSCRIPT;
 enum { METHOD_START = 143, METHOD_END = 144 };
 enum { DC_START_COMPLETE = 145, DC_END_COMPLETE = 146, DC_START_INIT = 147, DC_END_INIT = 148 };
 
+/* In each pair the second id ends what the first began. The rundown's ids are one higher. */
+enum { MODULE_START = 152, ASSEMBLY_START = 154, ASSEMBLY_END = 155 };
+
 static bool take_method(model *m, const etl_record *record) {
     method_payload payload;
     if (!decode_method(record, &payload))
@@ -30,8 +33,36 @@ static NEVER_INLINE bool take_rundown_state(model *m, const etl_record *record) 
     return true;
 }
 
+static NEVER_INLINE bool take_module_or_assembly(model *m, const etl_record *record, bool is_rundown) {
+    unsigned id = etl_record_event_id(record) - (unsigned)is_rundown;
+    if (id < MODULE_START)
+        return true;
+    bool is_start = id == MODULE_START || id == ASSEMBLY_START;
+    method_event kind = is_start ? METHOD_LOAD : METHOD_UNLOAD;
+    if (is_rundown)
+        kind = is_start ? METHOD_DC_START : METHOD_DC_END;
+    const process *owner = identities_process(&m->ids, etl_record_pid(record));
+    module_payload module;
+    assembly_payload assembly;
+    if (id < ASSEMBLY_START ? !decode_dotnet_module(record, &module) : !decode_dotnet_assembly(record, &assembly))
+        return false;
+    if (id < ASSEMBLY_START)
+        dotnet_modules_put(&m->code.dotnet, &m->ids, owner, &module, kind);
+    else
+        dotnet_modules_put_assembly(&m->code.dotnet, &m->ids, owner, &assembly, kind);
+    return true;
+}
+
+static bool take_runtime(model *m, const etl_record *record) {
+    return etl_record_event_id(record) <= METHOD_END ? take_method(m, record)
+                                                     : take_module_or_assembly(m, record, false);
+}
+
 static bool take_rundown(model *m, const etl_record *record) {
-    return etl_record_event_id(record) <= METHOD_END ? take_method(m, record) : take_rundown_state(m, record);
+    uint16_t id = etl_record_event_id(record);
+    if (id <= METHOD_END)
+        return take_method(m, record);
+    return id <= DC_END_INIT ? take_rundown_state(m, record) : take_module_or_assembly(m, record, true);
 }
 
 static bool take_js_method(model *m, const etl_record *record) {
@@ -65,8 +96,8 @@ static bool take_js_script(model *m, const etl_record *record) {
 
 const tracker jit_tracker = {
     .inputs =
-        {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
-         {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown},
+        {{.provider = &runtime, METHOD_START, ASSEMBLY_END, .needs = NEED_MODULES, .take = take_runtime},
+         {.provider = &rundown, METHOD_START, ASSEMBLY_END + 1, .needs = NEED_MODULES, .take = take_rundown},
          {.provider = &jscript, JS_METHOD_DC_START, JS_METHOD_UNLOAD, .needs = NEED_MODULES, .take = take_js_method},
          {.provider = &jscript, JS_SCRIPT_DC_START, JS_SCRIPT_UNLOAD, .needs = NEED_MODULES, .take = take_js_script}},
 };

@@ -10,6 +10,7 @@ typedef struct {
     const code_module *code;     /* NULL for [jit] and [unknown]. */
     const profile_line *unnamed; /* All its locations share this line until they are named. */
     ARRAY(uint64_t) locations;   /* The upper half of each is its RVA, and the lower half its index. */
+    uint32_t assembly;
     uint64_t weight;
     uint64_t named_weight; /* The part of it in methods that the trace names. */
     bool needs_symbols;    /* The trace does not name all of its locations. */
@@ -56,6 +57,7 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
     buffer_truncate(&r->text, 0);
     buffer_printf(&r->text, code ? "[%s]" : "%s", name);
     *module = (named_module){shown, code, .unnamed = stack_profile_line(p, buffer_text(&r->text), NULL, 0)};
+    module->assembly = code ? stack_profile_add_assembly(p, code->assembly) : 0;
     return module;
 }
 
@@ -75,6 +77,9 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     }
     module->needs_symbols |= !method;
     profile_location location = {module->shown, .rva = module->code ? (uint32_t)place : 0, .is_named = method != NULL};
+    /* An image also holds other assemblies' generic methods, for its own types. */
+    const char *assembly = method ? dotnet_module_assembly(method->module) : NULL;
+    location.assembly = assembly ? stack_profile_add_assembly(r->profile, assembly) : module->assembly;
     uint32_t index = stack_profile_add_location(r->profile, location, line);
     (void)array_push(&module->locations, (uint64_t)location.rva << 32 | index);
     *index_plus_one = index + 1;

@@ -11,6 +11,7 @@ typedef enum {
     THREAD,
     CPU,
     CLASS,
+    ASSEMBLY,
     MODULE,
     FUNCTION,
     SOURCE_FILE,
@@ -25,7 +26,6 @@ typedef enum {
 } key_column;
 
 #define OF_INSTANCE (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_THREAD))
-#define OF_FUNCTION (KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
 
 static const struct {
     unsigned keys; /* Any of these gives the column. */
@@ -38,8 +38,9 @@ static const struct {
     [THREAD] = {KEY_BIT(KEY_THREAD), {"thread", KEY_TEXT}},
     [CPU] = {KEY_BIT(KEY_CPU), {"cpu", KEY_NUMBER}},
     [CLASS] = {KEY_BIT(KEY_CLASS), {"class", KEY_TEXT}},
-    [MODULE] = {KEYS_OF_CODE, {"module", KEY_FILE_NAME}},
-    [FUNCTION] = {OF_FUNCTION, {"function", KEY_TEXT}},
+    [ASSEMBLY] = {KEY_BIT(KEY_ASSEMBLY), {"assembly", KEY_FILE_NAME}},
+    [MODULE] = {KEYS_OF_MODULE, {"module", KEY_FILE_NAME}},
+    [FUNCTION] = {KEYS_OF_FUNCTION, {"function", KEY_TEXT}},
     [SOURCE_FILE] = {KEY_BIT(KEY_LINE), {"file", KEY_FILE_NAME}},
     [LINE] = {KEY_BIT(KEY_LINE), {"line", KEY_NUMBER}},
     [WAKER_PROCESS] = {KEY_BIT(KEY_WAKER), {"waker_process", KEY_FILE_NAME}},
@@ -102,6 +103,8 @@ static cell cell_of(const grouping *g, const row_facts *facts, key_column c) {
         return cell_count(facts->cpu);
     case CLASS:
         return cell_text(model_cpu_class(g->model, facts->cpu));
+    case ASSEMBLY:
+        return cell_text(facts->assembly);
     case MODULE:
         return cell_text(facts->module);
     case FUNCTION:
@@ -129,6 +132,7 @@ typedef struct {
     uint64_t bucket;
     uint64_t function;
     uint64_t file;
+    uint64_t assembly;
     uint32_t owner;
     uint32_t cpu;
     uint32_t module;
@@ -150,9 +154,11 @@ static row_identity identity_of(grouping *g, const row_facts *facts) {
         id.cpu = facts->cpu;
     else if (keys & KEY_BIT(KEY_CLASS) && model_cpu_class(g->model, facts->cpu))
         id.cpu = name_number(g, model_cpu_class(g->model, facts->cpu));
-    if (keys & KEYS_OF_CODE && facts->module)
+    if (keys & KEY_BIT(KEY_ASSEMBLY) && facts->assembly)
+        id.assembly = name_number(g, facts->assembly);
+    if (keys & KEYS_OF_MODULE && facts->module)
         id.module = name_number(g, facts->module);
-    if (keys & OF_FUNCTION)
+    if (keys & KEYS_OF_FUNCTION)
         id.function = (uintptr_t)facts->function;
     if (keys & KEY_BIT(KEY_LINE)) {
         id.file = (uintptr_t)facts->file;
@@ -211,5 +217,8 @@ unsigned grouping_keys_of_table(const table *t) {
         bits |= table_find_column(t, key_columns[c].spec.name) == NO_COLUMN ? 0 : key_columns[c].keys;
     for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
         bits &= table_find_column(t, key_columns[c].spec.name) == NO_COLUMN ? ~key_columns[c].keys : ~0u;
+    /* A table by function has this column too, but there it only describes the rows. */
+    if (bits & KEY_BIT(KEY_ASSEMBLY) && t->columns.items[table_find_column(t, "assembly")].merge != MERGE_KEY)
+        bits &= ~KEY_BIT(KEY_ASSEMBLY);
     return bits;
 }

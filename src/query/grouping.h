@@ -12,7 +12,8 @@ typedef struct {
     int32_t cstate;      /* It may be NO_CSTATE. */
     const thread *waker; /* NULL if no thread did it. */
     bool waker_is_dpc;
-    const char *module; /* In these three, equal texts must have equal pointers. */
+    const char *assembly; /* In these four, equal texts must have equal pointers. */
+    const char *module;
     const char *function;
     const char *file;
     uint32_t line;
@@ -23,7 +24,7 @@ typedef struct {
     table *table;
     const model *model;
     unsigned key_bits;
-    size_t columns[20];
+    size_t columns[32];
     dict rows;
     dict names;
     id_map number_by_name;

@@ -6,7 +6,7 @@ static const char *const key_names[KEY_COUNT] = {
     [KEY_PROCESS] = "process", [KEY_NAME] = "name",     [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
     [KEY_CLASS] = "class",     [KEY_MODULE] = "module", [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
     [KEY_WAKER] = "waker",     [KEY_CSTATE] = "cstate", [KEY_CORE] = "core",         [KEY_EVENT] = "event",
-    [KEY_NOTE] = "note",       [KEY_UNIT] = "unit",
+    [KEY_NOTE] = "note",       [KEY_UNIT] = "unit",     [KEY_ASSEMBLY] = "assembly",
 };
 
 const char *key_name(row_key key) {

@@ -11,6 +11,7 @@ typedef enum {
     KEY_THREAD,
     KEY_CPU,
     KEY_CLASS,
+    KEY_ASSEMBLY,
     KEY_MODULE,
     KEY_FUNCTION,
     KEY_LINE,
@@ -26,7 +27,9 @@ typedef enum {
 #define KEY_BIT(key) (1u << (key))
 #define KEYS_OF_THREAD (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEY_BIT(KEY_THREAD))
 #define KEYS_OF_CPU (KEY_BIT(KEY_CPU) | KEY_BIT(KEY_CLASS))
-#define KEYS_OF_CODE (KEY_BIT(KEY_MODULE) | KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
+#define KEYS_OF_FUNCTION (KEY_BIT(KEY_FUNCTION) | KEY_BIT(KEY_LINE))
+#define KEYS_OF_MODULE (KEY_BIT(KEY_MODULE) | KEYS_OF_FUNCTION)
+#define KEYS_OF_CODE (KEY_BIT(KEY_ASSEMBLY) | KEYS_OF_MODULE)
 
 typedef struct {
     row_key items[KEY_COUNT]; /* They are in the order given. */

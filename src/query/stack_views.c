@@ -6,17 +6,23 @@
  * Each kind is grouped apart, into a small table of its own, and a row of the view refers to one row of each. */
 enum { OWNER, CODE, SIDES };
 
+/* Where a frame's code is from. Frames share a `code` even if they differ in this, as in a module's letter case. */
+typedef struct {
+    const char *module; /* Either may be NULL. */
+    const char *assembly;
+} origin;
+
 /* A function on a stack, which is one line of a location. */
 typedef struct {
     uint32_t code;
-    uint32_t module; /* The index plus 1, or 0. Modules share a `code` even if their names differ in letter case. */
+    uint32_t origin; /* The index in `origins`, of which the first is all NULL. */
     bool is_focus;
     bool is_innermost; /* It is the last frame of its location. */
 } frame;
 
 typedef struct {
     uint32_t keys[SIDES];
-    uint32_t module;
+    uint32_t origin;
     uint32_t bucket;
     uint32_t self; /* These two are indexes into the sums, of which the first is all zeros. */
     uint32_t total;
@@ -37,7 +43,9 @@ struct stack_view {
     ARRAY(frame) frames;         /* Those of a location stand together, outermost first. */
     ARRAY(uint32_t) first_frame; /* By location. It is 0 until a stack comes to the location. */
     ARRAY(frame) path;           /* The frames of the stack being added, leaf first. */
+    dict origins;
     uint32_t stack_count;
+    bool describes_assemblies; /* The assembly is no key, but a last column tells it. */
     bool has_found_focus;
 };
 
@@ -48,6 +56,15 @@ void view_choice_adjust_keys(const view_choice *choice, key_list *keys) {
         *keys = (key_list){0};
     if (!(keys->bits & KEYS_OF_CODE))
         keys_add(keys, KEY_FUNCTION);
+}
+
+static uint32_t origin_number(stack_view *v, origin from) {
+    const dict_entry *entry = dict_put(&v->origins, &from, sizeof from);
+    return entry ? entry->index : 0;
+}
+
+static const origin *origin_at(const stack_view *v, uint32_t number) {
+    return dict_key(dict_at(&v->origins, number));
 }
 
 stack_view *stack_view_create(const stack_view_spec *spec) {
@@ -62,6 +79,9 @@ stack_view *stack_view_create(const stack_view_spec *spec) {
         grouping_init(&v->groups[side], spec->model, &keys[side], &v->key_tables[side]);
     (void)array_extend_to(&v->sums, spec->value_count);
     (void)array_add(&v->frames);
+    origin_number(v, (origin){0});
+    v->describes_assemblies = spec->keys.bits & KEYS_OF_FUNCTION && !(spec->keys.bits & KEY_BIT(KEY_ASSEMBLY)) &&
+                              spec->profile && dict_count(&spec->profile->assemblies);
     return v;
 }
 
@@ -84,18 +104,22 @@ static bool is_focus(stack_view *v, const row_facts *facts) {
 /* A location is named once, however many stacks pass through it. Returns false when out of memory. */
 static NEVER_INLINE bool name_location(stack_view *v, uint32_t index) {
     const profile_location *location = &v->spec.profile->locations.items[index];
-    const profile_module *module = location->module;
+    origin from = {location->module ? location->module->name : NULL,
+                   stack_profile_assembly(v->spec.profile, location->assembly)};
+    uint32_t number = origin_number(v, from);
     size_t count = v->spec.choice.shows_inlines ? location->line_count : 1;
     if (!array_reserve(&v->frames, v->frames.count + count))
         return false;
     v->first_frame.items[index] = (uint32_t)v->frames.count;
     for (size_t i = 0; i < count; i++) {
         const profile_line *line = &location->lines[location->line_count - 1 - i];
-        row_facts facts = {
-            .module = module ? module->name : NULL, .function = line->function, .file = line->file, .line = line->line};
-        v->frames.items[v->frames.count++] =
-            (frame){(uint32_t)grouping_row(&v->groups[CODE], &facts), module ? module->index + 1 : 0,
-                    v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
+        row_facts facts = {.assembly = from.assembly,
+                           .module = from.module,
+                           .function = line->function,
+                           .file = line->file,
+                           .line = line->line};
+        v->frames.items[v->frames.count++] = (frame){(uint32_t)grouping_row(&v->groups[CODE], &facts), number,
+                                                     v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
     }
     return true;
 }
@@ -123,13 +147,23 @@ static void list_frames(stack_view *v, uint32_t node) {
     }
 }
 
+/* Methods of one name in several assemblies share a row, which then names none. */
+static NEVER_INLINE void join_origins(stack_view *v, view_row *row, uint32_t other) {
+    const origin *own = origin_at(v, row->origin);
+    if (own->assembly && own->assembly != origin_at(v, other)->assembly)
+        row->origin = origin_number(v, (origin){own->module, NULL});
+}
+
 /* Finds or adds the node for a frame below `parent`, and its row. It returns the root when out of memory. */
 static inline uint32_t row_below(stack_view *v, uint32_t parent, frame f) {
     uint32_t node = prefix_tree_child(&v->tree, parent, f.code);
-    if (node < v->rows.count)
+    if (node < v->rows.count) {
+        if (v->describes_assemblies && v->rows.items[node].origin != f.origin)
+            join_origins(v, &v->rows.items[node], f.origin);
         return node;
+    }
     const view_row *above = &v->rows.items[parent];
-    view_row row = {.keys = {above->keys[OWNER], f.code}, .module = f.module, .bucket = above->bucket};
+    view_row row = {.keys = {above->keys[OWNER], f.code}, .origin = f.origin, .bucket = above->bucket};
     row.depth = v->spec.choice.kind == VIEW_TREE ? above->depth + 1 : 0;
     return array_push(&v->rows, row) ? node : 0;
 }
@@ -236,8 +270,9 @@ typedef struct {
     double bucket_start_s;
     double bucket_length_s;
     key_column *keys; /* By column. */
-    const char **module_names;
+    origin *origins;
     size_t first_value_column;
+    size_t assembly_column; /* It follows the values, or is NO_COLUMN. */
     const view_column *columns;
 } view_cells;
 
@@ -256,6 +291,8 @@ static cell value_cell(const view_column *c, const uint64_t *sum) {
 static cell cell_at(const void *source, size_t row_index, size_t column_index) {
     const view_cells *s = source;
     const view_row *row = &s->rows[row_index];
+    if (column_index == s->assembly_column)
+        return cell_text(s->origins[row->origin].assembly);
     if (column_index >= s->first_value_column) {
         const view_column *c = &s->columns[column_index - s->first_value_column];
         return value_cell(c, s->sums + (c->is_total ? row->total : row->self) * s->value_count);
@@ -265,8 +302,8 @@ static cell cell_at(const void *source, size_t row_index, size_t column_index) {
     if (column_index == s->start_column)
         return cell_real(s->bucket_start_s + row->bucket * s->bucket_length_s);
     const key_column *key = &s->keys[column_index];
-    return key->is_module && row->module ? cell_text(s->module_names[row->module - 1])
-                                         : key->cells[row->keys[key->side]];
+    const char *module = key->is_module ? s->origins[row->origin].module : NULL;
+    return module ? cell_text(module) : key->cells[row->keys[key->side]];
 }
 
 static key_column copy_key_column(const stack_view *v, const char *name, arena *memory) {
@@ -301,10 +338,22 @@ static void add_key_columns(const stack_view *v, table *t, view_cells *s) {
     s->keys = arena_alloc_array(memory, t->columns.count + 1, sizeof *s->keys);
     for (size_t i = first_key; s->keys && i < t->columns.count; i++)
         s->keys[i] = copy_key_column(v, t->columns.items[i].name, memory);
-    size_t module_count = p ? p->modules.count : 0;
-    s->module_names = (const char **)arena_alloc_array(memory, module_count + 1, sizeof *s->module_names);
-    for (size_t i = 0; s->module_names && i < module_count; i++)
-        s->module_names[i] = arena_strdup(memory, p->modules.items[i]->name);
+    s->origins = arena_alloc_array(memory, dict_count(&v->origins) + 1, sizeof *s->origins);
+    for (uint32_t i = 0; s->origins && i < dict_count(&v->origins); i++) {
+        const origin *from = origin_at(v, i);
+        s->origins[i].module = from->module ? arena_strdup(memory, from->module) : NULL;
+        s->origins[i].assembly = from->assembly ? arena_strdup(memory, from->assembly) : NULL;
+    }
+}
+
+static void add_value_column(const stack_view *v, table *t, const view_column *c) {
+    column_spec spec = c->spec;
+    /* A stack that passes through two assemblies is in the total of each, as it is with the other keys of code. */
+    if (spec.overlaps && v->spec.keys.bits & KEY_BIT(KEY_ASSEMBLY))
+        spec.overlaps = arena_printf(&t->memory, "assembly,%s", spec.overlaps);
+    size_t index = table_declare_column(t, &spec);
+    if (index != NO_COLUMN)
+        t->columns.items[index].whole = c->whole;
 }
 
 /* The rows of a list are the nodes of the second level. Returns their number. */
@@ -354,6 +403,7 @@ static void free_lookups(stack_view *v) {
         table_free(&v->key_tables[side]);
     }
     prefix_tree_free(&v->owners);
+    dict_free(&v->origins);
     array_free(&v->frames);
     array_free(&v->first_frame);
     array_free(&v->path);
@@ -367,11 +417,9 @@ void stack_view_finish(stack_view *v, table *t, const view_column *columns, size
     add_key_columns(v, t, &s);
     free_lookups(v);
     s.columns = arena_copy(&t->memory, columns, column_count * sizeof *columns); /* No text of theirs is read again. */
-    for (size_t i = 0; i < column_count && !memory_failed(); i++) {
-        size_t index = table_declare_column(t, &columns[i].spec);
-        if (index != NO_COLUMN)
-            t->columns.items[index].whole = columns[i].whole;
-    }
+    for (size_t i = 0; i < column_count && !memory_failed(); i++)
+        add_value_column(v, t, &columns[i]);
+    s.assembly_column = v->describes_assemblies ? TABLE_COLUMN(t, "assembly", .drop_rank = 1, FACT_TEXT) : NO_COLUMN;
     s.rows = arena_alloc_raw(&t->memory, prefix_tree_size(&v->tree) * sizeof *s.rows);
     size_t row_count = 0;
     if (!memory_failed())

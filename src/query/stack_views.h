@@ -62,7 +62,8 @@ table *stack_view_add_table(const stack_view *view, result *r, const char *name_
 
 /* Gives the empty table the key columns, these columns and the rows, and destroys the view. The column with the index
  * `order` ranks the rows; in a tree it must be a total. A tree's cells are worked out only when they are read, since
- * few of its rows are ever shown. */
+ * few of its rows are ever shown. Where rows are functions and some code is .NET's, the column `assembly` comes last.
+ */
 void stack_view_finish(stack_view *view, table *t, const view_column *columns, size_t column_count, size_t order);
 
 #endif

@@ -21,6 +21,11 @@ profile_module *stack_profile_add_module(stack_profile *p, const char *name, boo
     return added && array_push(&p->modules, added) ? added : NULL;
 }
 
+uint32_t stack_profile_add_assembly(stack_profile *p, const char *name) {
+    const dict_entry *entry = name ? dict_put(&p->assemblies, name, strlen(name)) : NULL;
+    return entry ? entry->index + 1 : 0;
+}
+
 const profile_line *stack_profile_line(stack_profile *p, const char *function, const char *file, uint32_t line) {
     profile_line made = {stack_profile_intern(p, function), file ? stack_profile_intern(p, file) : NULL, line};
     return arena_copy(&p->memory, &made, sizeof made);
@@ -74,6 +79,7 @@ void stack_profile_free(stack_profile *p) {
     array_free(&p->comments);
     prefix_tree_free(&p->calls);
     dict_free(&p->stacks);
+    dict_free(&p->assemblies);
     dict_free(&p->labels);
     dict_free(&p->strings);
     arena_free(&p->memory);

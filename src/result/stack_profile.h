@@ -34,9 +34,10 @@ typedef struct {
     const char *owner;            /* The name of a label's process. NULL for code. */
     const profile_line *lines;    /* There is at least one. Inlined functions come first, and the real one last. */
     uint32_t line_count;
-    uint32_t rva;  /* A return address is one byte early. */
-    uint8_t kind;  /* location_kind */
-    bool is_named; /* A symbol named it. */
+    uint32_t rva;      /* A return address is one byte early. */
+    uint32_t assembly; /* For stack_profile_assembly(). It is 0 unless the code is of a .NET assembly. */
+    uint8_t kind;      /* location_kind */
+    bool is_named;     /* A symbol named it. */
 } profile_location;
 
 typedef struct {
@@ -69,6 +70,7 @@ typedef struct etwperf_profile {
     double bucket_start_s;  /* When bucket 0 begins, counted from the start of the trace. */
     double bucket_length_s; /* It is 0 if the stacks carry no times. */
     ARRAY(const char *) comments;
+    dict assemblies;
     dict labels;
     dict strings;
     arena memory;
@@ -82,6 +84,14 @@ const char *stack_profile_intern(stack_profile *p, const char *text);
 
 /* Adds a module of which only the name is known so far. NULL when out of memory. */
 profile_module *stack_profile_add_module(stack_profile *p, const char *name, bool is_file);
+
+/* Finds or adds the assembly, and returns its number for a location. That is 0 if `name` is NULL. */
+uint32_t stack_profile_add_assembly(stack_profile *p, const char *name);
+
+/* The name of the assembly with this number, or NULL for 0. */
+static inline const char *stack_profile_assembly(const stack_profile *p, uint32_t number) {
+    return number ? dict_key(dict_at(&p->assemblies, number - 1)) : NULL;
+}
 
 /* Returns a line that the profile owns, or NULL when out of memory. `file` may be NULL. */
 const profile_line *stack_profile_line(stack_profile *p, const char *function, const char *file, uint32_t line);

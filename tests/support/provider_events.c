@@ -5,6 +5,7 @@
 #include "events/write/payload.h"
 
 enum { METHOD_LOAD = 143, MODULE_LOAD = 152, MODULE_DC_START = 153, METHOD_JITTED = 8 };
+enum { ASSEMBLY_LOAD = 154, ASSEMBLY_DC_START = 155 };
 
 /* In both providers, the id that ends a life follows `first_id`. */
 static etl_record_spec dotnet_record(int64_t ticks, uint16_t cpu, life_phase phase, uint16_t first_id) {
@@ -23,7 +24,7 @@ void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
     buffer_append_le64(out, spec->module_id);
     buffer_append_le64(out, spec->address);
     buffer_append_le32(out, spec->size);
-    buffer_append_le32(out, 0x06000001);
+    buffer_append_le32(out, spec->token ? spec->token : 0x06000001);
     buffer_append_le32(out, METHOD_JITTED);
     etl_append_wstr(out, spec->class_name);
     etl_append_wstr(out, spec->name);
@@ -39,12 +40,32 @@ void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
 void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec) {
     buffer *out = etl_writer_begin_payload(writer);
     buffer_append_le64(out, spec->module_id);
+    buffer_append_le64(out, spec->assembly_id);
     etl_pad_to(out, 24);
     etl_append_wstr(out, spec->il_path);
-    etl_append_wstr(out, ""); /* There is no native image. */
+    etl_append_wstr(out, spec->native_path ? spec->native_path : "");
     buffer_append_le16(out, 0);
+    if (spec->pdb_path) {
+        buffer_append(out, &spec->pdb_guid, sizeof spec->pdb_guid);
+        buffer_append_le32(out, spec->pdb_age);
+        etl_append_wstr(out, spec->pdb_path);
+        buffer_fill(out, 0, 22); /* No native image has a PDB. */
+    }
     uint16_t first_id = spec->phase >= PHASE_DC_START ? MODULE_DC_START : MODULE_LOAD;
     etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, first_id);
+    record.version = spec->pdb_path ? 2 : 1;
+    record.pid = spec->pid;
+    etl_writer_add_payload(writer, record);
+}
+
+void write_dotnet_assembly(etl_writer *writer, const dotnet_assembly_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->assembly_id);
+    etl_pad_to(out, 28);
+    etl_append_wstr(out, spec->full_name);
+    buffer_append_le16(out, 0);
+    etl_record_spec record =
+        dotnet_record(spec->ticks, 0, spec->phase, spec->phase >= PHASE_DC_START ? ASSEMBLY_DC_START : ASSEMBLY_LOAD);
     record.pid = spec->pid;
     etl_writer_add_payload(writer, record);
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t module_id;
     uint64_t address;
     uint32_t size;
+    uint32_t token; /* The default is 0x06000001. */
     const char *class_name;
     const char *name;
 } dotnet_method_spec;
@@ -25,11 +26,25 @@ typedef struct {
     life_phase phase;
     uint32_t pid;
     uint64_t module_id;
+    uint64_t assembly_id;
     const char *il_path;
+    const char *native_path;
+    const char *pdb_path;
+    guid pdb_guid;
+    uint32_t pdb_age;
 } dotnet_module_spec;
+
+typedef struct {
+    int64_t ticks;
+    life_phase phase;
+    uint32_t pid;
+    uint64_t assembly_id;
+    const char *full_name;
+} dotnet_assembly_spec;
 
 void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec);
 void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec);
+void write_dotnet_assembly(etl_writer *writer, const dotnet_assembly_spec *spec);
 
 typedef struct {
     int64_t ticks;

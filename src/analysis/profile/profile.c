@@ -215,7 +215,7 @@ static void warn_of_gaps(const trace_samples *t) {
 
 static etwperf_error *name_functions(const trace_samples *t) {
     const analysis_task *task = t->task;
-    if (!(task->query.wants & WANT_STACKS || task->query.keys.bits & KEYS_OF_CODE & ~KEY_BIT(KEY_MODULE)))
+    if (!(task->query.wants & WANT_STACKS || task->query.keys.bits & KEYS_OF_FUNCTION))
         return NULL;
     symbol_detail detail = task->query.wants & WANT_STACKS || t->set.settings->view.shows_inlines ? SYMBOL_INLINES
                            : task->query.keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "result/metric.h"
 
-#define PROFILE_KEYS (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEYS_OF_CODE)
+#define PROFILE_KEYS (KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_NAME) | KEYS_OF_MODULE)
 
 static etwperf_error *check_query(wperf_profile *p, const query *q, const input_file *file) {
     p->set.settings = q->settings;
