@@ -5,7 +5,8 @@
 #include "record/session/etw_calls.h"
 
 static const option_spec record_options[] = {
-    {"preset", 0, OPTION_LIST, "NAME,...", "ipc (the default), cpu, branches, cache, wakeups, dotnet, windowsperf"},
+    {"preset", 0, OPTION_LIST, "NAME,...",
+     "ipc (the default), cpu, branches, cache, waits, wakeups, interrupts, io, dotnet, javascript, windowsperf"},
     {"count", 0, OPTION_LIST, "NAME,...", "Count exactly, at every context switch"},
     {"sample", 0, OPTION_LIST, "NAME[:N],...",
      "Take a sample every N events; for Timer, N may be a time such as 250us"},
@@ -171,6 +172,15 @@ static void on_started(void *context, const recorder *r, const workload *w) {
     announce_workload("recording", w);
 }
 
+/* The command that a trace of this plan was most likely recorded for. */
+static const char *reader_of(const record_plan *plan) {
+    if (plan->reader)
+        return plan->reader;
+    if (plan->sampled.count || plan->counted_count)
+        return plan->sampled.count ? "profile" : "counters";
+    return kernel_mask_has(&plan->flags, KERNEL_DISPATCHER) ? "wakeups" : "info";
+}
+
 static void report_trace(const recorder *r, const workload *w, const char *output) {
     os_file *file = NULL;
     uint64_t size = 0;
@@ -184,18 +194,17 @@ static void report_trace(const recorder *r, const workload *w, const char *outpu
     console_note("wrote %s (%s s%s)", output, buffer_text(&text),
                  r->events_lost || r->buffers_lost ? "" : ", no events lost");
     buffer_truncate(&text, 0);
-    const char *reader = r->plan.sampled.count                                ? "profile"
-                         : r->plan.counted_count                              ? "counters"
-                         : kernel_mask_has(&r->plan.flags, KERNEL_DISPATCHER) ? "wakeups"
-                                                                              : "info";
+    const char *reader = reader_of(&r->plan);
+    bool takes_processes = !text_equal(reader, "info") && !text_equal(reader, "interrupts");
     command_append_word(&text, output);
-    if (w->processes.count && !text_equal(reader, "info")) {
+    if (w->processes.count && takes_processes) {
         buffer_append_text(&text, " -p");
         command_append_word(&text, w->request.processes.items[0]);
-    } else if (w->program && !text_equal(reader, "info")) {
+    } else if (w->program && takes_processes) {
         buffer_printf(&text, " -p %u --children", (unsigned)w->child.pid);
     }
-    console_note("next: etwperf %s%s%s", reader, buffer_text(&text), r->plan.sampled.count ? " --by function" : "");
+    console_note("next: etwperf %s%s%s", reader, buffer_text(&text),
+                 text_equal(reader, "profile") ? " --by function" : "");
     buffer_free(&text);
 }
 

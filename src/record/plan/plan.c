@@ -1,4 +1,4 @@
-#include "record/plan/plan.h"
+#include "record/plan/planner.h"
 
 #include "base/filetime.h"
 #include "base/number.h"
@@ -8,16 +8,6 @@
 
 enum { MAX_BUFFER_KB = 1024, MIN_BUFFER_KB = 4, MIN_BUFFER_MEMORY_KB = 64 << 10, BUFFER_KB_PER_CPU = 4 << 10 };
 enum { BUFFER_GROWTH = 4, MAX_BUFFERS = 1 << 20, MAX_FILE_MB = 1 << 22, MIN_BUFFERS_IN_FILE = 4 };
-
-typedef struct {
-    const record_request *request;
-    const plan_context *context;
-    record_plan *plan;
-    ARRAY(const profile_source *) counted;
-    bool stacks;
-    bool has_subject; /* An option or a preset has said what to measure, so the default is not needed. */
-    arena memory;
-} planner;
 
 static bool is_given(const char *text) {
     return text && *text;
@@ -57,14 +47,14 @@ static void add_sample(planner *p, const profile_source *source, uint64_t interv
     (void)array_push(&p->plan->sampled, sample);
 }
 
-static bool sample_if_present(planner *p, const char *name) {
+bool sample_if_present(planner *p, const char *name) {
     const profile_source *source = source_find(p->context->sources, name);
     if (source)
         add_sample(p, source, 0, false);
     return source != NULL;
 }
 
-static void sample_or_report(planner *p, const char *name) {
+void sample_or_report(planner *p, const char *name) {
     if (!sample_if_present(p, name))
         source_resolve(p->context->sources, name, p->context->problems);
 }
@@ -130,8 +120,7 @@ static void read_samples(planner *p) {
     }
 }
 
-/* Turns on what these lists name. Each may be NULL. */
-static void add_events(planner *p, const char *providers, const char *kernel, const char *stackwalk) {
+void add_events(planner *p, const char *providers, const char *kernel, const char *stackwalk) {
     if (providers)
         provider_set_parse(&p->plan->providers, p->context->host, providers, p->context->warnings,
                            p->context->problems);
@@ -139,82 +128,6 @@ static void add_events(planner *p, const char *providers, const char *kernel, co
         kernel_mask_parse(&p->plan->flags, kernel, p->context->problems);
     if (stackwalk)
         stack_events_parse(&p->plan->stack_events, stackwalk, p->context->problems);
-}
-
-static void preset_ipc(planner *p) {
-    bool has_cycles = sample_if_present(p, "cycles");
-    bool has_instructions = sample_if_present(p, "instructions");
-    if (has_cycles && has_instructions)
-        return;
-    sample_or_report(p, "Timer");
-    if (!source_list_has_counters(p->context->sources))
-        warnings_add(p->context->warnings, "no_counters",
-                     "this machine lists no counters, so Timer is sampled and there will be no IPC; "
-                     "`etwperf doctor` says why");
-    else
-        warnings_add(p->context->warnings, "not_on_this_machine",
-                     "this machine has no counter for %s, so Timer is sampled and there will be no IPC",
-                     has_cycles ? "instructions" : "cycles");
-}
-
-static void preset_cpu(planner *p) {
-    sample_or_report(p, "Timer");
-}
-
-static void preset_branches(planner *p) {
-    sample_or_report(p, "branch-misses");
-    if (!sample_if_present(p, "branches") && source_list_has_counters(p->context->sources))
-        warnings_add(p->context->warnings, "not_on_this_machine",
-                     "this machine has no counter for branches, so there will be misses but no miss rate");
-}
-
-static void preset_cache(planner *p) {
-    if (sample_if_present(p, "cache-misses")) {
-        sample_if_present(p, "cache-references");
-    } else if (sample_if_present(p, "L1-dcache-load-misses")) {
-        sample_if_present(p, "L1-dcache-loads");
-        warnings_add(p->context->warnings, "not_on_this_machine",
-                     "this machine has no counter for the last cache level, so the first level is sampled");
-    } else {
-        sample_or_report(p, "cache-misses");
-    }
-}
-
-static const struct {
-    const char *name;
-    void (*choose_samples)(planner *p); /* Its samples get stacks. */
-    const char *providers;
-    const char *kernel;
-    const char *stackwalk;
-    bool is_dotnet; /* .NET's events only give names to what something else measures. */
-} presets[] = {
-    {"ipc", .choose_samples = preset_ipc},
-    {"cpu", .choose_samples = preset_cpu},
-    {"branches", .choose_samples = preset_branches},
-    {"cache", .choose_samples = preset_cache},
-    {"wakeups", .kernel = "CSWITCH+DISPATCHER+DPC", .stackwalk = "CSwitch+ReadyThread"},
-    {"dotnet", .providers = "Microsoft-Windows-DotNETRuntime:5:0x38", .is_dotnet = true}, /* Loader, Jit and NGen. */
-    {"windowsperf", .providers = "WindowsPerf Driver,WindowsPerf App"},
-};
-
-static void apply_preset(planner *p, const char *name) {
-    buffer names = {0};
-    size_t i = 0;
-    for (; i < COUNT_OF(presets) && !text_equal_nocase(name, presets[i].name); i++)
-        text_join(&names, ", ", presets[i].name);
-    if (i < COUNT_OF(presets)) {
-        if (presets[i].choose_samples)
-            presets[i].choose_samples(p);
-        add_events(p, presets[i].providers, presets[i].kernel, presets[i].stackwalk);
-        p->stacks |= presets[i].choose_samples != NULL;
-        p->has_subject |= !presets[i].is_dotnet;
-        p->plan->wants_dotnet_rundown |= presets[i].is_dotnet;
-    } else {
-        warnings_add(p->context->problems, "unknown_name", "unknown preset '%s'; there are %s", name,
-                     buffer_text(&names));
-        p->has_subject = true;
-    }
-    buffer_free(&names);
 }
 
 static void settle_sampling(planner *p) {
@@ -318,6 +231,7 @@ void record_plan_make(const record_request *request, const plan_context *context
     settle_sampling(&p);
     settle_counting(&p);
     settle_sizes(&p);
+    add_advice(&p);
     /* A plan that lacks a part must not be recorded. */
     problems_add_error(context->problems, "system", memory_check());
     array_free(&p.counted);

@@ -37,8 +37,14 @@ typedef struct {
 
 enum { PLAN_DEFAULT_MAX_MB = 2048 };
 
-/* These keywords make .NET list its modules alone, or its methods too, as a session ends. */
-enum { DOTNET_MODULE_RUNDOWN_KEYWORDS = 0x108, DOTNET_RUNDOWN_KEYWORDS = 0x138 };
+/* These keywords make a runtime list its code as a session ends. .NET lists its modules; or those and the methods that
+ * it compiled, with their IL maps; or the precompiled methods, of which .NET Framework has some 100,000 a process. */
+enum {
+    DOTNET_MODULE_RUNDOWN_KEYWORDS = 0x108,
+    DOTNET_RUNDOWN_KEYWORDS = 0x20118,
+    DOTNET_PRECOMPILED_RUNDOWN_KEYWORDS = 0x120,
+    JAVASCRIPT_RUNDOWN_KEYWORDS = 0x5,
+};
 
 /* A plan points into its source_list and to the request's `output`, so both must outlive it. */
 typedef struct {
@@ -52,6 +58,8 @@ typedef struct {
     stack_event_set stack_events;
     provider_set providers;
     bool wants_dotnet_rundown;
+    bool wants_javascript_rundown;
+    const char *reader; /* This is the analysis that the first preset made for one is for, or NULL. */
     uint32_t buffer_kb;
     uint32_t min_buffers;
     uint32_t max_buffers;

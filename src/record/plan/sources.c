@@ -28,6 +28,10 @@ bool source_is_timer(const profile_source *source) {
     return source->id == TIMER_SOURCE || text_equal_nocase(source->name, "TimerFixed");
 }
 
+bool source_is_fixed(const profile_source *source) {
+    return text_ends_with_nocase(source->name, "Fixed");
+}
+
 bool source_list_has_counters(const source_list *sources) {
     for (size_t i = 0; i < sources->list.count; i++)
         if (!source_is_timer(&sources->list.items[i]))

@@ -37,6 +37,9 @@ const profile_source *source_with_name(const source_list *sources, const char *n
 /* Tells whether the source's interval is a time, in units of 100 ns, and not a number of events. */
 bool source_is_timer(const profile_source *source);
 
+/* Tells whether it has a counter of its own, and so takes none of the general ones. */
+bool source_is_fixed(const profile_source *source);
+
 bool source_list_has_counters(const source_list *sources);
 
 void source_list_free(source_list *sources);

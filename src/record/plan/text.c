@@ -62,6 +62,8 @@ void plan_append_summary(buffer *out, const record_plan *plan) {
         summarise_provider(out, &plan->providers.list.items[i]);
     if (plan->wants_dotnet_rundown)
         buffer_append_text(out, "rundown   .NET's modules and methods, at the end\n");
+    if (plan->wants_javascript_rundown)
+        buffer_append_text(out, "rundown   JavaScript's scripts and functions, at the end\n");
     buffer_printf(out, "buffers   %s", number_grouped(plan->min_buffers).text);
     if (plan->max_buffers != plan->min_buffers)
         buffer_printf(out, " to %s", number_grouped(plan->max_buffers).text);
@@ -146,8 +148,12 @@ void plan_append_xperf(buffer *out, const record_plan *plan) {
     if (has_providers)
         append_xperf_providers(out, plan);
     buffer_append_text(out, "rem Run the workload here.\n");
+    char id[GUID_TEXT_SIZE];
+    if (plan->wants_javascript_rundown) {
+        guid_format(&(guid)PROVIDER_JSCRIPT, id);
+        buffer_printf(out, "xperf -capturestate etwperf-user %s:0x%x:5\n", id, JAVASCRIPT_RUNDOWN_KEYWORDS);
+    }
     if (plan->wants_dotnet_rundown) {
-        char id[GUID_TEXT_SIZE];
         guid_format(&(guid)PROVIDER_DOTNET_RUNDOWN, id);
         buffer_printf(out, "xperf -start etwperf-rundown -on %s:0x%x:5 -f etwperf-rundown.etl\ntimeout /t 10\n", id,
                       DOTNET_RUNDOWN_KEYWORDS);

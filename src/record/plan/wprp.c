@@ -44,6 +44,11 @@ static void append_system_provider(buffer *out, const record_plan *plan) {
     buffer_append_text(out, "    </SystemProvider>\n");
 }
 
+static void append_state_capture(buffer *out, unsigned keywords) {
+    buffer_printf(out, "      <CaptureStateOnSave>\n        <Keyword Value=\"0x%x\"/>\n      </CaptureStateOnSave>\n",
+                  keywords);
+}
+
 static void append_event_providers(buffer *out, const record_plan *plan) {
     for (size_t i = 0; i < plan->providers.list.count; i++) {
         const planned_provider *provider = &plan->providers.list.items[i];
@@ -54,16 +59,17 @@ static void append_event_providers(buffer *out, const record_plan *plan) {
                       provider->with_stacks ? " Stack=\"true\"" : "");
         buffer_printf(out, "      <Keywords>\n        <Keyword Value=\"0x%" PRIx64 "\"/>\n      </Keywords>\n",
                       provider->keywords);
+        if (plan->wants_javascript_rundown && guid_equal(&provider->id, &(guid)PROVIDER_JSCRIPT))
+            append_state_capture(out, JAVASCRIPT_RUNDOWN_KEYWORDS);
         buffer_append_text(out, "    </EventProvider>\n");
     }
     if (plan->wants_dotnet_rundown) {
         char id[GUID_TEXT_SIZE];
         guid_format(&(guid)PROVIDER_DOTNET_RUNDOWN, id);
-        buffer_printf(out,
-                      "    <EventProvider Id=\"Provider%zu\" Name=\"%s\" Level=\"5\" CaptureStateOnly=\"true\">\n"
-                      "      <CaptureStateOnSave>\n        <Keyword Value=\"0x%x\"/>\n      </CaptureStateOnSave>\n"
-                      "    </EventProvider>\n",
-                      plan->providers.list.count, id, DOTNET_RUNDOWN_KEYWORDS);
+        buffer_printf(out, "    <EventProvider Id=\"Provider%zu\" Name=\"%s\" Level=\"5\" CaptureStateOnly=\"true\">\n",
+                      plan->providers.list.count, id);
+        append_state_capture(out, DOTNET_RUNDOWN_KEYWORDS);
+        buffer_append_text(out, "    </EventProvider>\n");
     }
 }
 

@@ -199,20 +199,21 @@ TEST(a_providers_name_gives_its_guid) {
     id = provider_id_from_name(OWN_PROVIDER_NAME);
     assert_true(guid_equal(&id, &(guid)OWN_PROVIDER));
     assert_contains(PLAN(.presets = "dotnet", .providers = "microsoft-windows-dotnetruntime:4:0x1:stack"),
-                    "level 5, keywords 0x39, with stacks\nrundown");
+                    "level 5, keywords 0x200b9, with stacks\nrundown");
     assert_contains(PLAN(.providers = "A:0x8000"), "it comes before KEYWORDS");
 }
 
 TEST(a_plan_becomes_xperf_commands) {
     record_request request = {.count = "cycles",
-                              .sample = "TotalIssues:50000",
+                              .sample = "TotalIssues:500000",
                               .stacks = true,
                               .providers = "Some Name:4:0x10",
                               .ring_mb = 512};
 #define SIZES " -BufferSize 1024 -MinBuffers 128 -MaxBuffers 512 -MaxFile 512 -FileMode Circular -f "
     assert_string_equal(planned(intel_listing, plan_append_xperf, request),
                         "xperf -on PROC_THREAD+LOADER+CSWITCH+PMC_PROFILE -Pmc TotalCycles CSWITCH strict -PmcProfile "
-                        "TotalIssues -SetProfInt TotalIssues 50000 -StackWalk PmcInterrupt" SIZES "etwperf-kernel.etl\n"
+                        "TotalIssues -SetProfInt TotalIssues 500000 -StackWalk PmcInterrupt" SIZES
+                        "etwperf-kernel.etl\n"
                         "xperf -start etwperf-user -on \"Some Name:0x10:4\"" SIZES "etwperf-user.etl\n"
                         "rem Run the workload here.\n"
                         "xperf -stop etwperf-user -stop -d \"my trace.etl\"\n"
