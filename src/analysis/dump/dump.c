@@ -50,8 +50,16 @@ static etwperf_error *start(analysis_task *task) {
     return model_listen(task->model, &(model_listener){.context = s, .peek = peek});
 }
 
+static void take_id(void *context, const event_field *field) {
+    record_ids *ids = context;
+    if (field->type == FIELD_UNSIGNED && field->name && text_equal(field->name, "pid"))
+        ids->pid = (uint32_t)field->unsigned_value;
+    else if (field->type == FIELD_UNSIGNED && field->name && text_equal(field->name, "tid"))
+        ids->tid = (uint32_t)field->unsigned_value;
+}
+
 /* Returns the ids that a kernel record is about, which need not be those of the running thread. */
-static record_ids subject_of(const etl_record *record) {
+static record_ids subject_of(event_catalog *catalog, const etl_record *record) {
     uint16_t hook = record->hook;
     sample_payload sample;
     switch_payload change;
@@ -79,7 +87,10 @@ static record_ids subject_of(const etl_record *record) {
          hook == HOOK_IMAGE_LOAD_BY_CLASS) &&
         decode_image(record, &image))
         return (record_ids){image.pid, ETL_NO_ID};
-    return (record_ids){ETL_NO_ID, ETL_NO_ID};
+    record_ids ids = {ETL_NO_ID, ETL_NO_ID};
+    if (hook != HOOK_NONE)
+        event_visit_fields(catalog, record, &(field_visitor){take_id, &ids});
+    return ids;
 }
 
 /* Fills in a missing pid. NULL if the process is unknown. */
@@ -119,7 +130,7 @@ static bool matches_any(text_list patterns, const char *name, const etl_record *
 static bool dump_record(analysis_task *task, const etl_record *record) {
     dump_state *s = task->state;
     identities *known = model_identities(task->model);
-    record_ids subject = subject_of(record);
+    record_ids subject = subject_of(s->catalog, record);
     record_ids ids = {etl_record_pid(record), etl_record_tid(record)};
     ids = ids.pid == ETL_NO_ID && ids.tid == ETL_NO_ID ? subject : ids;
     const process *p = process_of(known, &ids, record->ticks);

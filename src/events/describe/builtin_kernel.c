@@ -1,4 +1,5 @@
-/* The kernel's events, under the names that Windows' tools give them. */
+/* The kernel's events, under the names that Windows' tools give them. Those about disks, files, memory, the network and
+ * the registry have files of their own. */
 #include "base/compiler.h"
 #include "etl/format.h"
 #include "events/describe/builtin_events.h"
@@ -24,6 +25,11 @@ static const char group_masks[] = "masks:hex32[8] kernel_version:u32?";
 static const char process[] =
     "object:ptr pid:u32 parent_pid:u32 session_id:u32 exit_status:i32 page_directory:ptr@3 flags:hex32@4 user:sid "
     "image_name:str command_line:wstr@2 package:wstr@4 application_id:wstr@4 exit_utc:filetime@5?";
+
+static const char process_memory[] =
+    "pid:u32 page_faults:u32 handles:u32 -:u32 peak_virtual_size:size peak_working_set:size peak_pagefile_usage:size "
+    "peak_paged_pool:size peak_nonpaged_pool:size virtual_size:size working_set:size pagefile_usage:size "
+    "paged_pool:size nonpaged_pool:size private_size:size";
 
 static const char thread[] =
     "pid:u32 tid:u32 stack_base:ptr@2 stack_limit:ptr@2 user_stack_base:ptr@2 user_stack_limit:ptr@2 "
@@ -52,10 +58,12 @@ static const char cpu_config[] =
 static const char interval[] = "source:u32 interval:u32 old_interval:u32 source_name:wstr@3?";
 static const char dpc[] = "entry_time_s:time routine:ptr";
 static const char interrupt[] = "entry_time_s:time routine:ptr claimed:u8 vector:u16 -:u8 message:u32?";
+static const char routine[] = "routine:ptr";
+static const char priority[] = "tid:u32 old_priority:u8 new_priority:u8 -:u16";
 static const char stack_use[] = "event_time_s:time pid:u32 tid:u32 key:ptr";
 static const char stack_key[] = "key:ptr frames:ptr[]";
 
-const builtin_event builtin_kernel_events[] = {
+static const builtin_event core_events[] = {
     {HOOK_LOGFILE_HEADER, "Header", logfile_header},
     {HOOK_GROUP_MASKS, "Extension", group_masks},
     {0x0008, "RundownComplete", ""},
@@ -63,31 +71,32 @@ const builtin_event builtin_kernel_events[] = {
     {0x0040, "DbgIdRSDS", "guid:guid age:u32 pdb_name:str"},
     {0x0042, "BuildInfo", "build:str"},
     {0x0050, "PartitionInfo", NULL},
-    {0x010A, "Read", NULL},
-    {0x010B, "Write", NULL},
-    {0x010C, "ReadInit", NULL},
-    {0x010D, "WriteInit", NULL},
-    {0x010E, "FlushBuffers", NULL},
-    {0x010F, "FlushInit", NULL},
-    {0x0220, "HardFault", NULL},
     {HOOK_PROCESS_START, "Start", process},
     {HOOK_PROCESS_END, "End", process},
     {HOOK_PROCESS_DC_START, "DCStart", process},
     {HOOK_PROCESS_DC_END, "DCEnd", process},
     {HOOK_PROCESS_TERMINATE, "Terminate", "pid:u32"},
+    {0x0320, "PerfCtr", process_memory},
+    {0x0321, "PerfCtrRundown", process_memory},
     {HOOK_PROCESS_DEFUNCT, "Defunct", process},
-    {0x0400, "Name", NULL},
-    {0x0420, "FileCreate", NULL},
-    {0x0423, "FileDelete", NULL},
-    {0x0424, "FileRundown", NULL},
     {HOOK_THREAD_START, "Start", thread},
     {HOOK_THREAD_END, "End", thread},
     {HOOK_THREAD_DC_START, "DCStart", thread},
     {HOOK_THREAD_DC_END, "DCEnd", thread},
     {HOOK_SWITCH, "CSwitch", context_switch},
     {HOOK_SWITCH_BATCH, "CompactCSwitch", "switches:switches"},
+    {0x0530, "SetPriority", priority},
+    {0x0531, "SetBasePriority", priority},
     {HOOK_READY_THREAD, "ReadyThread",
      "tid:u32 adjust_reason:u8{None,Unwait,Boost} adjust_increment:i8 flags:u8 -:u8?"},
+    {0x0533, "SetPagePriority", priority},
+    {0x0534, "SetIoPriority", priority},
+    {0x0535, "SetAffinity", "affinity:ptr tid:u32 group:u16 -:u16"},
+    {0x053C, "AntiStarvationBoost", "tid:u32 cpu:u16 old_priority:u8 -:u8"},
+    {0x053D, "Migration", "tid:u32 old_cpu:u16 new_cpu:u16 priority:u8 changes_ideal_cpu:u8 old_ideal_cpu:u16"},
+    {0x0542, "AutoBoostSetFloor", "lock:ptr tid:u32 new_floor:u8 old_priority:u8 io_priorities:u8 flags:u8"},
+    {0x0543, "AutoBoostClearFloor", "lock:ptr tid:u32 boosts:hex32"},
+    {0x0544, "AutoBoostEntryExhaustion", "lock:ptr tid:u32"},
     {HOOK_THREAD_NAME, "SetName", "pid:u32 tid:u32 name:wstr"},
     {HOOK_CONFIG_CPU, "CPU", cpu_config},
     {0x0B0B, "PhysicalDisk", NULL},
@@ -100,19 +109,29 @@ const builtin_event builtin_kernel_events[] = {
     {0x0B16, "PnP", NULL},
     {HOOK_CONFIG_PROCESSOR, "Processor",
      "index:u32 features:hex32 mhz:u32 brand:wstr(64) identifier:wstr(128) vendor:wstr(16)"},
+    {0x0F22, "Mark", "text:str -:bin?"},
     {HOOK_TIMER_SAMPLE, "SampledProfile", "ip:ptr tid:u32 count:u16 flags:u8 rank:u8"},
     {HOOK_COUNTER_SAMPLE, "PmcSample", "ip:ptr tid:u32 source:u16 -:u16?"},
     {HOOK_COUNTER_CONFIG, "PmcConfig", "count:u32 names:wstr[count]"},
     {HOOK_COUNTER_CORRUPTION, "PmcCorruption",
      "cpu:u32 count:u32 sources:struct[count] source:u32 last_good_time_s:time end"},
     {HOOK_MESSAGE_INTERRUPT, "MessageISR", interrupt},
+    {HOOK_SYSCALL_ENTRY, "SysClEnter", routine},
+    {HOOK_SYSCALL_EXIT, "SysClExit", "status:hex32"},
     {HOOK_THREADED_DPC, "ThreadedDPC", dpc},
     {HOOK_INTERRUPT, "ISR", interrupt},
     {HOOK_DPC, "DPC", dpc},
     {HOOK_TIMER_DPC, "TimerDPC", dpc},
+    {0x0F46, "IOTimer", dpc},
     {HOOK_INTERVAL_SET, "SetInterval", interval},
     {HOOK_SAMPLING_START, "CollectionStart", interval},
     {HOOK_SAMPLING_END, "CollectionEnd", interval},
+    {0x0F5C, "UnexpectedISR", "vector:u16"},
+    {0x0F5F, "PassiveISR", interrupt},
+    {0x0F60, "WdfISR", routine},
+    {0x0F61, "WdfPassiveISR", routine},
+    {0x0F62, "WdfDPC", routine},
+    {0x0F67, "WdfWorkItem", routine},
     {HOOK_IMAGE_UNLOAD, "Unload", image},
     {HOOK_IMAGE_DC_START, "DCStart", image},
     {HOOK_IMAGE_DC_END, "DCEnd", image},
@@ -125,4 +144,14 @@ const builtin_event builtin_kernel_events[] = {
     {HOOK_STACK_KERNEL_KEY, "KeyKernel", stack_use},
     {HOOK_STACK_USER_KEY, "KeyUser", stack_use},
     {0},
+};
+
+const builtin_event *const builtin_kernel_families[] = {
+    core_events,
+    builtin_disk_events,
+    builtin_file_events,
+    builtin_memory_events,
+    builtin_network_events,
+    builtin_registry_events,
+    NULL,
 };

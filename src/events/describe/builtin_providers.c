@@ -36,31 +36,38 @@ static const builtin_event no_events[] = {{0}};
 
 static const builtin_event losses[] = {{32, "EventsLost", ""}, {33, "BuffersLost", ""}, {34, "FileLost", ""}, {0}};
 
-/* The runtime's fields keep the names that its own manifest gives them. */
-static const char dotnet_method[] =
-    "MethodID:hex64 ModuleID:hex64 MethodStartAddress:hex64 MethodSize:hex32 MethodToken:hex32 MethodFlags:hex32 "
-    "MethodNamespace:wstr MethodName:wstr MethodSignature:wstr ClrInstanceID:u16@1 ReJITID:hex64@2";
+/* Windows 7 has only the first two of Win32k's events, and ends them before the window's class. */
+#define UI_FLAGS \
+    "Flags:u32{|Thread had input messages,Thread had visible windows,Thread has new input," \
+    "Thread has visible windows,Thread has windows,Thread has ghosted windows,Thread is being destroyed," \
+    "Thread pumped per-window messages,Thread has input messages,Thread is spinning making windowing API calls," \
+    "Thread has window focus,Thread is foreground} "
+#define UI_INPUT "TimeSinceInputRemoveMs:u32 TimeSinceOldestInputMs:u32 ClassName:wstr? TopLevelClassName:wstr "
+#define UI_MESSAGE " MessageId:u32? WParam:u64"
 
-static const char dotnet_module[] =
-    "ModuleID:hex64 AssemblyID:hex64 ModuleFlags:hex32 Reserved1:u32 ModuleILPath:wstr ModuleNativePath:wstr "
-    "ClrInstanceID:u16@1 ManagedPdbSignature:guid@2 ManagedPdbAge:u32@2 ManagedPdbBuildPath:wstr@2 "
-    "NativePdbSignature:guid@2 NativePdbAge:u32@2 NativePdbBuildPath:wstr@2";
-
-static const builtin_event dotnet_runtime[] = {
-    {DOTNET_STACK_ID, "CLRStack/CLRStackWalk",
-     "ClrInstanceID:u16 Reserved1:u8 Reserved2:u8 FrameCount:u32 Stack:ptr[FrameCount]"},
-    {143, "CLRMethod/MethodLoadVerbose", dotnet_method},
-    {144, "CLRMethod/MethodUnloadVerbose", dotnet_method},
-    {152, "CLRLoader/ModuleLoad", dotnet_module},
-    {153, "CLRLoader/ModuleUnload", dotnet_module},
+static const builtin_event win32k[] = {
+    {37, "InputProcessDelay", UI_FLAGS UI_INPUT "ImagePath:wstr?" UI_MESSAGE},
+    {38, "MessageCheckDelay", UI_FLAGS "DelayTimeMs:u32 " UI_INPUT "ImagePath:wstr?" UI_MESSAGE},
+    {172, "ImmersiveInputProcessDelay", UI_FLAGS UI_INPUT "PackageMoniker:wstr AppUserModelId:wstr" UI_MESSAGE},
+    {173, "ImmersiveMessageCheckDelay",
+     UI_FLAGS "DelayTimeMs:u32 " UI_INPUT "PackageMoniker:wstr AppUserModelId:wstr" UI_MESSAGE},
     {0},
 };
 
-static const builtin_event dotnet_rundown[] = {
-    {143, "CLRMethodRundown/MethodDCStartVerbose", dotnet_method},
-    {144, "CLRMethodRundown/MethodDCEndVerbose", dotnet_method},
-    {153, "CLRLoaderRundown/ModuleDCStart", dotnet_module},
-    {154, "CLRLoaderRundown/ModuleDCEnd", dotnet_module},
+static const char whole_mark[] = "Description:str Data1:i32? Data2:i32? Data3:i32? Data4:i32?";
+static const char real_mark[] = "Description:str Data1:f32 Data2:f32? Data3:f32? Data4:f32?";
+
+static const builtin_event uiforetw[] = {
+    {102, "Block/Mark", "Description:str"},
+    {104, "Block/Mark", whole_mark},
+    {105, "Block/Mark", whole_mark},
+    {106, "Block/Mark", real_mark},
+    {107, "Block/Mark", real_mark},
+    {114, "Block/Mark", "Description:wstr"},
+    {116, "Block/Mark", real_mark},
+    {117, "Block/Mark", real_mark},
+    {118, "Block/Mark", whole_mark},
+    {119, "Block/Mark", whole_mark},
     {0},
 };
 
@@ -83,8 +90,17 @@ const builtin_provider builtin_providers[] = {
      true,
      no_events},
     {{0x6a399ae0, 0x4bc6, 0x4de9, {0x87, 0x0b, 0x36, 0x57, 0xf8, 0x94, 0x7e, 0x7e}}, "LostEvent", true, losses},
-    {PROVIDER_DOTNET_RUNTIME, "Microsoft-Windows-DotNETRuntime", false, dotnet_runtime},
-    {PROVIDER_DOTNET_RUNDOWN, "Microsoft-Windows-DotNETRuntimeRundown", false, dotnet_rundown},
+    {PROVIDER_DOTNET_RUNTIME, "Microsoft-Windows-DotNETRuntime", false, builtin_dotnet_runtime_events},
+    {PROVIDER_DOTNET_RUNDOWN, "Microsoft-Windows-DotNETRuntimeRundown", false, builtin_dotnet_rundown_events},
+    {{0xe7ef96be, 0x969f, 0x414f, {0x97, 0xd7, 0x3d, 0xdb, 0x7b, 0x55, 0x8c, 0xcc}},
+     "Microsoft-Windows-Win32k",
+     false,
+     win32k},
+    {{0x8c416c79, 0xd49b, 0x4f01, {0xa4, 0x67, 0xe5, 0x6d, 0x3a, 0xa8, 0x23, 0x4c}},
+     "Microsoft-Windows-Win32k",
+     false,
+     win32k},
+    {{0x231cf54b, 0x22a0, 0x49e4, {0xa5, 0x9a, 0x47, 0x05, 0x2a, 0x30, 0xff, 0xed}}, "Multi-Main", false, uiforetw},
     {PROVIDER_WINDOWSPERF_DRIVER, "WindowsPerf Driver", false, windowsperf_driver},
     {PROVIDER_WINDOWSPERF_APP, "WindowsPerf App", false, windowsperf_app},
     {{0}, NULL, false, NULL},

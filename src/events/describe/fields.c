@@ -30,15 +30,16 @@ static event_field no_time(void) {
     return (event_field){.type = FIELD_REAL, .real_value = (double)NAN};
 }
 
-static event_field time_value(const decoder *d, uint64_t ticks) {
-    if (!ticks)
+static event_field duration_value(const decoder *d, uint64_t ticks) {
+    int64_t ticks_per_s = d->catalog->ticks_per_s;
+    if (!ticks_per_s)
         return no_time();
-    const event_catalog *catalog = d->catalog;
-    double elapsed = (double)(int64_t)(ticks - (uint64_t)catalog->start_ticks);
     return (event_field){.type = FIELD_REAL,
-                         .real_value = catalog->ticks_per_s
-                                           ? number_to_nanoseconds(elapsed / (double)catalog->ticks_per_s)
-                                           : (double)NAN};
+                         .real_value = number_to_nanoseconds((double)(int64_t)ticks / (double)ticks_per_s)};
+}
+
+static event_field time_value(const decoder *d, uint64_t ticks) {
+    return ticks ? duration_value(d, ticks - (uint64_t)d->catalog->start_ticks) : no_time();
 }
 
 static size_t read_extent(decoder *d, extent e) {
@@ -157,6 +158,8 @@ static event_field read_scalar(decoder *d, const schema_field *field) {
         return read_real(&d->payload, type == IN_DOUBLE);
     if (type == IN_TICKS)
         return time_value(d, cursor_u64(&d->payload));
+    if (type == IN_DURATION)
+        return duration_value(d, cursor_u64(&d->payload));
     read_formatted(d, type, &d->catalog->text);
     if ((type == IN_FILETIME || type == IN_SYSTEMTIME) && !d->catalog->text.size)
         return no_time();

@@ -17,6 +17,7 @@ enum {
     IN_SIZE = IN_TYPE_COUNT, /* As wide as a pointer. */
     IN_TOKEN_SID,            /* A SID behind two pointers, or four zero bytes. */
     IN_TICKS,                /* A time on the raw clock. */
+    IN_DURATION,             /* A number of ticks of that clock. */
     IN_SWITCH_BATCH,         /* A whole batch of compact switches. */
     IN_UNSUPPORTED,
 };

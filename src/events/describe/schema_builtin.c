@@ -1,39 +1,50 @@
 /* Schemas from the tables of builtin_events.h. */
+#include "base/number.h"
 #include "base/text.h"
 #include "events/describe/builtin_events.h"
 #include "events/describe/schema.h"
 
-static uint8_t type_named(const char *word, size_t size) {
+static void set_type(schema_field *field, const char *word, size_t size) {
     static const struct {
         const char *word;
         uint8_t type;
+        uint8_t out;
     } types[] = {
-        {"i8", IN_I8},
-        {"u8", IN_U8},
-        {"i16", IN_I16},
-        {"u16", IN_U16},
-        {"i32", IN_I32},
-        {"u32", IN_U32},
-        {"i64", IN_I64},
-        {"u64", IN_U64},
-        {"hex32", IN_HEX32},
-        {"hex64", IN_HEX64},
-        {"ptr", IN_POINTER},
-        {"size", IN_SIZE},
-        {"str", IN_STR},
-        {"wstr", IN_WSTR},
-        {"bin", IN_BINARY},
-        {"guid", IN_GUID},
-        {"time", IN_TICKS},
-        {"sid", IN_TOKEN_SID},
-        {"filetime", IN_FILETIME},
-        {"struct", IN_STRUCT},
-        {"switches", IN_SWITCH_BATCH},
+        {"i8", IN_I8, OUT_DEFAULT},
+        {"u8", IN_U8, OUT_DEFAULT},
+        {"i16", IN_I16, OUT_DEFAULT},
+        {"u16", IN_U16, OUT_DEFAULT},
+        {"i32", IN_I32, OUT_DEFAULT},
+        {"u32", IN_U32, OUT_DEFAULT},
+        {"i64", IN_I64, OUT_DEFAULT},
+        {"u64", IN_U64, OUT_DEFAULT},
+        {"hex32", IN_HEX32, OUT_DEFAULT},
+        {"hex64", IN_HEX64, OUT_DEFAULT},
+        {"f32", IN_FLOAT, OUT_DEFAULT},
+        {"f64", IN_DOUBLE, OUT_DEFAULT},
+        {"ptr", IN_POINTER, OUT_DEFAULT},
+        {"size", IN_SIZE, OUT_DEFAULT},
+        {"str", IN_STR, OUT_DEFAULT},
+        {"wstr", IN_WSTR, OUT_DEFAULT},
+        {"bin", IN_BINARY, OUT_DEFAULT},
+        {"guid", IN_GUID, OUT_DEFAULT},
+        {"ipv4", IN_U32, OUT_IPV4},
+        {"ipv6", IN_BINARY, OUT_IPV6},
+        {"port", IN_U16, OUT_PORT},
+        {"time", IN_TICKS, OUT_DEFAULT},
+        {"duration", IN_DURATION, OUT_DEFAULT},
+        {"sid", IN_TOKEN_SID, OUT_DEFAULT},
+        {"filetime", IN_FILETIME, OUT_DEFAULT},
+        {"struct", IN_STRUCT, OUT_DEFAULT},
+        {"switches", IN_SWITCH_BATCH, OUT_DEFAULT},
     };
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (strncmp(types[i].word, word, size) == 0 && !types[i].word[size])
-            return types[i].type;
-    return IN_UNSUPPORTED;
+    field->type = IN_UNSUPPORTED;
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (strncmp(types[i].word, word, size) == 0 && !types[i].word[size]) {
+            field->type = types[i].type;
+            field->out = types[i].out;
+        }
+    }
 }
 
 /* What stands between the two `brackets`, or NULL. */
@@ -48,54 +59,75 @@ static bool is_in_version(const char *word, uint8_t version) {
 }
 
 static const value_map *map_of(arena *memory, const char *list) {
-    text_list names = text_split(memory, list, ',');
+    bool is_bits = *list == '|';
+    text_list names = text_split(memory, list + is_bits, ',');
     value_map *map = arena_alloc(memory, sizeof *map);
     value_name *items = arena_alloc_array(memory, names.count, sizeof *items);
     if (!map || !items)
         return NULL;
-    for (size_t i = 0; i < names.count; i++)
-        items[i] = (value_name){i, names.items[i]};
-    *map = (value_map){.items = items, .count = names.count};
+    uint64_t value = is_bits;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const char *equals = strchr(name, '=');
+        if (equals && number_parse_u64(equals + 1, &value))
+            name = arena_copy(memory, name, (size_t)(equals - name));
+        if (!name)
+            return NULL;
+        items[i] = (value_name){value, name};
+        value = is_bits ? value << 1 : value + 1;
+    }
+    *map = (value_map){.items = items, .count = names.count, .is_bits = is_bits};
     return map;
 }
 
-static void parse_field(arena *memory, event_schema *schema, const char *word, schema_field *field) {
+static void parse_field(arena *memory, event_schema *schema, const schema_field *siblings, const char *word,
+                        schema_field *field) {
     size_t name_size = strcspn(word, ":");
     const char *type = word + name_size + (word[name_size] != 0);
     const char *length = enclosed(memory, type, "()");
     const char *count = enclosed(memory, type, "[]");
     const char *names = enclosed(memory, type, "{}");
     field->name = *word == '-' ? NULL : arena_copy(memory, word, name_size);
-    field->type = type_named(type, strcspn(type, "([{@?"));
+    set_type(field, type, strcspn(type, "([{@?"));
     field->is_optional = strchr(type, '?') != NULL;
     if (length)
-        field->length = schema_extent(schema->fields, length);
+        field->length = schema_extent(siblings, length);
     if (count)
-        field->count = *count ? schema_extent(schema->fields, count) : (extent){.kind = EXTENT_REST};
+        field->count = *count ? schema_extent(siblings, count) : (extent){.kind = EXTENT_REST};
     if (names)
         field->map = map_of(memory, names);
     if (field->type == IN_UNSUPPORTED || (length && !field->length.kind) || (count && !field->count.kind))
         schema->status = FIELDS_MALFORMED;
 }
 
+/* Takes the next word off `layout`. The names of values may hold spaces. NULL at the end. */
+static const char *next_word(arena *memory, const char **layout) {
+    const char *start = *layout + strspn(*layout, " ");
+    const char *end = start + strcspn(start, " {");
+    if (*end == '{')
+        end += strcspn(end, "}");
+    *layout = end + strcspn(end, " ");
+    return *start ? arena_copy(memory, start, (size_t)(*layout - start)) : NULL;
+}
+
 static void parse_layout(schema_store *store, const char *layout, uint8_t version, event_schema *schema) {
-    text_list words = text_split(&store->memory, layout, ' ');
     schema_field **link = &schema->fields;
-    schema_field **after_struct = link;
+    schema_field *open_struct = NULL;
     schema->status = FIELDS_DECODED;
-    for (size_t i = 0; i < words.count; i++) {
-        if (text_equal(words.items[i], "end")) {
-            link = after_struct;
+    for (const char *word; (word = next_word(&store->memory, &layout)) != NULL;) {
+        if (text_equal(word, "end")) {
+            link = open_struct ? &open_struct->next : link;
+            open_struct = NULL;
             continue;
         }
-        schema_field *field = is_in_version(words.items[i], version) ? schema_add_field(store, schema, NULL) : NULL;
+        schema_field *field = is_in_version(word, version) ? schema_add_field(store, schema, NULL) : NULL;
         if (!field)
             continue;
-        parse_field(&store->memory, schema, words.items[i], field);
+        parse_field(&store->memory, schema, open_struct ? open_struct->members : schema->fields, word, field);
         *link = field;
         link = field->type == IN_STRUCT ? &field->members : &field->next;
         if (field->type == IN_STRUCT)
-            after_struct = &field->next;
+            open_struct = field;
     }
 }
 
@@ -108,7 +140,9 @@ static const builtin_event *find_event(const builtin_event *events, uint16_t id)
 static const builtin_event *name_kernel_event(schema_store *store, uint16_t hook, event_schema *schema) {
     static const char *const kernel = "Kernel";
     hook = hook == HOOK_IMAGE_LOAD ? HOOK_IMAGE_LOAD_BY_CLASS : hook;
-    const builtin_event *event = find_event(builtin_kernel_events, hook);
+    const builtin_event *event = NULL;
+    for (size_t i = 0; !event && builtin_kernel_families[i]; i++)
+        event = find_event(builtin_kernel_families[i], hook);
     const char *group = builtin_kernel_group((uint8_t)(hook >> 8));
     schema->provider = &kernel;
     if (event)

@@ -2,6 +2,7 @@
 #include "events/describe/describe.h"
 #include "events/describe/builtin_events.h"
 #include "events/describe/catalog.h"
+#include "support/described.h"
 #include "support/descriptions.h"
 #include "support/fixture.h"
 
@@ -11,39 +12,6 @@
 #define ADD_EVENT(f, ...) ADD_RECORD(f, .kind = ETL_HEADER_EVENT, .provider = ACME, __VA_ARGS__)
 #define ADD_FIELDS(f, ...) \
     ADD(f, tracelogging, .provider_name = "Acme", .name = "E", .fields = LIST_OF(tracelogging_field, __VA_ARGS__))
-
-/* A line for each record but the descriptions, with ' for ". Each is named before anything is learned, too. */
-static const char *describe(fixture *f) {
-    static const char *const statuses[] = {"", " unknown", " malformed"};
-    record_list read = fixture_read_records(f, fixture_finish(f, MS(1000)));
-    event_catalog *catalog;
-    assert_ok(event_catalog_create(&catalog));
-    event_catalog_set_clock(catalog, read.header.start_ticks, read.header.ticks_per_s);
-    for (size_t i = 0; i < read.count; i++) {
-        assert_non_null(event_name_of(catalog, &read.items[i]).name);
-        assert_ok(event_catalog_learn(catalog, &read.items[i]));
-    }
-    buffer out = {0};
-    for (const etl_record *r = read.items; r < read.items + read.count; r++) {
-        if (r->hook == HOOK_EXPANDED_SWITCH || event_is_description(r))
-            continue;
-        event_name name = event_name_of(catalog, r);
-        buffer_printf(&out, "%s|%s ", name.provider, name.name);
-        fields_status status = event_append_fields_json(catalog, r, &out);
-        buffer_printf(&out, "%s\n", statuses[status]);
-    }
-    event_catalog_destroy(catalog);
-    char *text = arena_strdup(&f->memory, buffer_text(&out));
-    buffer_free(&out);
-    for (char *quote = text; (quote = strchr(quote, '"'));)
-        *quote = '\'';
-    return text;
-}
-
-static void check_described(fixture *f, const char *wanted) {
-    assert_string_equal(describe(f), wanted);
-    fixture_destroy(f);
-}
 
 static void check_layouts(event_catalog *catalog, const builtin_event *event, schema_key key) {
     for (; event->name; event++) {
@@ -60,7 +28,8 @@ static void check_layouts(event_catalog *catalog, const builtin_event *event, sc
 TEST(every_built_in_layout_parses) {
     event_catalog *catalog;
     assert_ok(event_catalog_create(&catalog));
-    check_layouts(catalog, builtin_kernel_events, (schema_key){.kind = KEY_KERNEL});
+    for (const builtin_event *const *family = builtin_kernel_families; *family; family++)
+        check_layouts(catalog, *family, (schema_key){.kind = KEY_KERNEL});
     for (const builtin_provider *p = builtin_providers; p->name; p++)
         check_layouts(catalog, p->events,
                       (schema_key){.provider = p->id, .kind = p->is_classic ? KEY_CLASSIC : KEY_EVENT});
