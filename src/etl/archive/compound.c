@@ -1,6 +1,6 @@
-/* OLE compound files (MS-CFB), which older .diagsession files are: a small FAT file system inside one file. */
+/* OLE compound files (MS-CFB), which many .diagsession files are: a small FAT file system inside one file. */
 #include "base/utf.h"
-#include "etl/archive/archive.h"
+#include "etl/archive/chunks.h"
 
 enum {
     HEADER_SIZE = 512,
@@ -193,63 +193,101 @@ static void list_streams(archive *a, compound *c, uint32_t top) {
 
 /* How far the reading of one stream has come. */
 typedef struct {
+    compound *file;
+    archive_sink *to;
     chain_table *table;
     bool is_mini;
     unsigned shift;
     uint64_t sector_count;
     uint32_t sector;
     uint8_t *seen;
+    uint64_t run_start; /* These two are the unread part of the sectors that have been stepped over. */
+    size_t run_size;
+    uint64_t done;
+    uint64_t size;
 } stream_walk;
 
-/* Steps over the next sectors that lie side by side, up to about `wanted` bytes. Returns their size: 0 if the chain
- * leads nowhere. */
-static size_t next_run(compound *c, stream_walk *walk, size_t wanted, uint64_t *start) {
-    size_t size = 0;
-    while (size < wanted && walk->sector < walk->sector_count) {
+/* Steps over the next sectors that lie side by side, up to about `wanted` bytes. The run stays empty if the chain leads
+ * nowhere. */
+static void next_run(compound *c, stream_walk *walk, size_t wanted) {
+    while (walk->run_size < wanted && walk->sector < walk->sector_count) {
         uint64_t offset = walk->is_mini ? offset_in(c, c->mini_stream, (uint64_t)walk->sector << MINI_SECTOR_SHIFT)
                                         : sector_offset(c, walk->sector);
-        if ((size && offset != *start + size) || !mark(walk->seen, walk->sector))
+        if ((walk->run_size && offset != walk->run_start + walk->run_size) || !mark(walk->seen, walk->sector))
             break;
-        *start = offset - size;
-        size += (size_t)1 << walk->shift;
+        walk->run_start = offset - walk->run_size;
+        walk->run_size += (size_t)1 << walk->shift;
         walk->sector = next_sector(c, walk->table, walk->sector);
     }
-    return MIN_OF(size, wanted);
 }
 
-static void copy_stream(compound *c, stream_walk *walk, uint64_t size, uint8_t *piece, archive_sink *to) {
-    while (!c->error && to->size < size && archive_sink_wants_more(to)) {
-        uint64_t start = 0;
-        size_t run = next_run(c, walk, (size_t)MIN_OF(archive_sink_piece_size(to), size - to->size), &start);
-        size_t got = read_at(c, start, piece, run);
+static size_t read_stream(void *context, uint8_t *to, size_t size) {
+    stream_walk *walk = context;
+    compound *c = walk->file;
+    size_t done = 0;
+    while (done < size && !c->error && walk->to->health == ARCHIVE_WHOLE) {
+        if (!walk->run_size)
+            next_run(c, walk, size - done);
+        size_t run = MIN_OF(walk->run_size, size - done);
+        size_t got = read_at(c, walk->run_start, to + done, run);
         bool is_beyond_file = walk->sector >= walk->sector_count && walk->sector < FIRST_SPECIAL_SECTOR;
         if (got < run || !run)
-            to->health = run || is_beyond_file ? ARCHIVE_CUT : ARCHIVE_DAMAGED;
-        if (!c->error)
-            c->error = archive_sink_put(to, piece, got);
-        if (!c->error && to->purpose != SINK_PEEK &&
-            !progress_report(&c->source->on_progress, "Unpacking", to->size, size))
-            c->error = error_cancelled();
+            walk->to->health = run || is_beyond_file ? ARCHIVE_CUT : ARCHIVE_DAMAGED;
+        walk->run_start += run;
+        walk->run_size -= run;
+        done += got;
     }
+    walk->done += done;
+    if (!c->error && walk->to->purpose != SINK_PEEK &&
+        !progress_report(&c->source->on_progress, "Unpacking", walk->done, walk->size))
+        c->error = error_cancelled();
+    return c->error ? 0 : done;
 }
 
-static etwperf_error *unpack_stream(archive *from, const archive_member *member, archive_sink *to) {
-    compound *c = from->format_state;
-    stream_walk walk = {.table = &c->table, .shift = c->sector_shift, .sector_count = c->sector_count};
+/* The caller frees `seen`, which is NULL when out of memory. */
+static stream_walk start_walk(compound *c, const archive_member *member, archive_sink *to) {
+    stream_walk walk = {c, to, &c->table, .shift = c->sector_shift, .sector_count = c->sector_count};
     if (member->size < MINI_STREAM_LIMIT)
-        walk = (stream_walk){.table = &c->mini_table,
+        walk = (stream_walk){c,
+                             to,
+                             &c->mini_table,
                              .is_mini = true,
                              .shift = MINI_SECTOR_SHIFT,
                              .sector_count = (uint64_t)c->mini_stream.count << (c->sector_shift - MINI_SECTOR_SHIFT)};
     walk.sector = (uint32_t)member->start;
-    uint8_t *piece = memory_alloc(archive_sink_piece_size(to));
-    if (!piece)
-        return error_no_memory();
+    walk.size = member->size;
     walk.seen = new_marks(c, walk.sector_count);
-    if (walk.seen)
-        copy_stream(c, &walk, member->size, piece, to);
+    return walk;
+}
+
+static bool is_compressed(compound *c, const archive_member *member) {
+    uint8_t start[CHUNKS_START_SIZE];
+    archive_sink peek = {.purpose = SINK_PEEK};
+    stream_walk walk = start_walk(c, member, &peek);
+    size_t got = read_stream(&walk, start, (size_t)MIN_OF(member->size, sizeof start));
     free(walk.seen);
+    return chunks_are_in((byte_span){start, got}, member->size);
+}
+
+static etwperf_error *copy_stream(stream_walk *walk) {
+    size_t piece_size = archive_sink_piece_size(walk->to);
+    uint8_t *piece = memory_alloc(piece_size);
+    etwperf_error *error = piece ? NULL : error_no_memory();
+    while (!error && !walk->file->error && walk->done < walk->size && archive_sink_wants_more(walk->to))
+        error = archive_sink_put(walk->to, piece,
+                                 read_stream(walk, piece, (size_t)MIN_OF(piece_size, walk->size - walk->done)));
     free(piece);
+    return error;
+}
+
+static etwperf_error *unpack_stream(archive *from, const archive_member *member, archive_sink *to) {
+    compound *c = from->format_state;
+    bool has_chunks = is_compressed(c, member);
+    stream_walk walk = start_walk(c, member, to);
+    etwperf_error *error =
+        has_chunks ? chunks_unpack((chunk_source){read_stream, &walk, member->size}, to) : copy_stream(&walk);
+    free(walk.seen);
+    error_keep_first(&c->error, error);
     return error_take(&c->error);
 }
 

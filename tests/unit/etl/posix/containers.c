@@ -1,10 +1,12 @@
 /* Archives and pipes. Info-ZIP's zip and libgsf's gsf write the archives, so that we share no mistake with them. */
 #include "base/text.h"
 #include "etl/container.h"
+#include "simulate/compress/compress.h"
 #include "support/scratch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 static fixture *f;
 static byte_span trace; /* The content of trace.etl. */
@@ -104,6 +106,67 @@ TEST(a_compound_file_gives_a_trace_of_any_size) {
         shell(compound_maker);
         assert_int_equal(unpacked_size("a", NULL), sizes[i]);
     }
+}
+
+enum { CHUNK = 1 << 16, BLOCK = 1 << 20 };
+
+/* Every third chunk is stored plain, as those that do not shrink are. */
+static void append_chunk(buffer *out, size_t at) {
+    byte_span plain = {trace.data + at, MIN_OF(CHUNK, trace.size - at)};
+    buffer packed = {0};
+    etl_huffman_compress(plain, &packed);
+    byte_span both[] = {plain, at / CHUNK % 3 == 2 ? plain : (byte_span){packed.data, packed.size}};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        buffer_append_le32(out, (uint32_t)crc32(0, both[i].data, (uInt)both[i].size));
+        buffer_append_le32(out, (uint32_t)both[i].size);
+    }
+    buffer_append(out, both[1].data, both[1].size);
+    buffer_free(&packed);
+}
+
+/* The trace as Visual Studio compresses it. */
+static buffer compressed_stream(void) {
+    buffer out = {0};
+    for (size_t block = 0; block < trace.size; block += BLOCK) {
+        size_t size = MIN_OF(BLOCK, trace.size - block);
+        buffer_append_le64(&out, size);
+        size_t first = out.size;
+        for (size_t at = block; at < block + size; at += CHUNK)
+            append_chunk(&out, at);
+        store_le32(out.data + first - 4, (uint32_t)(out.size - first));
+    }
+    return out;
+}
+
+static const char diagsession_maker[] = "gsf createole a notes E2 2>&1";
+
+static void make_diagsession(const buffer *stream) {
+    fixture_write_file(f, "E2", stream->data, stream->size);
+    shell(diagsession_maker);
+}
+
+TEST(a_compressed_diagsession_gives_a_trace_of_any_size) {
+    static const size_t sizes[] = {1000, CHUNK, CHUNK + 1, BLOCK, 2 * BLOCK + 3 * CHUNK - 5};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        write_trace(sizes[i]);
+        buffer stream = compressed_stream();
+        make_diagsession(&stream);
+        assert_int_equal(unpacked_size("a", NULL), sizes[i]);
+        buffer_free(&stream);
+    }
+}
+
+TEST(a_damaged_chunk_costs_only_itself_but_a_damaged_size_all_that_follows) {
+    buffer stream = compressed_stream();
+    uint8_t *second = stream.data + 24 + load_le32(stream.data + 20);
+    second[1000] ^= 1;
+    make_diagsession(&stream);
+    memset((uint8_t *)trace.data + CHUNK, 0, CHUNK);
+    assert_int_equal(unpacked_size("a", "damaged"), trace.size);
+    store_le32(second + 4, CHUNK + 1);
+    make_diagsession(&stream);
+    assert_int_equal(unpacked_size("a", "damaged"), CHUNK);
+    buffer_free(&stream);
 }
 
 static void assert_holds_two_traces_and_notes(void) {
@@ -295,7 +358,10 @@ static void assert_survives(const uint8_t *bytes, size_t size) {
 
 TEST(an_archive_may_be_cut_or_damaged_anywhere) {
     write_trace(600);
-    const char *const some[] = {makers[2], makers[3], compound_maker};
+    buffer stream = compressed_stream();
+    make_diagsession(&stream);
+    buffer_free(&stream);
+    const char *const some[] = {diagsession_maker, makers[2], makers[3], compound_maker};
     for (size_t i = 0; i < COUNT_OF(some); i++) {
         size_t size;
         uint8_t *bytes = made_by(some[i], &size);
@@ -314,6 +380,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(every_kind_of_zip_gives_the_trace_whatever_its_name),
         IN_A_FOLDER(a_compound_file_gives_a_trace_of_any_size),
+        IN_A_FOLDER(a_compressed_diagsession_gives_a_trace_of_any_size),
+        IN_A_FOLDER(a_damaged_chunk_costs_only_itself_but_a_damaged_size_all_that_follows),
         IN_A_FOLDER(a_diagsession_gives_all_its_traces_and_other_members),
         IN_A_FOLDER(a_pipe_may_carry_a_trace_or_an_archive),
         IN_A_FOLDER(a_pipes_copy_starts_with_the_bytes_already_read),
