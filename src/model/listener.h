@@ -73,6 +73,7 @@ enum {
     NEED_WAKERS = 8, /* Implied by `on_wakeup`. */
     NEED_WAKEUP_STACKS = 16,
     NEED_KERNEL_PEEKS = 32, /* `peek` sees kernel records too. */
+    NEED_LINES = 1 << 15,   /* Source lines will be looked up, for which .NET code needs its IL maps. */
 };
 
 /* Any callback may be NULL. A listener may get more than it asked for, if another asked. */
