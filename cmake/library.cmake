@@ -19,6 +19,8 @@ target_compile_definitions(etwperf_objects PUBLIC ETWPERF_VERSION="${PROJECT_VER
                                                   $<$<BOOL:${WIN32}>:ETWPERF_STATIC>)
 set_source_files_properties(src/measure/stat/publish.c src/cli/stat.c
                             PROPERTIES COMPILE_DEFINITIONS ETWPERF_STAT_ETW=$<BOOL:${ETWPERF_STAT_ETW}>)
+set_source_files_properties(src/symbols/demangle/itanium.c
+                            PROPERTIES COMPILE_DEFINITIONS ETWPERF_ITANIUM=$<BOOL:${IBERTY_LIBRARY}>)
 target_link_libraries(etwperf_objects PUBLIC etwperf_dependencies)
 
 add_library(etwperf_internal STATIC)

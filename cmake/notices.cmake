@@ -14,10 +14,11 @@ endfunction()
 
 if(WIN32)
   # Both tools/windows.sh and vcpkg leave a library's licence in share/NAME/copyright.
-  foreach(name zlib json-c expat pcre2)
+  foreach(name zlib libzstd json-c expat pcre2)
     find_file(ETWPERF_LICENCE_${name} share/${name}/copyright PATHS ${CMAKE_PREFIX_PATH} NO_CMAKE_FIND_ROOT_PATH)
   endforeach()
   add_notice(zlib ${ETWPERF_LICENCE_zlib})
+  add_notice(Zstandard ${ETWPERF_LICENCE_libzstd})
   add_notice(json-c ${ETWPERF_LICENCE_json-c})
   add_notice(Expat ${ETWPERF_LICENCE_expat})
   add_notice(PCRE2 ${ETWPERF_LICENCE_pcre2})
@@ -28,6 +29,10 @@ else()
   list(JOIN dependency_modules ", " linked)
   string(APPEND notices "\nIt uses these libraries of the system, which are not part of this package:\n"
          "${linked}, PCRE2 (in IdleWakeups alone), and libcurl if it is there.\n")
+endif()
+
+if(IBERTY_LIBRARY)
+  add_notice("the C++ demangler of libiberty" ${PROJECT_SOURCE_DIR}/cmake/libiberty/notice.txt)
 endif()
 
 if(NOT page_obstacle)

@@ -9,6 +9,8 @@ build_packages=(
     ninja-build:ninja
     pkgconf:pkg-config
     zlib1g-dev
+    libzstd-dev
+    libiberty-dev
     libjson-c-dev
     libexpat1-dev
     libpcre2-dev
@@ -41,6 +43,10 @@ test_packages=(
     mingw-w64-x86-64-dev
     golang-go:go
     gcab:gcab
+    rustc:rustc
+    zstd:zstd
+    gcc-mingw-w64-x86-64-win32:x86_64-w64-mingw32-gcc
+    gcc-mingw-w64-i686-win32:i686-w64-mingw32-gcc
     openssl:openssl
 )
 
@@ -72,6 +78,7 @@ wine_packages=(
 )
 
 fuzz_packages=(
+    zstd:zstd
     libcmocka-dev
     clang-14
     libclang-rt-14-dev

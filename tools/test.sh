@@ -22,12 +22,6 @@ conformance_groups=(
 skipped_faults=(
     # This case expects 30 samples in a function that is on 36 stacks, of which only 9 belong to samples.
     ngen-pdbs
-    # These need what docs/symbols.md says is not read.
-    mingw-mangled-names
-    msfz-pdb
-    rust-hash-fails-gate
-    rust-mangled-names
-    symbols-inside-the-exe
 )
 
 passed=0

@@ -4,6 +4,8 @@
 # Each row is a Debian source package and its CMake options. A package with a folder in cmake/ is built from there.
 windows_libraries=(
     "zlib"
+    "libzstd"
+    "libiberty"
     "json-c -DBUILD_TESTING=OFF -DDISABLE_WERROR=ON -DDISABLE_EXTRA_LIBS=ON -DBUILD_APPS=OFF"
     # Manifests have no DTD, and with DTD support Debian 12's patched source does not compile under CMake.
     "expat -DEXPAT_DTD=OFF -DEXPAT_BUILD_TOOLS=OFF -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF"

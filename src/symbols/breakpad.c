@@ -121,8 +121,7 @@ static const char *keep_decoded(lookup *l, byte_span bytes, bool is_function) {
     if (utf8_append_decoded(&valid, bytes, UTF_8))
         l->caveat = INVALID_ENCODING("UTF-8");
     byte_span text = {(const uint8_t *)buffer_text(&valid), valid.size};
-    const char *kept = is_function && text.data[0] == '?' ? lookup_linker_name(l, text, false)
-                                                          : lookup_text(l, is_function ? function_name_of(text) : text);
+    const char *kept = is_function ? lookup_linker_name(l, function_name_of(text), false) : lookup_text(l, text);
     buffer_free(&valid);
     return kept;
 }

@@ -56,7 +56,7 @@ static size_t name_at(const char *text, size_t size) {
             return 0; /* This is a phrase, such as: dynamic initializer for 'x' */
         if (opens_quote || c == '<' || c == '(' || c == '[' || c == '{')
             depth++;
-        else if (depth && (c == '\'' || c == '>' || c == ')' || c == ']' || c == '}'))
+        else if (depth && (c == '\'' || (c == '>' && text[at - 1] != '-') || c == ')' || c == ']' || c == '}'))
             depth--;
         else if (!depth && (c == ' ' || c == '*' || c == '&') && at + 1 < size)
             start = at + 1;
@@ -64,13 +64,31 @@ static size_t name_at(const char *text, size_t size) {
     return start;
 }
 
-byte_span function_name_of(byte_span text) {
+/* Demanglers add " [clone .cold]" or " (.cold)" to a part or copy of a function. */
+static size_t without_clone_notes(const char *text, size_t size) {
+    for (size_t at = 0; at + 1 < size; at++) {
+        if (text[at] != '.' || text[at + 1] == '.')
+            continue;
+        if (ends_with(text, at, " [clone "))
+            return at - strlen(" [clone ");
+        if (ends_with(text, at, " ("))
+            return at - strlen(" (");
+    }
+    return size;
+}
+
+byte_span function_without_parameters(byte_span text) {
     const char *letters = (const char *)text.data;
     size_t end = parameters_at(letters, text.size);
     while (end && letters[end - 1] == ' ')
         end--;
-    if (!end)
-        return text;
-    size_t start = name_at(letters, end);
+    return (byte_span){text.data, end ? end : text.size};
+}
+
+byte_span function_name_of(byte_span text) {
+    const char *letters = (const char *)text.data;
+    text.size = without_clone_notes(letters, text.size);
+    size_t end = function_without_parameters(text).size;
+    size_t start = end < text.size ? name_at(letters, end) : 0;
     return (byte_span){text.data + start, end - start};
 }

@@ -7,4 +7,7 @@
 /* "static int ns::f(char) const" gives "ns::f". Text without a parameter list stays whole. Points into `text`. */
 byte_span function_name_of(byte_span text);
 
+/* Cuts off only the parameter list and what follows it. */
+byte_span function_without_parameters(byte_span text);
+
 #endif

@@ -36,12 +36,7 @@ const char *lookup_text(lookup *l, byte_span text) {
 }
 
 const char *lookup_linker_name(lookup *l, byte_span name, bool is_x86) {
-    buffer_truncate(&l->scratch, 0);
-    bool is_demangled = lookup_spend(l, name.size) && demangle_cpp(name, &l->scratch);
-    /* Cutting a long name could make two functions one. */
-    if (is_demangled && l->scratch.size <= LOOKUP_MAX_TEXT)
-        return lookup_text(l, (byte_span){l->scratch.data, l->scratch.size});
-    return lookup_text(l, demangle_c(name, is_x86));
+    return lookup_text(l, lookup_spend(l, name.size) ? demangle_linker_name(name, is_x86, &l->scratch) : name);
 }
 
 void lookup_answer(lookup *l, symbol_query *query, const symbol_frame *frames, size_t frame_count) {

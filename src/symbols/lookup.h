@@ -22,7 +22,8 @@ typedef struct {
     dict *strings;
     uint64_t work_left;
     buffer scratch;
-    const char *caveat; /* A reader may set a literal here that says why a sound file names less than it should. */
+    const char *caveat;    /* A reader may set a literal here that says why a sound file names less than it should. */
+    bool has_symbol_table; /* The binary that was read last has more names than its exports. */
 } lookup;
 
 /* Forgets all answers, and allows as much work as a sound file of this size can need, several times over. */

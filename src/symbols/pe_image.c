@@ -51,6 +51,8 @@ void pe_image_open(pe_image *image, const os_file *file) {
     }
     image->machine = load_le16(nt + 4);
     image->timestamp = load_le32(nt + 8);
+    image->symbols_offset = load_le32(nt + 12);
+    image->symbol_count = load_le32(nt + 16);
     image->size = load_le32(optional + 56);
     image->checksum = load_le32(optional + 64);
     const uint8_t *directories = optional + (magic == MAGIC_32 ? 96 : 112);
@@ -78,7 +80,7 @@ size_t pe_image_read(pe_image *image, uint32_t rva, void *to, size_t size) {
     return read_file(image, (uint64_t)section->file_offset + offset, to, MIN_OF(size, section->file_size - offset));
 }
 
-byte_span pe_image_load(pe_image *image, uint32_t rva, uint64_t size) {
+static uint8_t *make_room(pe_image *image, uint64_t size) {
     if (size > image->file_size)
         fail(image, "one of its tables is larger than the file");
     else if (size > PE_MAX_TABLE)
@@ -86,9 +88,23 @@ byte_span pe_image_load(pe_image *image, uint32_t rva, uint64_t size) {
     uint8_t *bytes = image->error ? NULL : arena_alloc(&image->memory, (size_t)size);
     if (!bytes && !image->error)
         image->error = error_no_memory();
-    if (bytes && pe_image_read(image, rva, bytes, (size_t)size) < size)
+    return bytes;
+}
+
+static byte_span whole_table(pe_image *image, const uint8_t *bytes, uint64_t size, size_t got) {
+    if (got < size)
         fail(image, "one of its tables lies outside the file");
-    return image->error ? (byte_span){0} : (byte_span){bytes, (size_t)size};
+    return image->error ? (byte_span){0} : (byte_span){bytes, got};
+}
+
+byte_span pe_image_load(pe_image *image, uint32_t rva, uint64_t size) {
+    uint8_t *bytes = make_room(image, size);
+    return whole_table(image, bytes, size, bytes ? pe_image_read(image, rva, bytes, (size_t)size) : 0);
+}
+
+byte_span pe_image_load_from_file(pe_image *image, uint64_t offset, uint64_t size) {
+    uint8_t *bytes = make_room(image, size);
+    return whole_table(image, bytes, size, bytes ? read_file(image, offset, bytes, (size_t)size) : 0);
 }
 
 /* A .NET native image lists its own PDB first, and then that of the assembly that it was made from. */
@@ -121,4 +137,13 @@ etwperf_error *pe_read_identity(const os_file *file, arena *memory, module_ident
                              .checksum = image.checksum};
     read_pdb_identity(&image, memory, out);
     return pe_image_close(&image);
+}
+
+etwperf_error *pe_answer(const os_file *file, lookup *l) {
+    pe_image image;
+    pe_image_open(&image, file);
+    l->has_symbol_table = !image.error && pe_answer_from_symbol_table(&image, l);
+    bool has_names = l->has_symbol_table || pe_answer_from_exports(&image, l);
+    etwperf_error *error = pe_image_close(&image);
+    return error || has_names ? error : error_new(ETWPERF_ERROR_NO_DATA, "it names no functions");
 }

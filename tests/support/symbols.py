@@ -58,13 +58,28 @@ def build(folder, machine="x64", sources=SAMPLE_SOURCES, name="app", compiling=(
     return folder / f"{name}.dll"
 
 
+def build_for_mingw(folder, machine="x64", *flags):
+    """Gives the path of a DLL of C++ with Itanium names, which has a symbol table and no PDB."""
+    options = [f"--target={TARGETS[machine]}-w64-mingw32", "-O2", "-w", "-fno-exceptions", "-fno-rtti", "-std=c++20"]
+    run("clang-19", *options, *flags, "-c", SAMPLE_SOURCES[0], cwd=folder)
+    emulation = {"x64": "i386pep", "x86": "i386pe", "arm64": "arm64pe"}[machine]
+    run("ld.lld-19", "-m", emulation, "--shared", "--Xlink=-noentry", "sample.o", "-o", "app.dll", cwd=folder)
+    return folder / "app.dll"
+
+
+def mangled_cases():
+    """Maps each name in tests/symbols/mangled.tsv to what it gives."""
+    lines = (ROOT / "tests/symbols/mangled.tsv").read_text(encoding="utf-8").splitlines()
+    return dict(line.split("\t") for line in lines if not line.startswith("#"))
+
+
 def code_range(dll):
     found = re.search(r"\.text.*?VirtualSize: (\w+)\s+VirtualAddress: (\w+)", run("llvm-readobj-19", "-S", dll), re.S)
     return range(int(found[2], 16), int(found[2], 16) + int(found[1], 16))
 
 
-def llvm_frames(dll, addresses, names="short"):
-    options = ["--relative-address", "--inlines", f"--functions={names}", "--output-style=JSON"]
+def llvm_frames(dll, addresses, names="short", *options):
+    options = ("--relative-address", "--inlines", f"--functions={names}", "--output-style=JSON", *options)
     output = run("llvm-symbolizer-19", f"--obj={dll}", *options, input="".join(f"{rva:#x}\n" for rva in addresses))
     for rva, line in zip(addresses, output.splitlines(), strict=True):
         frames = json.loads(line)["Symbol"]

@@ -24,9 +24,8 @@ static int demangle_lines(void) {
     while (fgets(line, sizeof line, stdin)) {
         buffer name = {0};
         byte_span mangled = {(const uint8_t *)line, strcspn(line, "\r\n")};
-        if (!demangle_cpp(mangled, &name))
-            buffer_append(&name, mangled.data, mangled.size);
-        puts(buffer_text(&name));
+        byte_span plain = demangle_linker_name(mangled, false, &name);
+        printf("%.*s\n", (int)plain.size, (const char *)plain.data);
         buffer_free(&name);
     }
     return 0;

@@ -1,6 +1,7 @@
 #include "symbols/pdb/msf.h"
 
 #include "base/memory.h"
+#include "symbols/pdb/msfz.h"
 
 enum { SIGNATURE_SIZE = 32, BLOCK_MAP_AT = 52, SMALLEST_BLOCK = 512, LARGEST_BLOCK = 32768 };
 
@@ -22,6 +23,18 @@ static etwperf_error *cut_short(void) {
     return error_new(ETWPERF_ERROR_INPUT, "it is cut short");
 }
 
+etwperf_error *msf_directory_over_limit(void) {
+    return error_new(ETWPERF_ERROR_INPUT, "its directory is over the limit of %d MiB", MSF_MAX_DIRECTORY >> 20);
+}
+
+void msf_read_file(msf *m, uint64_t offset, void *to, size_t size) {
+    size_t got = 0;
+    if (!m->error)
+        m->error = os_file_read_at(m->file, offset, to, size, &got);
+    if (!m->error && got < size)
+        m->error = cut_short();
+}
+
 static etwperf_error *foreign_file_error(const uint8_t *start) {
     static const struct {
         const char *start;
@@ -29,7 +42,6 @@ static etwperf_error *foreign_file_error(const uint8_t *start) {
     } kinds[] = {
         {"BSJB", "it is a portable PDB, which describes .NET code and no machine code"},
         {"Microsoft C/C++ program database 2.00", "it has the format of Visual C++ 6 and earlier, which is not read"},
-        {"Microsoft MSFZ Container", "it is a compressed PDB (MSFZ), which is not read; unpack it first"},
         {"version https://git-lfs", "it is a Git LFS pointer; run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -52,10 +64,7 @@ static void read_blocks(msf *m, const uint32_t *blocks, uint64_t offset, void *t
         for (index++; run < size - done && blocks[index] == blocks[index - 1] + 1; index++)
             run += m->block_size;
         run = MIN_OF(run, size - done);
-        size_t got = 0;
-        m->error = os_file_read_at(m->file, at, (uint8_t *)to + done, run, &got);
-        if (!m->error && got < run)
-            m->error = cut_short();
+        msf_read_file(m, at, (uint8_t *)to + done, run);
         done += run;
     }
 }
@@ -129,6 +138,8 @@ void msf_open(msf *m, const os_file *file) {
     uint32_t directory_size = load_le32(header + 44);
     if (!got)
         m->error = error_new(ETWPERF_ERROR_INPUT, "it is empty");
+    else if (memcmp(header, MSFZ_SIGNATURE, SIGNATURE_SIZE) == 0)
+        msfz_open(m, file_size);
     else if (memcmp(header, signature, MIN_OF(got, SIGNATURE_SIZE)) != 0)
         m->error = foreign_file_error(header);
     else if (got < sizeof header || directory_size > file_size)
@@ -136,7 +147,7 @@ void msf_open(msf *m, const os_file *file) {
     else if (m->block_size < SMALLEST_BLOCK || m->block_size > LARGEST_BLOCK || (m->block_size & (m->block_size - 1)))
         msf_damaged(m, "header");
     else if (directory_size > MSF_MAX_DIRECTORY)
-        m->error = error_new(ETWPERF_ERROR_INPUT, "its directory is over the limit of %d MiB", MSF_MAX_DIRECTORY >> 20);
+        m->error = msf_directory_over_limit();
     else
         load_directory(m, directory_size);
     if (!m->error && m->directory)
@@ -144,13 +155,16 @@ void msf_open(msf *m, const os_file *file) {
 }
 
 etwperf_error *msf_close(msf *m) {
+    msfz_free(m->compressed);
     free(m->directory);
     free(m->block_lists);
     return m->error;
 }
 
 uint32_t msf_stream_size(const msf *m, uint32_t stream) {
-    return stream && stream < m->stream_count && stream != UINT16_MAX ? listed_size(m, stream) : 0;
+    if (!stream || stream >= m->stream_count || stream == UINT16_MAX)
+        return 0;
+    return m->compressed ? msfz_stream_size(m->compressed, stream) : listed_size(m, stream);
 }
 
 static void refill(msf_window *w, uint64_t offset, uint64_t wanted) {
@@ -176,7 +190,10 @@ static void refill(msf_window *w, uint64_t offset, uint64_t wanted) {
         msf_fail(m, error_no_memory());
         return;
     }
-    read_blocks(m, m->directory + m->block_lists[w->stream], offset, w->data, size);
+    if (m->compressed)
+        msfz_read(m, w->stream, offset, w->data, size);
+    else
+        read_blocks(m, m->directory + m->block_lists[w->stream], offset, w->data, size);
     w->start = offset;
     w->size = size;
 }

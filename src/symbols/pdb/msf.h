@@ -11,8 +11,12 @@ enum {
     MSF_MAX_VIEW = 1 << 30,       /* A window holds at most this many bytes. */
 };
 
+typedef struct msfz msfz;
+
 typedef struct {
     const os_file *file;
+    msfz *compressed;       /* This is NULL unless the file is an MSFZ one, which has no blocks. */
+    uint64_t expanded_size; /* The compressed parts hold this many bytes. */
     uint32_t block_size;
     uint32_t stream_count;
     uint32_t *directory;
@@ -30,6 +34,11 @@ void msf_fail(msf *m, etwperf_error *cause);
 
 /* Fails with "its PART is damaged". */
 void msf_damaged(msf *m, const char *part);
+
+etwperf_error *msf_directory_over_limit(void);
+
+/* Reads exactly these bytes of the file, or fails. */
+void msf_read_file(msf *m, uint64_t offset, void *to, size_t size);
 
 /* Returns 0 for a stream that is absent. */
 uint32_t msf_stream_size(const msf *m, uint32_t stream);

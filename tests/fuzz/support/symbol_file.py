@@ -10,7 +10,8 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "support"))
 
 import pdb_writer as w
-from symbols import SAMPLE_SOURCES, SYM, TARGETS, build, run
+from msfz_writer import DEFLATE, STORED, ZSTD, compressed
+from symbols import SAMPLE_SOURCES, SYM, TARGETS, build, build_for_mingw, mangled_cases, run
 
 
 def pdb(scratch):
@@ -22,8 +23,15 @@ def pdb(scratch):
     yield build(scratch, sources=SAMPLE_SOURCES[:1]).with_suffix(".pdb").read_bytes()
 
 
+def msfz(scratch):
+    streams = w.as_msvc_writes().streams()
+    return (compressed(streams, method, size) for method in (STORED, ZSTD, DEFLATE) for size in (100, 4000))
+
+
 def pe(scratch):
-    return (build(scratch, machine, SAMPLE_SOURCES[:1]).read_bytes() for machine in TARGETS)
+    for machine in TARGETS:
+        yield build(scratch, machine, SAMPLE_SOURCES[:1]).read_bytes()
+        yield build_for_mingw(scratch, machine).read_bytes()
 
 
 def breakpad(scratch):
@@ -32,10 +40,11 @@ def breakpad(scratch):
 
 def demangle(scratch):
     publics = run("llvm-pdbutil-19", "dump", "-publics", build(scratch).with_suffix(".pdb"))
-    return (name.encode() for name in re.findall(r"`(.*)`", publics))
+    listed = run("llvm-nm-19", "--format=just-symbols", build_for_mingw(scratch)).split()
+    return (name.encode() for name in (*re.findall(r"`(.*)`", publics), *listed, *mangled_cases()))
 
 
 with tempfile.TemporaryDirectory() as folder:
-    make = {kind.__name__: kind for kind in (pdb, pe, breakpad, demangle)}[sys.argv[1]]
+    make = {kind.__name__: kind for kind in (pdb, msfz, pe, breakpad, demangle)}[sys.argv[1]]
     for number, content in enumerate(make(Path(folder))):
-        Path(os.environ["FUZZ_SEEDS"], f"seed-{number}").write_bytes(content)
+        Path(os.environ["FUZZ_SEEDS"], f"seed-{sys.argv[1]}-{number}").write_bytes(content)
