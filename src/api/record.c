@@ -113,6 +113,7 @@ etwperf_error *etwperf_recording_stop(etwperf_recording *recording) {
     if (!recording->needs_undo)
         return error_new(ETWPERF_ERROR_USAGE, "this recording has been stopped already");
     memory_run run = memory_run_begin();
+    recorder_add_subject(recording, recording->host->process_id());
     etwperf_error *error = recorder_stop(recording, true);
     return memory_run_end(run, error ? error : recorder_merge(recording, NULL));
 }

@@ -16,6 +16,8 @@ static const option_spec record_options[] = {
     {"stackwalk", 0, OPTION_LIST, "EVENTS", "Kernel events that get stacks, by xperf's names: CSwitch+ReadyThread"},
     {"output", 'o', OPTION_PATH, "FILE", "The trace to write (" RECORD_DEFAULT_OUTPUT ")"},
     {"ring", 0, OPTION_COUNT, "MB", "Keep only the last part, of this size"},
+    {"inventory", 0, OPTION_FLAG, NULL,
+     "Also log the machine's disks, devices and services, for WPA. It can take 25 s"},
     {0},
 };
 
@@ -65,6 +67,7 @@ static record_request request_of(arena *memory, const options *o, const char *ou
     request.kernel = joined_option(memory, o, "kernel");
     request.stackwalk = joined_option(memory, o, "stackwalk");
     request.stacks = options_have(o, "stacks");
+    request.wants_inventory = options_have(o, "inventory");
     request.ring_mb = options_count(o, "ring", 0);
     return request;
 }

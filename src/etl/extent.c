@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PROBE_WINDOW = 64 << 10, FEW_BUFFERS = 2, MANY_BUFFERS = 32, GROUP_CONFIG = 0x0B };
+enum { PROBE_WINDOW = 64 << 10, FEW_BUFFERS = 2, MANY_BUFFERS = 32 };
 
 /* Fewer late records than this may just have damaged times. */
 enum { CONVINCING_COUNT = 8 };

@@ -8,6 +8,7 @@
 enum {
     ETL_BUFFER_HEADER_SIZE = 72,
     ETL_BUFFER_SIZE_AT = 0,
+    ETL_BUFFER_TIME_AT = 16,
     ETL_BUFFER_SEQUENCE_AT = 24,
     ETL_BUFFER_CPU_AT = 40,
     ETL_BUFFER_STATE_AT = 44,
@@ -17,6 +18,7 @@ enum {
 };
 
 enum {
+    ETL_BUFFER_FLUSH_MARKER = 0x01,
     ETL_BUFFER_EVENTS_LOST = 0x02,
     ETL_BUFFER_BUFFER_LOST = 0x04,
     ETL_BUFFER_WIDE_CPU = 0x20,
@@ -24,6 +26,9 @@ enum {
 };
 
 enum { ETL_MAX_BUFFER_SIZE = 16 << 20, ETL_MAX_CPUS = 0x800, ETL_MAX_COUNTERS = 7 };
+
+/* The logfile header holds a TIME_ZONE_INFORMATION, and its padding. */
+enum { ETL_TIME_ZONE_SIZE = 176 };
 
 typedef enum { ETL_PLAIN = 0, ETL_LZNT1 = 2, ETL_XPRESS = 3, ETL_XPRESS_HUFFMAN = 4 } etl_compression;
 
@@ -100,6 +105,9 @@ enum {
     HOOK_STACK_USER_KEY = 0x1826,
     HOOK_NONE = 0xFFFF, /* Not a kernel event. */
 };
+
+/* The group of the records that describe the machine. */
+enum { GROUP_CONFIG = 0x0B };
 
 /* Flags of an EVENT_HEADER. */
 enum { ETL_EVENT_HAS_ITEMS = 0x01, ETL_EVENT_STRING_ONLY = 0x04, ETL_EVENT_CLASSIC = 0x100 };

@@ -4,7 +4,7 @@
 #include "base/utf.h"
 #include "etl/record.h"
 
-enum { TIME_ZONE_SIZE = 176, LARGEST_RECORD = 0x10000 };
+enum { LARGEST_RECORD = 0x10000 };
 
 static int64_t read_time(cursor *c) {
     uint64_t time = cursor_u64(c);
@@ -46,7 +46,10 @@ static etwperf_error *parse(const etl_record *record, arena *memory, etl_logfile
         header->pointer_size = stated_pointer_size;
     header->events_lost = cursor_u32(&c);
     header->cpu_mhz = cursor_u32(&c);
-    cursor_skip(&c, 2u * record->pointer_size + TIME_ZONE_SIZE);
+    cursor_skip(&c, (size_t)2 * record->pointer_size);
+    byte_span time_zone = cursor_bytes(&c, ETL_TIME_ZONE_SIZE);
+    if (!c.failed)
+        memcpy(header->time_zone, time_zone.data, ETL_TIME_ZONE_SIZE);
     header->boot_time = read_time(&c);
     int64_t qpc_frequency = read_time(&c);
     header->start_time = read_time(&c);

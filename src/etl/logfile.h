@@ -3,6 +3,7 @@
 #define ETL_LOGFILE_H
 
 #include "base/arena.h"
+#include "etl/format.h"
 #include "os/file.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     int64_t end_time;    /* 0 if the session was never closed. */
     int64_t start_ticks; /* `start_time` on the raw clock. */
     int64_t ticks_per_s; /* Above 0. */
+    uint8_t time_zone[ETL_TIME_ZONE_SIZE];
 } etl_logfile;
 
 static inline bool etl_logfile_is_closed(const etl_logfile *header) {

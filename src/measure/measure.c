@@ -22,7 +22,7 @@ static bool is_measuring(void *context) {
     return recorder_is_running(context);
 }
 
-/* A .NET runtime that was recorded from its start to its exit has named all its methods already. */
+/* A runtime that was recorded from its start to its exit has named all its methods already. */
 static bool needs_rundown(const recorder *r, const workload *w) {
     bool saw_everything = w->program && w->ending == ENDED_BY_EXIT && !w->processes.count && !r->plan.is_ring;
     return !saw_everything && r->host->interruption() != OS_CLOSING;
@@ -40,6 +40,10 @@ etwperf_error *measure_workload(recorder *r, workload *w, const measure_settings
     error = workload_launch(w);
     if (!error)
         error = workload_run(w, &watcher);
+    if (w->has_child)
+        recorder_add_subject(r, w->child.pid);
+    for (size_t i = 0; i < w->processes.count; i++)
+        recorder_add_subject(r, w->processes.items[i].pid);
     if (w->has_run)
         error = recorder_stop(r, needs_rundown(r, w));
     else

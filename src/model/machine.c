@@ -60,6 +60,13 @@ static bool take_core_kind(model *m, const etl_record *record) {
     byte_span name = cursor_str(&c);
     if (!is_core_kind(m, record) || c.failed || cpu >= m->cpu_count || s->cpu_classes[cpu])
         return true;
+    /* In older traces the event ends before these two. */
+    byte_span processor = cursor_str(&c);
+    byte_span computer = cursor_str(&c);
+    if (!c.failed && !s->facts.processor)
+        s->facts.processor = trimmed(m, keep_text(&m->ids, utf8_append_bytes, processor));
+    if (!c.failed && !s->facts.computer)
+        s->facts.computer = trimmed(m, keep_text(&m->ids, utf8_append_bytes, computer));
     const char *class_name = s->cpu_classes[cpu] = trimmed(m, keep_text(&m->ids, utf8_append_bytes, name));
     for (size_t other = 0; class_name && other < m->cpu_count; other++)
         s->facts.is_hybrid |= s->cpu_classes[other] && !text_equal(s->cpu_classes[other], class_name);

@@ -45,7 +45,11 @@ typedef enum {
 } etw_info_class;
 
 enum { ETW_CONTROL_QUERY = 0, ETW_CONTROL_STOP = 1 };
-enum { ETW_PROVIDER_ENABLE = 1 };
+enum { ETW_PROVIDER_DISABLE = 0, ETW_PROVIDER_ENABLE = 1, ETW_PROVIDER_CAPTURE_STATE = 2 };
+
+/* With this among a session's flags, its stop logs no inventory of the machine, which can take 25 s. */
+enum { ETW_FLAG_NO_INVENTORY = 0x10000000 };
+
 enum { ETW_TRACED_GUID = 0x20000, ETW_NAME_UNITS = 1024, ETW_MASK_WORDS = 8, ETW_MAX_STACK_EVENTS = 256 };
 
 /* EVENT_TRACE_PROPERTIES, and room for its two names. */
@@ -110,13 +114,24 @@ typedef struct {
     etw_counter_owner owners[ETW_MAX_OWNERS];
 } etw_counter_owners;
 
+/* EVENT_FILTER_DESCRIPTOR */
+typedef struct {
+    uint64_t address;
+    uint32_t size;
+    uint32_t kind;
+} etw_filter;
+
+/* From Windows 8.1 on, this filter's data is a list of the processes in which a provider is enabled. */
+#define ETW_FILTER_PIDS UINT32_C(0x80000004)
+enum { ETW_MAX_FILTER_PIDS = 8 };
+
 /* ENABLE_TRACE_PARAMETERS */
 typedef struct {
     uint32_t version;
     uint32_t properties;
     uint32_t control_flags;
     guid source;
-    void *filters;
+    etw_filter *filters;
     uint32_t filter_count;
 } etw_enable_parameters;
 

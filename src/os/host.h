@@ -13,6 +13,9 @@ typedef struct {
     uint32_t os_build;
     bool is_elevated;
     bool is_wine;
+    bool is_arm;
+    bool is_translated;  /* This program was built for another processor, and Windows translates it. */
+    char computer[64];   /* "" if unknown. */
     char processor[64];  /* "" if unknown. */
     char hypervisor[16]; /* Its vendor. "" if none shows. */
     uint32_t cpu_count;
@@ -65,6 +68,9 @@ typedef struct {
 
     /* Where each local prefix of the kernel's paths leads: \Device\HarddiskVolume3 to C:, and \SystemRoot. */
     void (*list_volumes)(os_volume_visitor *visit, void *context);
+
+    /* Whether the process has loaded a file of this name. False if we may not look. */
+    bool (*has_module)(uint32_t pid, const char *name);
 
     /* Runs for a moment on every CPU. Counters are read only at a context switch, and a busy CPU may have none. */
     void (*switch_every_cpu)(void);

@@ -140,7 +140,7 @@ TEST(counters_of_another_owner_are_named_and_left_alone) {
     /* This Windows does not say who counts, so only the refusal shows it. */
     m->settings->build = 19044;
     assert_fails(machine_record(m, (record_request){.count = "cycles", .sample = "Timer:2ms"}, (workload_request){APP}),
-                 ETWPERF_ERROR_SYSTEM, "1 of 9 counters held, by owner 'Etw ' for TotalCycles");
+                 ETWPERF_ERROR_SYSTEM, "1 of 9 counters held, by owner 'Etwp' for TotalCycles");
     machine_shut_down(m);
 }
 

@@ -329,7 +329,7 @@ TEST(the_doctor_names_each_obstacle_with_its_remedy) {
     const char *report = examine(m, false);
     assert_contains(report, "note holders: session 'WPR_initiated' counts TotalCycles and samples counters -> ");
     assert_contains(report, "logman stop \"WPR_initiated\" -ets");
-    assert_contains(report, "2 of 9 counters held, by owner 'Etw ' for TotalCycles, owner 'VTun'");
+    assert_contains(report, "2 of 9 counters held, by owner 'Etwp' for TotalCycles, owner 'VTun'");
     assert_contains(report, "Timer's interval is 1221");
     m->settings->is_not_elevated = true;
     assert_contains(examine(m, true), "Run as administrator");
@@ -343,9 +343,22 @@ TEST(the_doctor_names_each_obstacle_with_its_remedy) {
     machine_shut_down(m);
 }
 
+TEST(the_self_test_does_not_hold_translated_code_to_its_length) {
+    machine *m = BOOT(.kind = MACHINE_ARM, .is_translated = true);
+    const char *report = examine(m, true);
+    assert_null(strstr(report, "problem"));
+    assert_contains(report, "note counting: 6,000,000,000 instructions, which cannot be checked");
+    assert_contains(report, "where 6,000,000,000 were due");
+    assert_contains(report, "Use the ARM64 build");
+    m->settings->is_translated = false;
+    assert_contains(examine(m, true), "ok counting: 2,000,000,000 instructions");
+    machine_shut_down(m);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_come_back_exactly_on_intel_amd_and_arm),
+        cmocka_unit_test(a_merge_cannot_be_cancelled),
         cmocka_unit_test(samples_get_function_names_once_the_program_is_gone),
         cmocka_unit_test(the_default_falls_back_on_timer_with_a_note),
         cmocka_unit_test(counting_sampling_and_the_timer_work_together_on_an_early_windows_10),
@@ -363,11 +376,11 @@ int main(void) {
         cmocka_unit_test(samples_are_weighed_by_the_interval_that_windows_took),
         cmocka_unit_test(a_program_that_was_replaced_gets_no_identity),
         cmocka_unit_test(no_data_is_a_failure_that_leaves_the_old_trace),
-        cmocka_unit_test(a_merge_cannot_be_cancelled),
         cmocka_unit_test(a_failed_merge_keeps_the_raw_file),
         cmocka_unit_test(a_nearly_full_disk_lowers_only_the_default_limit),
         cmocka_unit_test(the_self_test_passes_only_where_the_counts_are_right),
         cmocka_unit_test(the_doctor_names_each_obstacle_with_its_remedy),
+        cmocka_unit_test(the_self_test_does_not_hold_translated_code_to_its_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "analysis/registry.h"
 #include "base/filetime.h"
 #include "etl/record_header.h"
+#include "etl/stop_mark.h"
 #include "etl/switch_batch.h"
 #include "events/code_metadata.h"
 #include "events/describe/describe.h"
@@ -30,6 +31,8 @@ typedef struct {
     buffer key;
     arena memory;
     time_window window;
+    const etl_trace *trace;
+    etl_stop_mark stop;
     uint64_t compact_switches;
     bool has_pdb_identities;
     uint8_t counter_count;
@@ -125,20 +128,29 @@ static NEVER_INLINE void count_any(info_state *s, const etl_record *record) {
 static bool peek(void *context, const etl_record *record) {
     info_state *s = context;
     /* Samples, stacks and the like only need counting. */
-    if (record->hook > HOOK_SWITCH_BATCH && s->by_hook[record->hook] && window_holds(&s->window, record->ticks))
+    bool is_plain = record->hook >= HOOK_TIMER_SAMPLE || record->hook == HOOK_READY_THREAD;
+    if (is_plain && s->by_hook[record->hook] && window_holds(&s->window, record->ticks)) {
         count_record(s, record);
-    else
-        count_any(s, record);
-    return false;
+        return false;
+    }
+    count_any(s, record);
+    return etl_stop_mark_wants(record->hook);
+}
+
+static void on_record(void *context, const etl_record *record) {
+    info_state *s = context;
+    etl_stop_mark_see(&s->stop, s->trace, record);
 }
 
 static etwperf_error *start(analysis_task *task) {
     info_state *s = task->state;
     s->window = task->window;
+    s->trace = task->trace;
     s->by_description.value_size = sizeof(record_kind);
     etwperf_error *error = event_catalog_create(&s->catalog);
     unsigned needs = NEED_KERNEL_PEEKS | (lists_images(task) ? NEED_MODULES : 0);
-    return error ? error : model_listen(task->model, &(model_listener){.context = s, .needs = needs, .peek = peek});
+    model_listener listener = {.context = s, .needs = needs, .peek = peek, .on_record = on_record};
+    return error ? error : model_listen(task->model, &listener);
 }
 
 static const char *windows_name(const etl_logfile *header) {
@@ -152,6 +164,21 @@ static const char *windows_name(const etl_logfile *header) {
 /* The column takes its type from the value. Only texts are ever unknown, so a null is a text. */
 static void add_fact(table *t, const char *name, cell value) {
     table_set(t, 0, TABLE_COLUMN(t, name, .type = value.kind == CELL_NULL ? CELL_TEXT : value.kind), value);
+}
+
+static void add_stop(analysis_task *task, table *t) {
+    enum { NOTEWORTHY_PCT = 5 };
+    const info_state *s = task->state;
+    double began_s;
+    bool shows = etl_stop_mark_seconds(&s->stop, task->trace, &began_s);
+    double stopping_s = task->trace->duration_s - began_s;
+    table_set(t, 0, TABLE_COLUMN(t, "stop_began_s", FACT_SECONDS), shows ? cell_real(began_s) : cell_null());
+    table_set(t, 0, TABLE_COLUMN(t, "stopping_s", FACT_SECONDS), shows ? cell_real(stopping_s) : cell_null());
+    if (shows && 100 * stopping_s >= NOTEWORTHY_PCT * task->trace->duration_s)
+        result_note(task->result,
+                    "The last %.3f s, or %.0f%% of the trace, came after the recording tool was told to stop. That "
+                    "dilutes rates: --to %.3f leaves it out.",
+                    stopping_s, 100 * stopping_s / task->trace->duration_s, began_s);
 }
 
 static void add_trace(analysis_task *task) {
@@ -189,6 +216,7 @@ static void add_trace(analysis_task *task) {
         cell_count(count_of(s, HOOK_STACK) + count_of(s, HOOK_STACK_KERNEL_KEY) + count_of(s, HOOK_STACK_USER_KEY)));
     add_fact(t, "events_lost", cell_count(trace->events_lost));
     add_fact(t, "buffers_lost", cell_count(trace->buffers_lost));
+    add_stop(task, t);
 }
 
 /* Records are named only now, when every description is known. */

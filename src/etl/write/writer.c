@@ -119,6 +119,9 @@ static void append_logfile_header(buffer *out, const etl_writer_options *o) {
     buffer_append_le32(out, o->pointer_size);
     buffer_append_le32(out, 0);
     buffer_append_le32(out, o->cpu_mhz);
+    buffer_fill(out, 0, (size_t)2 * o->pointer_size);
+    if (o->time_zone)
+        buffer_append(out, o->time_zone, ETL_TIME_ZONE_SIZE);
     etl_pad_to(out, 232 + 2u * o->pointer_size);
     buffer_append_le64(out, o->boot_filetime);
     buffer_append_le64(out, o->qpc_frequency);
@@ -146,7 +149,9 @@ static void write_first_buffer(etl_writer *w) {
     buffer_fill(&w->first, 0xFF, MIN_OF(size, o->buffer_size) - filled);
     if (!still_good(w, &w->payload) || !still_good(w, &w->first))
         return;
-    fill_buffer_header(w, &w->first, 0, filled, 0);
+    fill_buffer_header(w, &w->first, 0, filled, ETL_BUFFER_FLUSH_MARKER);
+    if (o->mode & ETL_MODE_MERGED)
+        store_le16(w->first.data + ETL_BUFFER_FLAGS_AT, ETL_BUFFER_FLUSH_MARKER);
     store_le16(w->first.data + ETL_BUFFER_TYPE_AT, BUFFER_TYPE_HEADER);
     w->error = os_file_write(w->file, w->first.data, w->first.size);
 }
@@ -163,6 +168,7 @@ etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *option
     if (!w->error)
         write_first_buffer(w);
     w->options.session_name = w->options.file_name = NULL;
+    w->options.time_zone = NULL;
     etwperf_error *error = error_take(&w->error);
     if (error)
         etl_writer_destroy(w);
@@ -180,6 +186,17 @@ static bool append_packed(etl_writer *w, byte_span records) {
         return true;
     buffer_truncate(&w->outgoing, ETL_BUFFER_HEADER_SIZE);
     return false;
+}
+
+static int64_t filetime_after(const etl_writer_options *o, int64_t ticks) {
+    return o->start_filetime + rescale(ticks, frequency_of(o), FILETIME_PER_SECOND);
+}
+
+/* Windows refuses buffers whose times are out of order. A session stamps them by its clock, and a merge by the time of
+ * day. */
+static int64_t time_of_flush(const etl_writer *w) {
+    const etl_writer_options *o = &w->options;
+    return o->mode & ETL_MODE_MERGED ? filetime_after(o, w->latest_ticks) : o->start_ticks + w->latest_ticks;
 }
 
 void etl_writer_flush(etl_writer *writer, uint16_t cpu) {
@@ -201,6 +218,7 @@ void etl_writer_flush(etl_writer *writer, uint16_t cpu) {
         return;
     uint64_t index = writer->flushed++;
     fill_buffer_header(writer, out, cpu, filled, from->flags);
+    store_le64(out->data + ETL_BUFFER_TIME_AT, time_of_flush(writer));
     if (o->circular_buffers && index >= o->circular_buffers)
         writer->error =
             os_file_write_at(writer->file, (1 + index % o->circular_buffers) * o->buffer_size, out->data, out->size);
@@ -273,6 +291,11 @@ void etl_writer_lose(etl_writer *writer, uint16_t cpu, uint32_t events, uint32_t
 }
 
 etwperf_error *etl_writer_finish(etl_writer *writer, int64_t end_ticks) {
+    size_t last = writer->cpus.count;
+    while (last && !writer->cpus.items[last - 1].records.size)
+        last--;
+    if (last && end_ticks != ETL_END_UNCLOSED)
+        writer->cpus.items[last - 1].flags |= ETL_BUFFER_FLUSH_MARKER;
     for (size_t cpu = 0; cpu < writer->cpus.count; cpu++)
         etl_writer_flush(writer, (uint16_t)cpu);
     if (writer->error)
@@ -281,7 +304,7 @@ etwperf_error *etl_writer_finish(etl_writer *writer, int64_t end_ticks) {
     uint8_t *first = writer->first.data;
     if (end_ticks != ETL_END_UNCLOSED) {
         int64_t ticks = end_ticks == ETL_END_AT_LAST_RECORD ? writer->latest_ticks : end_ticks;
-        store_le64(first + END_TIME_AT, o->start_filetime + rescale(ticks, frequency_of(o), FILETIME_PER_SECOND));
+        store_le64(first + END_TIME_AT, filetime_after(o, ticks));
         store_le32(first + WRITTEN_AT, (uint32_t)writer->flushed + 1);
     }
     if (writer->counts_cpus)

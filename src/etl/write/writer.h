@@ -34,6 +34,8 @@ typedef struct {
     int64_t boot_filetime;  /* 2024-01-01 11:00:00 UTC, or an hour before an earlier start. */
     int64_t start_ticks;    /* What the clock reads at the start, had it run since the boot. */
 
+    const uint8_t *time_zone; /* ETL_TIME_ZONE_SIZE bytes; UTC. */
+
     uint8_t os_major; /* 10.0.22631 */
     uint8_t os_minor;
     uint32_t os_build;
@@ -52,7 +54,7 @@ typedef struct {
 /* Writes the header, with the end time of a session still open. `file` is empty, seekable and borrowed. */
 etwperf_error *etl_writer_create(os_file *file, const etl_writer_options *options, etl_writer **out);
 
-/* Returns the options with their defaults filled in. The two names are NULL. */
+/* Returns the options with their defaults filled in. The two names and the time zone are NULL. */
 const etl_writer_options *etl_writer_settings(const etl_writer *writer);
 int64_t etl_writer_ticks_per_second(const etl_writer *writer);
 

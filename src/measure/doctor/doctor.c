@@ -39,6 +39,9 @@ static void examine_system(const os_machine *machine, findings *out) {
     findings_add(out, "processor", FINDING_OK, NULL, "%s; %s: %s", *machine->processor ? machine->processor : "unnamed",
                  number_of(machine->cpu_count, "CPU", NULL).text, buffer_text(&classes));
     buffer_free(&classes);
+    if (machine->is_translated)
+        findings_add(out, "program", FINDING_NOTE, "Use the ARM64 build of etwperf.",
+                     "this etwperf is built for x64, and Windows translates it for Arm");
 }
 
 static void examine_rights(const os_host *host, const os_machine *machine, findings *out) {
@@ -103,7 +106,9 @@ static void examine_holders(const os_host *host, const source_list *sources, con
         buffer_free(&remedy);
     }
     buffer owners = {0};
-    bool is_told = counter_owners_append(&owners, host, sources);
+    etw_counter_owners answer;
+    bool is_told = counter_owners_query(host, sources, 0, &answer);
+    counter_owners_append(&owners, &answer, sources);
     if (owners.size)
         findings_add(out, "holders", FINDING_NOTE,
                      "Ask for fewer counters, or end their owner: a profiler such as VTune, or security software.",

@@ -16,6 +16,8 @@
 
 enum { ITERATIONS = 1000000000, INSTRUCTIONS_PER_ITERATION = 2, SELF_TEST_MAX_MB = 256 };
 
+#define LOOP_INSTRUCTIONS ((double)ITERATIONS * INSTRUCTIONS_PER_ITERATION)
+
 typedef struct {
     recorder *recording;
     uint32_t tid;
@@ -64,6 +66,27 @@ static void finish(findings *out, const char *check, loop_trace *loop, etwperf_e
     recorder_destroy(loop->recording);
 }
 
+/* Translated code has a length of its own, so all that can be said of it is that it is no shorter than its source. */
+static void judge_translated(findings *out, double got) {
+    if (got < (1 - COUNT_TOLERANCE) * LOOP_INSTRUCTIONS)
+        judge(out, "counting", "instructions", got, LOOP_INSTRUCTIONS, COUNT_TOLERANCE);
+    else
+        findings_add(out, "counting", FINDING_NOTE, "Use the ARM64 build of etwperf, whose loop has a known length.",
+                     "%s instructions, which cannot be checked, since Windows translates the loop",
+                     number_grouped((uint64_t)round(got)).text);
+}
+
+/* Returns the loop's instructions as they were counted, or 0. */
+static double count_translated(const os_host *host, const profile_source *instructions, findings *out) {
+    loop_trace loop = {0};
+    double got = 0;
+    etwperf_error *error = record_loop(host, "instructions", NULL, &loop);
+    if (!error && (error = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
+        judge_translated(out, got);
+    finish(out, "counting", &loop, error);
+    return got;
+}
+
 static void test_counting(const os_host *host, const source_list *sources, findings *out) {
     const profile_source *instructions = source_find(sources, "instructions");
     const profile_source *branches = source_find(sources, "branches");
@@ -71,20 +94,19 @@ static void test_counting(const os_host *host, const source_list *sources, findi
     double got;
     etwperf_error *error = record_loop(host, branches ? "instructions,branches" : "instructions", NULL, &loop);
     if (!error && (error = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
-        judge(out, "counting", "instructions", got, (double)ITERATIONS * INSTRUCTIONS_PER_ITERATION, COUNT_TOLERANCE);
+        judge(out, "counting", "instructions", got, LOOP_INSTRUCTIONS, COUNT_TOLERANCE);
     if (!error && branches && (error = read_loop(&loop, &counters_analysis, branches->name, &got)) == NULL)
         judge(out, "counting", "branches", got, ITERATIONS, COUNT_TOLERANCE);
     finish(out, "counting", &loop, error);
 }
 
-static void test_sampling(const os_host *host, const profile_source *instructions, findings *out) {
+static void test_sampling(const os_host *host, const profile_source *instructions, double due, findings *out) {
     loop_trace loop = {0};
     double got;
     const char *name = arena_printf(&out->memory, "%s.events", instructions->name);
     etwperf_error *error = name ? record_loop(host, NULL, "instructions", &loop) : error_no_memory();
     if (!error && (error = read_loop(&loop, &profile_analysis, name, &got)) == NULL)
-        judge(out, "sampling", "instructions by their samples", got, (double)ITERATIONS * INSTRUCTIONS_PER_ITERATION,
-              SAMPLE_TOLERANCE);
+        judge(out, "sampling", "instructions by their samples", got, due, SAMPLE_TOLERANCE);
     finish(out, "sampling", &loop, error);
 }
 
@@ -104,12 +126,17 @@ void doctor_self_test(const os_host *host, findings *out) {
     source_list sources = {0};
     bool has_sources = !findings_add_error(out, "counting", NULL, source_list_query(host, &sources));
     const profile_source *instructions = has_sources ? source_find(&sources, "instructions") : NULL;
-    if (instructions)
+    os_machine machine;
+    host->describe_machine(&machine);
+    double due = LOOP_INSTRUCTIONS;
+    if (instructions && machine.is_translated)
+        due = count_translated(host, instructions, out);
+    else if (instructions)
         test_counting(host, &sources, out);
     else if (has_sources)
         findings_add(out, "counting", FINDING_NOTE, NULL, "not tested, since this machine cannot count instructions");
-    if (instructions && !host->interruption())
-        test_sampling(host, instructions, out);
+    if (instructions && due > 0 && !host->interruption())
+        test_sampling(host, instructions, due, out);
     if (has_sources && !host->interruption())
         test_timer(host, out);
     if (host->interruption())

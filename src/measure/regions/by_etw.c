@@ -136,7 +136,7 @@ static etwperf_error *read_calls(recorder *r, region_plan *plan, region_tallies 
     etl_trace *trace = NULL;
     etwperf_error *error = etl_trace_open(&r->raw_path, 1, &(progress){0}, &trace);
     if (!error)
-        error = raw_trace_check(trace, &r->plan, r->stopped_s - r->started_s, &r->warnings);
+        error = raw_trace_check(trace, r);
     if (!error)
         error = markers_read(trace, &layout, counted, &r->warnings);
     if (!error)

@@ -154,6 +154,7 @@ const os_host windows_host = {
     .free_bytes = machine_free_bytes,
     .full_path = machine_full_path,
     .list_volumes = machine_list_volumes,
+    .has_module = machine_has_module,
     .switch_every_cpu = machine_switch_every_cpu,
     .run_known_loop = machine_run_known_loop,
     OS_HOST_PROCESS_CALLS,

@@ -1,5 +1,6 @@
 #include "os/windows/machine.h"
 
+#include "base/text.h"
 #include "os/windows/etw_host.h"
 #include "os/windows/last_error.h"
 #include "os/windows/wide.h"
@@ -8,6 +9,7 @@
 
 #include <sddl.h>
 #include <stdio.h>
+#include <tlhelp32.h>
 
 #if defined(_M_X64) || defined(_M_IX86) || defined(__x86_64__) || defined(__i386__)
 #include <intrin.h>
@@ -52,6 +54,27 @@ static void describe_version(os_machine *out) {
     out->is_wine = windows_function("ntdll.dll", "wine_get_version") != NULL;
 }
 
+/* Every older call tells a translated program that the machine is what it was built for. */
+static void describe_architecture(os_machine *out) {
+    enum { MACHINE_ARM64 = 0xAA64 };
+    typedef BOOL(WINAPI * query)(HANDLE process, USHORT * of_process, USHORT * of_machine);
+    query get = (query)windows_function("kernel32.dll", "IsWow64Process2");
+    USHORT of_process = 0;
+    USHORT of_machine = 0;
+    out->is_arm = get && get(GetCurrentProcess(), &of_process, &of_machine) && of_machine == MACHINE_ARM64;
+#ifdef HAS_CPUID
+    out->is_translated = out->is_arm;
+#endif
+}
+
+static void describe_computer(os_machine *out) {
+    wchar_t name[MAX_COMPUTERNAME_LENGTH + 1];
+    DWORD units = COUNT_OF(name);
+    if (!GetComputerNameW(name, &units) ||
+        !WideCharToMultiByte(CP_UTF8, 0, name, -1, out->computer, sizeof out->computer, NULL, NULL))
+        out->computer[0] = 0;
+}
+
 static void describe_processor(os_machine *out) {
     DWORD size = sizeof out->processor;
     if (RegGetValueA(HKEY_LOCAL_MACHINE, "HARDWARE\\DESCRIPTION\\System\\CentralProcessor\\0", "ProcessorNameString",
@@ -63,7 +86,8 @@ static void describe_processor(os_machine *out) {
     enum { FEATURES_LEAF = 1, HYPERVISOR_LEAF = 0x40000000, VENDOR_SIZE = 12 };
     int registers[4];
     __cpuid(registers, FEATURES_LEAF);
-    if (registers[2] >= 0) /* The top bit of ECX says that a hypervisor is present. */
+    /* The top bit of ECX says that a hypervisor is present. Under translation, CPUID tells nothing of the machine. */
+    if (registers[2] >= 0 || out->is_translated)
         return;
     __cpuid(registers, HYPERVISOR_LEAF);
     memcpy(out->hypervisor, registers + 1, VENDOR_SIZE);
@@ -117,6 +141,8 @@ void machine_describe(os_machine *out) {
     DWORD cpus = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     *out = (os_machine){.is_elevated = is_elevated(), .cpu_count = MAX_OF(1, MIN_OF(cpus, OS_MAX_CPUS))};
     describe_version(out);
+    describe_architecture(out);
+    describe_computer(out);
     describe_processor(out);
     describe_cores(out);
 }
@@ -191,6 +217,28 @@ void machine_list_volumes(os_volume_visitor *visit, void *context) {
         visit(context, windows + strlen("C:"), windows); /* Boot drivers are named without a volume. */
     }
     arena_free(&memory);
+}
+
+bool machine_has_module(uint32_t pid, const char *name) {
+    enum { ATTEMPTS = 3 }; /* The snapshot fails while the process loads or unloads something. */
+    HANDLE snapshot = INVALID_HANDLE_VALUE;
+    for (int attempt = 0; attempt < ATTEMPTS && snapshot == INVALID_HANDLE_VALUE; attempt++) {
+        snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPMODULE | TH32CS_SNAPMODULE32, pid);
+        if (snapshot == INVALID_HANDLE_VALUE && GetLastError() != ERROR_BAD_LENGTH)
+            break;
+    }
+    if (snapshot == INVALID_HANDLE_VALUE)
+        return false;
+    arena memory = {0};
+    bool has = false;
+    MODULEENTRY32W entry = {.dwSize = sizeof entry};
+    for (BOOL found = Module32FirstW(snapshot, &entry); found && !has; found = Module32NextW(snapshot, &entry)) {
+        const char *loaded = text_from_wide(&memory, entry.szModule);
+        has = loaded && text_equal_nocase(loaded, name);
+    }
+    arena_free(&memory);
+    CloseHandle(snapshot);
+    return has;
 }
 
 static DWORD WINAPI tour_cpus(void *unused) {

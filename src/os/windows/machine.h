@@ -10,6 +10,7 @@ etwperf_error *machine_private_folder(arena *memory, bool create, const char **o
 bool machine_free_bytes(const char *path, uint64_t *out);
 const char *machine_full_path(arena *memory, const char *path);
 void machine_list_volumes(os_volume_visitor *visit, void *context);
+bool machine_has_module(uint32_t pid, const char *name);
 void machine_switch_every_cpu(void);
 etwperf_error *machine_run_known_loop(uint32_t iterations, uint32_t *tid);
 

@@ -16,14 +16,14 @@ typedef struct {
 typedef struct {
     ARRAY(volume) volumes;
     dict images;
-    size_t unknown_count;
+    dict unknown_paths;
     const char *first_unknown;
     buffer key;
     arena memory;
 } image_ids;
 
-/* Starts `ids`, and writes which drive each volume is, at the time `ticks`. */
-void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer, int64_t ticks);
+/* Starts `ids`, and writes which drive each volume is. */
+void image_ids_init(image_ids *ids, const os_host *host, etl_writer *writer);
 
 /* If this is an image's record, writes that image's identity. The record itself must follow at once. */
 void image_ids_write(image_ids *ids, etl_writer *writer, const etl_record *record);

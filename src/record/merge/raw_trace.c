@@ -4,7 +4,7 @@
 #include "record/plan/names.h"
 
 #define NO_DATA_PREFIX "ETW accepted the calls but gave no "
-#define NO_DATA_REMEDY ", as happens in some virtual machines; `etwperf doctor --self-test` checks this machine"
+#define NO_DATA_REMEDY "; `etwperf doctor --self-test` checks this machine"
 
 /* Any machine runs enough in this time for a sample of Timer, cycles or instructions. */
 #define LONG_ENOUGH_S 0.05
@@ -70,15 +70,24 @@ static bool never_rests(const profile_source *source) {
     return kind && (text_equal(kind, "cpu-clock") || text_equal(kind, "cycles") || text_equal(kind, "instructions"));
 }
 
-static etwperf_error *report_missing(const seen_data *s, double duration_s, warnings *w) {
+static const char *likely_cause(const os_machine *machine, const profile_source *sampled) {
+    /* On Arm a hypervisor does not show. */
+    bool may_be_virtual = *machine->hypervisor || machine->is_arm;
+    if (sampled && !source_is_timer(sampled))
+        return may_be_virtual ? ", as happens when no counter is free, and in some virtual machines"
+                              : ", as happens when no counter is free";
+    return may_be_virtual ? ", as happens in some virtual machines" : "";
+}
+
+static etwperf_error *report_missing(const seen_data *s, const os_machine *machine, double duration_s, warnings *w) {
     const record_plan *plan = s->plan;
     if (!s->has_processes || !s->has_switches)
-        return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "%s" NO_DATA_REMEDY,
-                         s->has_processes ? "context switches" : "data");
+        return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "%s%s" NO_DATA_REMEDY,
+                         s->has_processes ? "context switches" : "data", likely_cause(machine, NULL));
     for (size_t i = 0; i < plan->counted_count; i++) {
         if (!s->has_counted[i] && never_rests(plan->counted[i]))
-            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "counts of %s" NO_DATA_REMEDY,
-                             plan->counted[i]->name);
+            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "counts of %s%s" NO_DATA_REMEDY,
+                             plan->counted[i]->name, likely_cause(machine, NULL));
         if (!s->has_counted[i])
             warnings_add(w, "counter_silent", "%s stayed at 0 on every CPU, so it may not work on this machine",
                          plan->counted[i]->name);
@@ -88,16 +97,20 @@ static etwperf_error *report_missing(const seen_data *s, double duration_s, warn
         bool was_due = never_rests(sample->source) && sample->interval <= source_default_interval(sample->source) &&
                        duration_s >= LONG_ENOUGH_S;
         if (!s->has_samples[i] && was_due)
-            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "samples of %s" NO_DATA_REMEDY,
-                             sample->source->name);
+            return error_new(ETWPERF_ERROR_NO_DATA, NO_DATA_PREFIX "samples of %s%s" NO_DATA_REMEDY,
+                             sample->source->name, likely_cause(machine, sample->source));
         if (!s->has_samples[i])
-            warnings_add(w, "counter_silent", "%s gave no samples; record for longer, or lower its interval",
-                         sample->source->name);
+            warnings_add(
+                w, "counter_silent",
+                "%s gave no samples; record for longer, lower its interval, or see in `etwperf doctor` whether a "
+                "counter is free",
+                sample->source->name);
     }
     return NULL;
 }
 
-etwperf_error *raw_trace_check(const etl_trace *raw, const record_plan *plan, double measured_s, warnings *w) {
+etwperf_error *raw_trace_check(const etl_trace *raw, recorder *r) {
+    const record_plan *plan = &r->plan;
     static const uint16_t hooks[] = {HOOK_PROCESS_START, HOOK_PROCESS_DC_START, HOOK_PROCESS_DC_END, HOOK_SWITCH,
                                      HOOK_SWITCH_BATCH,  HOOK_TIMER_SAMPLE,     HOOK_COUNTER_SAMPLE};
     seen_data s = {.plan = plan, .has_switches = !kernel_mask_has(&plan->flags, KERNEL_CSWITCH)};
@@ -109,7 +122,7 @@ etwperf_error *raw_trace_check(const etl_trace *raw, const record_plan *plan, do
     etwperf_error *error = raw_trace_read(raw, hooks, COUNT_OF(hooks), look_at, &s, &repeated_by_the_next_pass);
     warnings_free(&repeated_by_the_next_pass);
     if (!error)
-        error = report_missing(&s, MIN_OF(measured_s, raw->duration_s), w);
+        error = report_missing(&s, &r->machine, MIN_OF(r->stopped_s - r->started_s, raw->duration_s), &r->warnings);
     free(s.has_samples);
     return error;
 }

@@ -256,6 +256,18 @@ bool kernel_mask_has(const kernel_mask *mask, uint32_t flag) {
     return (mask->words[flag >> WORD_SHIFT] & flag & BITS_IN_WORD) == (flag & BITS_IN_WORD);
 }
 
+kernel_mask kernel_mask_for_stop(const kernel_mask *mask) {
+    static const char *const listing[] = {"PROC_THREAD", "LOADER",   "PERF_COUNTER", "FILENAME",  "VAMAP",
+                                          "REGISTRY",    "REG_HIVE", "MEMORY",       "FOOTPRINT", "REFSET",
+                                          "POOL",        "SESSION",  "OB_HANDLE",    "OB_OBJECT"};
+    kernel_mask kept = {0};
+    for (const kernel_flag *flag = NULL; (flag = kernel_mask_next(mask, flag)) != NULL;)
+        for (size_t i = 0; i < COUNT_OF(listing); i++)
+            if (text_equal(flag->xperf_name, listing[i]))
+                kernel_mask_add(&kept, flag->value);
+    return kept;
+}
+
 const kernel_flag *kernel_mask_next(const kernel_mask *mask, const kernel_flag *previous) {
     for (const kernel_flag *flag = previous ? previous + 1 : flags; flag < flags + COUNT_OF(flags); flag++)
         if (kernel_mask_has(mask, flag->value))

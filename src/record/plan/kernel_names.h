@@ -26,6 +26,9 @@ void kernel_mask_add(kernel_mask *mask, uint32_t flag);
 void kernel_mask_remove(kernel_mask *mask, uint32_t flag);
 bool kernel_mask_has(const kernel_mask *mask, uint32_t flag);
 
+/* Returns those of the flags that name things, or that make the kernel list something as a session stops. */
+kernel_mask kernel_mask_for_stop(const kernel_mask *mask);
+
 /* Adds the flags and groups that `text` names, joined by + or commas. */
 void kernel_mask_parse(kernel_mask *mask, const char *text, warnings *problems);
 

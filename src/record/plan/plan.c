@@ -215,7 +215,9 @@ void record_plan_make(const record_request *request, const plan_context *context
     p.has_subject = request->count_usual || is_given(request->count) || is_given(request->sample) ||
                     is_given(request->providers) || is_given(request->kernel) || is_given(request->stackwalk);
     plan->output = request->output;
-    kernel_mask_add(&plan->flags, KERNEL_PROC_THREAD | KERNEL_LOADER);
+    plan->wants_inventory = request->wants_inventory;
+    /* A temporary trace is only counted, and a machine's images take some 23,000 records at each end of a session. */
+    kernel_mask_add(&plan->flags, KERNEL_PROC_THREAD | (request->output ? KERNEL_LOADER : 0));
     read_counts(&p);
     if (request->count_usual)
         count_usual(&p);

@@ -19,8 +19,9 @@ typedef struct {
     const char *kernel;
     const char *stackwalk;
     bool stacks;
-    bool count_usual;    /* Counts cycles, instructions and branches, as far as the machine can. */
-    bool count_syscalls; /* Reads the counters at each system call's entry and exit too. */
+    bool wants_inventory; /* The stop logs the machine's disks, devices and services. */
+    bool count_usual;     /* Counts cycles, instructions and branches, as far as the machine can. */
+    bool count_syscalls;  /* Reads the counters at each system call's entry and exit too. */
     uint64_t buffer_kb;
     uint64_t buffers;
     uint64_t max_size_mb;
@@ -57,6 +58,7 @@ typedef struct {
     kernel_mask flags;
     stack_event_set stack_events;
     provider_set providers;
+    bool wants_inventory;
     bool wants_dotnet_rundown;
     bool wants_javascript_rundown;
     const char *reader; /* This is the analysis that the first preset made for one is for, or NULL. */

@@ -56,6 +56,8 @@ etwperf_error *source_list_query(const os_host *host, source_list *out) {
     etwperf_error *error = etw_require(host);
     if (error)
         return error;
+    /* Some queries need it. It changes only our own token, and whoever cannot do without it checks again. */
+    (void)host->enable_profiling_privilege();
     buffer chain = {0};
     uint32_t code = etw_query_whole(host, ETW_INFO_SOURCE_LIST, &chain);
     if (!code)

@@ -60,6 +60,8 @@ void plan_append_summary(buffer *out, const record_plan *plan) {
     buffer_append_text(out, "\n");
     for (size_t i = 0; i < plan->providers.list.count; i++)
         summarise_provider(out, &plan->providers.list.items[i]);
+    if (plan->wants_inventory)
+        buffer_append_text(out, "rundown   the machine's disks, devices and services, at the end\n");
     if (plan->wants_dotnet_rundown)
         buffer_append_text(out, "rundown   .NET's modules and methods, at the end\n");
     if (plan->wants_javascript_rundown)

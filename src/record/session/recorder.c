@@ -66,12 +66,22 @@ typedef struct {
     etw_properties statistics;
 } undo_outcome;
 
+/* A stop can take longer than a closing console lets us live, so all else is put back before it. The intervals wait if
+ * sampling goes on, since at their usual values it would flood the session. Returns true if both are done. */
+static bool quieten(const recorder *r) {
+    stop_settings settings = {&r->plan.flags, .keeps_images = r->plan.is_ring,
+                              .keeps_inventory = r->plan.wants_inventory};
+    return !undo_quieten_session(r->host, r->undo.session.text, settings) &&
+           !undo_restore_intervals(r->host, &r->undo, false);
+}
+
 /* This changes nothing in the recorder, since the exit guard may call it on another thread. It needs no memory to
  * put the machine back. */
 static undo_outcome carry_out_undo(const recorder *r) {
     undo_outcome out;
+    bool is_quiet = r->is_quiet || quieten(r);
     out.stop_code = undo_stop_session(r->host, r->undo.session.text, &out.statistics);
-    out.restore_code = undo_restore_intervals(r->host, &r->undo, false);
+    out.restore_code = is_quiet ? ETW_OK : undo_restore_intervals(r->host, &r->undo, false);
     if ((!out.stop_code || out.stop_code == ETW_NO_SUCH_SESSION) && !out.restore_code)
         os_file_remove(r->undo_path);
     return out;
@@ -138,8 +148,12 @@ bool recorder_is_running(const recorder *r) {
 etwperf_error *recorder_stop(recorder *r, bool with_rundown) {
     r->stopped_s = r->host->now_s();
     take_readings(r);
-    if (with_rundown && r->plan.wants_dotnet_rundown && recorder_is_running(r))
-        session_run_dotnet_rundown(r);
+    r->ended_s = r->host->now_s();
+    if (with_rundown && (r->plan.wants_dotnet_rundown || r->plan.wants_javascript_rundown)) {
+        r->is_quiet = quieten(r);
+        if (recorder_is_running(r))
+            session_run_rundown(r);
+    }
     etwperf_error *error = put_back(r);
     r->keeps_raw = error != NULL;
     return error;
@@ -219,6 +233,7 @@ void recorder_destroy(recorder *r) {
         if (!r->keeps_raw)
             os_file_remove(r->raw_path);
     }
+    array_free(&r->subjects);
     undo_list_free(&r->undo);
     record_plan_free(&r->plan);
     source_list_free(&r->sources);

@@ -20,18 +20,20 @@ typedef struct etwperf_recording {
     undo_list undo;
     uint64_t session; /* This handle is valid while the session runs. */
     bool needs_undo;  /* This holds from the first change to the machine until the stop. */
+    bool is_quiet;    /* The session measures no more, and the intervals are back. */
     bool is_temporary;
     bool keeps_raw;
+    ARRAY(uint32_t) subjects; /* These are the pids that the rundown asks for precompiled methods. */
 
     /* These times are on the host's clock, which the trace uses too. */
     double started_s;
-    double stopped_s;
+    double stopped_s; /* The stop was asked for. */
+    double ended_s;   /* A moment later every CPU's counters had been read, and the trace ends. */
 
     /* These are known after the stop. */
     uint32_t events_lost;
     uint32_t buffers_lost;
     bool was_cut_short; /* The session had ended by itself, or another program had stopped it. */
-    bool ran_rundown;
     arena memory;
 } recorder;
 
@@ -48,8 +50,11 @@ etwperf_error *recorder_start(recorder *r);
 /* Returns false once the file is full, or somebody has stopped the session. */
 bool recorder_is_running(const recorder *r);
 
-/* Stops the session and puts everything back. `with_rundown` lets .NET list its methods first, if the plan wants it,
- * which takes seconds. */
+/* Names a process that the recording is about. */
+void recorder_add_subject(recorder *r, uint32_t pid);
+
+/* Stops the session and puts everything back. `with_rundown` lets .NET and JavaScript list their code first, if the
+ * plan wants it, which takes seconds. */
 etwperf_error *recorder_stop(recorder *r, bool with_rundown);
 
 /* Writes `trace_path` after the stop. If the raw file cannot be merged, memory runs out, or Windows left out the data,
@@ -65,13 +70,18 @@ void recorder_abandon(recorder *r);
 /* A recording that still runs is abandoned. Accepts NULL. */
 void recorder_destroy(recorder *r);
 
-/* The rest is in setup.c and checks.c. */
+/* The rest is for the other files of this folder. */
+
+enum { PROVIDER_TIMEOUT_MS = 10000, WINDOWS_8_1_BUILD = 9600 };
 
 /* Saves the undo list, and only then changes anything. The caller undoes it all after an error. */
 etwperf_error *session_set_up(recorder *r);
 
-/* Stops measuring, and has .NET's runtimes list their code in the session. A failure is only a warning. */
-void session_run_dotnet_rundown(recorder *r);
+/* Fails if a sampled source has been left without a counter on some kind of core, and warns if that may be so. */
+etwperf_error *session_check_owners(recorder *r);
+
+/* Has the runtimes list their code in the session. A failure is only a warning. */
+void session_run_rundown(recorder *r);
 
 /* Checks this machine. It also chooses the recorder's paths, and lowers a default size limit to what the disk has. */
 void recorder_check(recorder *r, warnings *problems);

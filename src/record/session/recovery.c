@@ -90,8 +90,16 @@ void other_run_append_remains(buffer *out, const other_run *run) {
     buffer_free(&parts);
 }
 
+static uint32_t restore_intervals(const os_host *host, const other_run *run) {
+    uint32_t code = run->undo.intervals.count ? host->enable_profiling_privilege() : ETW_OK;
+    return code ? code : undo_restore_intervals(host, &run->undo, true);
+}
+
 static etwperf_error *undo_changes(const os_host *host, const other_run *run) {
     const char *name = run->undo.session.text;
+    /* Its file may be a ring, and is worth keeping whole. */
+    bool is_quiet = !undo_quieten_session(host, name, (stop_settings){.keeps_images = true});
+    bool is_restored = is_quiet && !run->undo_fault && !restore_intervals(host, run);
     etw_properties statistics;
     uint32_t code = undo_stop_session(host, name, &statistics);
     if (code && code != ETW_NO_SUCH_SESSION)
@@ -99,9 +107,7 @@ static etwperf_error *undo_changes(const os_host *host, const other_run *run) {
     if (run->undo_fault)
         return error_new(ETWPERF_ERROR_INPUT, "%s; use the latest etwperf, or run `wpr -resetprofint` and delete it",
                          run->undo_fault);
-    code = run->undo.intervals.count ? host->enable_profiling_privilege() : ETW_OK;
-    if (!code)
-        code = undo_restore_intervals(host, &run->undo, true);
+    code = is_restored ? ETW_OK : restore_intervals(host, run);
     return code ? etw_error(code, "cannot put back the intervals that '%s' changed", name) : NULL;
 }
 

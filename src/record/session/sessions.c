@@ -185,26 +185,28 @@ static void append_owner(buffer *out, const etw_counter_owner *owner, const sour
         append_source(out, sources, owner->source);
 }
 
-bool counter_owners_append(buffer *out, const os_host *host, const source_list *sources) {
-    etw_counter_owners answer = {0};
+bool counter_owners_query(const os_host *host, const source_list *sources, uint32_t cpu, etw_counter_owners *out) {
+    *out = (etw_counter_owners){.cpu = cpu};
     uint32_t room = MIN_OF(sources->limit, ETW_MAX_OWNERS);
     uint32_t size = (uint32_t)(offsetof(etw_counter_owners, owners) + room * sizeof(etw_counter_owner));
     uint32_t needed;
-    if (host->query_information(0, ETW_INFO_COUNTER_OWNERS, &answer, size, &needed))
-        return false;
-    unsigned count = MIN_OF(answer.count, room);
+    bool is_told = !host->query_information(0, ETW_INFO_COUNTER_OWNERS, out, size, &needed);
+    out->count = is_told ? MIN_OF(out->count, room) : 0;
+    return is_told;
+}
+
+void counter_owners_append(buffer *out, const etw_counter_owners *owners, const source_list *sources) {
     unsigned held = 0;
-    for (unsigned i = 0; i < count; i++)
-        held += answer.owners[i].kind != ETW_OWNER_NONE;
+    for (uint32_t i = 0; i < owners->count; i++)
+        held += owners->owners[i].kind != ETW_OWNER_NONE;
     if (held)
-        buffer_printf(out, "%u of %u counters held", held, count);
+        buffer_printf(out, "%u of %u counters held", held, (unsigned)owners->count);
     const char *separator = ", by ";
-    for (unsigned i = 0; i < count; i++) {
-        if (answer.owners[i].kind != ETW_OWNER_NONE) {
+    for (uint32_t i = 0; i < owners->count; i++) {
+        if (owners->owners[i].kind != ETW_OWNER_NONE) {
             buffer_append_text(out, separator);
-            append_owner(out, &answer.owners[i], sources);
+            append_owner(out, &owners->owners[i], sources);
             separator = ", ";
         }
     }
-    return true;
 }

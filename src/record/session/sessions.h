@@ -55,8 +55,10 @@ void session_append_holdings(buffer *out, const session_info *session, const sou
 /* Appends advice on how to end the session. */
 void session_append_remedy(buffer *out, const session_info *session);
 
-/* Appends who holds the counters of CPU 0, drivers included, as in "2 of 7 counters held, by ...". It appends nothing
- * if all are free, and returns false if this Windows does not tell. */
-bool counter_owners_append(buffer *out, const os_host *host, const source_list *sources);
+/* Asks who holds one CPU's counters, drivers included. Returns false if this Windows does not tell. */
+bool counter_owners_query(const os_host *host, const source_list *sources, uint32_t cpu, etw_counter_owners *out);
+
+/* Appends them, as in "2 of 7 counters held, by ...". It appends nothing if all are free. */
+void counter_owners_append(buffer *out, const etw_counter_owners *owners, const source_list *sources);
 
 #endif

@@ -1,10 +1,12 @@
 /* The calls that put a plan into effect, in the order that Windows needs. */
 #include "base/number.h"
-#include "events/providers.h"
 #include "record/session/etw_calls.h"
 #include "record/session/recorder.h"
 
-enum { PROVIDER_TIMEOUT_MS = 10000, RUNDOWN_LIMIT_S = 60, WINDOWS_8_1_BUILD = 9600 };
+/* Setting a mask replaces all its bits, so every mask needs this one. */
+static uint32_t inventory_flag(const record_plan *plan) {
+    return plan->wants_inventory ? 0 : ETW_FLAG_NO_INVENTORY;
+}
 
 static etwperf_error *write_undo_list(recorder *r) {
     for (size_t i = 0; i < r->plan.sampled.count; i++) {
@@ -42,7 +44,9 @@ static etwperf_error *with_holders(recorder *r, uint32_t code, const char *actio
     if (code != ETW_BUSY && code != ETW_ALREADY_ENABLED)
         return error;
     buffer holders = {0};
-    counter_owners_append(&holders, r->host, &r->sources);
+    etw_counter_owners owners;
+    counter_owners_query(r->host, &r->sources, 0, &owners);
+    counter_owners_append(&holders, &owners, &r->sources);
     session_list sessions = {0};
     error_free(session_list_query(r->host, &sessions));
     for (size_t i = 0; i < sessions.list.count; i++) {
@@ -91,6 +95,7 @@ static etwperf_error *start_session(recorder *r) {
     if (r->machine.os_build >= WINDOWS_8_1_BUILD)
         properties.mode |= ETL_MODE_INDEPENDENT;
     properties.enable_flags = plan->flags.words[0] & (KERNEL_PROC_THREAD | KERNEL_LOADER | KERNEL_CSWITCH);
+    properties.enable_flags |= inventory_flag(plan);
     uint16_t name[ETW_NAME_UNITS];
     etw_name_encode(r->undo.session.text, name);
     etw_name_encode(r->raw_path, properties.file_name);
@@ -135,6 +140,7 @@ static etwperf_error *turn_on_events(recorder *r) {
     if (code)
         return etw_error(code, "cannot turn on stacks");
     kernel_mask mask = r->plan.flags;
+    mask.words[0] |= inventory_flag(&r->plan);
     code = r->host->set_information(r->session, ETW_INFO_GROUP_MASKS, mask.words, sizeof mask.words);
     return code ? with_holders(r, code, "cannot turn on the kernel's events") : NULL;
 }
@@ -162,39 +168,9 @@ etwperf_error *session_set_up(recorder *r) {
         error = start_counting(r);
     if (!error)
         error = turn_on_events(r);
+    if (!error)
+        error = session_check_owners(r);
     for (size_t i = 0; !error && i < r->plan.providers.list.count; i++)
         error = enable_provider(r, &r->plan.providers.list.items[i]);
     return error;
-}
-
-/* Nothing says when every .NET runtime has finished its rundown, so this waits until the file stops growing. */
-static void wait_for_quiet(recorder *r) {
-    uint32_t written = UINT32_MAX;
-    for (int waited_s = 0; waited_s < RUNDOWN_LIMIT_S; waited_s++) {
-        etw_properties statistics;
-        if (r->host->interruption() == OS_CLOSING ||
-            etw_control(r->host, r->undo.session.text, ETW_CONTROL_QUERY, &statistics) ||
-            statistics.buffers_written == written)
-            return;
-        written = statistics.buffers_written;
-        r->host->wait(NULL, 1);
-    }
-    warnings_add(&r->warnings, "rundown_failed", "the file still grew %d s into .NET's rundown; methods may lack names",
-                 RUNDOWN_LIMIT_S);
-}
-
-void session_run_dotnet_rundown(recorder *r) {
-    kernel_mask quiet = {{KERNEL_PROC_THREAD | KERNEL_LOADER}};
-    r->ran_rundown = !r->host->set_information(r->session, ETW_INFO_GROUP_MASKS, quiet.words, sizeof quiet.words);
-    planned_provider rundown = {.name = ".NET's rundown",
-                                .id = PROVIDER_DOTNET_RUNDOWN,
-                                .level = 5,
-                                .keywords = DOTNET_MODULE_RUNDOWN_KEYWORDS};
-    etwperf_error *error = enable_provider(r, &rundown);
-    rundown.keywords = DOTNET_RUNDOWN_KEYWORDS;
-    if (!error)
-        error = enable_provider(r, &rundown);
-    if (!error)
-        wait_for_quiet(r);
-    problems_add_error(&r->warnings, "rundown_failed", error_wrap(error, ".NET methods may lack names"));
 }

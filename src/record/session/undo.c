@@ -71,6 +71,24 @@ etwperf_error *undo_list_load(const char *path, undo_list *out) {
     return error_wrap(error, "%s", path);
 }
 
+/* It goes by the name, since the handle of a session that has ended may be another tool's by now. */
+uint32_t undo_quieten_session(const os_host *host, const char *session, stop_settings settings) {
+    etw_properties state;
+    kernel_mask mask = settings.flags ? *settings.flags : (kernel_mask){0};
+    uint32_t needed;
+    uint32_t code = etw_control(host, session, ETW_CONTROL_QUERY, &state);
+    if (!code && !settings.flags)
+        code = host->query_information(state.handle, ETW_INFO_GROUP_MASKS, mask.words, sizeof mask.words, &needed);
+    if (code)
+        return code;
+    mask = kernel_mask_for_stop(&mask);
+    if (!settings.keeps_images && !state.events_lost && !state.buffers_lost)
+        kernel_mask_remove(&mask, KERNEL_LOADER);
+    if (!settings.keeps_inventory)
+        kernel_mask_add(&mask, ETW_FLAG_NO_INVENTORY);
+    return host->set_information(state.handle, ETW_INFO_GROUP_MASKS, mask.words, sizeof mask.words);
+}
+
 uint32_t undo_stop_session(const os_host *host, const char *session, etw_properties *statistics) {
     uint32_t code = ETW_OK;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {

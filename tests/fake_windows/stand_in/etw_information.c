@@ -2,6 +2,7 @@
 #include "fake_windows/stand_in/world.h"
 
 #include "base/text.h"
+#include "events/write/metadata.h"
 
 enum { EVENT_ID_SIZE = 24, BUILD_1703 = 15063, BUILD_1903 = 18362, BUILD_21H2 = 19044, BUILD_22H2 = 19045 };
 
@@ -53,33 +54,58 @@ static bool anybody(bool (*does)(const session *s)) {
     return false;
 }
 
-/* Fills `sources`, and returns how many there are. Timer sampling takes a counter too. */
-static size_t sources_in_use(uint32_t sources[64]) {
+typedef struct {
+    uint32_t source;
+    bool is_sampled;
+} counter_use;
+
+static uint32_t counters_of_drivers(uint16_t cpu) {
+    return world.settings.drivers_spare_p_cores && cpu < 2 ? 0 : world.settings.counters_of_drivers;
+}
+
+/* Fills `uses`, and returns how many there are. Timer sampling takes a counter too. A sampled source for which no
+ * counter is left is skipped without a word. */
+static size_t counters_in_use(uint16_t cpu, counter_use uses[64]) {
     size_t count = 0;
-    if (anybody(session_samples_timer))
-        sources[count++] = 0;
-    for (size_t i = 0; anybody(session_samples_counters) && i < world.kernel.sampled_count; i++)
-        sources[count++] = world.kernel.sampled[i];
     FOR_EACH_SESSION(s) {
         for (size_t i = 0; i < s->counted_count; i++)
-            sources[count++] = s->counted[i];
+            uses[count++] = (counter_use){s->counted[i], false};
+    }
+    if (anybody(session_samples_timer))
+        uses[count++] = (counter_use){0, true};
+    size_t general = counters_of_drivers(cpu);
+    for (size_t i = 0; i < count; i++)
+        general += takes_general_counter(uses[i].source);
+    for (size_t i = 0; anybody(session_samples_counters) && i < world.kernel.sampled_count; i++) {
+        uint32_t source = world.kernel.sampled[i];
+        if (!takes_general_counter(source) || general++ < world.model->general_counters)
+            uses[count++] = (counter_use){source, true};
     }
     return count;
+}
+
+bool source_has_counter(uint32_t source, uint16_t cpu) {
+    counter_use uses[64];
+    size_t count = counters_in_use(cpu, uses);
+    for (size_t i = 0; i < count; i++)
+        if (uses[i].source == source && uses[i].is_sampled)
+            return true;
+    return false;
 }
 
 static uint32_t set_counted(session *s, const uint8_t *data, uint32_t size) {
     uint32_t code = s->counted_count ? 4206 : check_source_list(data, size);
     if (code)
         return code;
-    uint32_t in_use[64];
-    size_t in_use_count = sources_in_use(in_use);
+    counter_use in_use[64];
+    size_t in_use_count = counters_in_use(STAND_IN_CPUS - 1, in_use);
     size_t general = world.settings.counters_of_drivers;
     for (size_t i = 0; i < in_use_count; i++)
-        general += takes_general_counter(in_use[i]);
+        general += takes_general_counter(in_use[i].source);
     for (size_t at = 0; at < size; at += 4) {
         general += takes_general_counter(load_le32(data + at));
         for (size_t i = 0; i < in_use_count; i++)
-            if (in_use[i] == load_le32(data + at))
+            if (in_use[i].source == load_le32(data + at))
                 return 170;
     }
     if (general > world.model->general_counters)
@@ -124,7 +150,16 @@ static uint32_t set_interval(const uint8_t *data, uint32_t size) {
         return 87;
     world_require_undo_list("an interval was set");
     uint32_t interval = load_le32(data + 4);
-    world.kernel.intervals[index] = interval - interval % MAX_OF(world.settings.interval_rounded, 1);
+    interval -= interval % MAX_OF(world.settings.interval_rounded, 1);
+    FOR_EACH_SESSION(s) {
+        if (s->writer)
+            write_interval(s->writer, &(interval_spec){.ticks = world_ticks() - s->start_ticks,
+                                                       .hook = HOOK_INTERVAL_SET,
+                                                       .source = load_le32(data),
+                                                       .interval = interval,
+                                                       .old_interval = world.kernel.intervals[index]});
+    }
+    world.kernel.intervals[index] = interval;
     return 0;
 }
 
@@ -174,17 +209,18 @@ static void append_sources(buffer *out) {
     }
 }
 
-static void append_owners(buffer *out, uint32_t cpu) {
-    uint32_t in_use[64];
-    size_t in_use_count = sources_in_use(in_use);
+static void append_owners(buffer *out, uint16_t cpu) {
+    counter_use in_use[64];
+    size_t in_use_count = counters_in_use(cpu, in_use);
     buffer_append_le32(out, cpu);
     buffer_append_le32(out, world.model->selectable);
     for (size_t i = 0; i < world.model->selectable; i++) {
         bool is_of_etw = i < in_use_count;
-        bool is_of_driver = !is_of_etw && i < in_use_count + world.settings.counters_of_drivers;
-        buffer_append_le32(out, is_of_etw ? 3 : is_of_driver ? 2 : 0);
-        buffer_append_le32(out, is_of_etw ? in_use[i] : 0);
-        buffer_append(out, is_of_etw ? "Etw " : is_of_driver ? "VTun" : "\0\0\0", 4);
+        bool is_of_driver = !is_of_etw && i < in_use_count + counters_of_drivers(cpu);
+        bool has_source = is_of_etw && !(in_use[i].is_sampled && world.settings.owners_lack_sources);
+        buffer_append_le32(out, has_source ? 3 : is_of_etw || is_of_driver ? 2 : 0);
+        buffer_append_le32(out, has_source ? in_use[i].source : 0);
+        buffer_append(out, is_of_driver ? "VTun" : !is_of_etw ? "\0\0\0" : in_use[i].is_sampled ? "KPrf" : "Etwp", 4);
     }
 }
 
@@ -226,7 +262,10 @@ static uint32_t answer_query(uint64_t handle, uint32_t info_class, const uint8_t
     } else if (info_class == 22) {
         buffer_append_le32(out, world.model->selectable);
     } else if (info_class == 25) {
-        append_owners(out, size >= 4 ? load_le32(data) : 0);
+        uint32_t cpu = size >= 4 ? load_le32(data) : 0;
+        if (!world.has_privilege || cpu >= STAND_IN_CPUS)
+            return world.has_privilege ? 87 : 1314;
+        append_owners(out, (uint16_t)cpu);
     } else {
         append_counting_sessions(out);
     }

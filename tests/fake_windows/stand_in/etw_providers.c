@@ -2,15 +2,28 @@
 #include "fake_windows/stand_in/world.h"
 
 #include "events/in_type.h"
-#include "events/providers.h"
 
 #define REGISTRATION UINT64_C(0x5500000001)
+
+/* Returns false unless the parameters have no filter, or one of up to 8 pids on a Windows that knows it. */
+static bool read_pid_filter(const uint8_t *parameters, byte_span *pids) {
+    enum { FILTERS_AT = 32, FILTER_COUNT_AT = 40, BUILD_8_1 = 9600 };
+    if (!parameters || !load_le32(parameters + FILTER_COUNT_AT))
+        return true;
+    const uint8_t *filter = (const uint8_t *)(uintptr_t)load_le64(parameters + FILTERS_AT);
+    if (!filter || load_le32(parameters + FILTER_COUNT_AT) != 1 || world.settings.build < BUILD_8_1)
+        return false;
+    *pids = (byte_span){(const uint8_t *)(uintptr_t)load_le64(filter), load_le32(filter + 8)};
+    return load_le32(filter + 12) == 0x80000004 && pids->size && pids->size <= 32 && pids->size % 4 == 0;
+}
 
 uint32_t fake_enable_trace(uint64_t handle, const void *provider, uint32_t control, uint8_t level, uint64_t keywords,
                            const void *parameters) {
     if (world_call_fails())
         return INJECTED_FAILURE;
-    if (!handle || !provider || control != 1 || (parameters && load_le32(parameters) != 2))
+    byte_span pids = {0};
+    if (!handle || !provider || control > 2 || (parameters && load_le32(parameters) != 2) ||
+        !read_pid_filter(parameters, &pids))
         return 87;
     session *s = session_with_handle(handle);
     if (!s)
@@ -21,10 +34,13 @@ uint32_t fake_enable_trace(uint64_t handle, const void *provider, uint32_t contr
         i++;
     if (i == MAX_PROVIDERS)
         return 1450;
-    s->providers[i] = (enabled_provider){guid_load(provider), level, keywords};
-    s->provider_count = MAX_OF(s->provider_count, i + 1);
-    if (guid_equal(provider, &(guid)PROVIDER_DOTNET_RUNDOWN))
-        kernel_log_dotnet_rundown(s, keywords);
+    if (control != 2) {
+        s->providers[i] = control ? (enabled_provider){guid_load(provider), level, keywords} : (enabled_provider){0};
+        s->provider_count = MAX_OF(s->provider_count, i + 1);
+    }
+    guid id = guid_load(provider);
+    if (s->writer)
+        runtimes_hear_enabling(s, &id, control, keywords, pids);
     return 0;
 }
 

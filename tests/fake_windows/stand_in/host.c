@@ -24,6 +24,9 @@ static void describe_machine(os_machine *out) {
     *out = (os_machine){.os_major = 10,
                         .os_build = world.settings.build,
                         .is_elevated = !world.settings.is_not_elevated,
+                        .is_arm = world.settings.kind == MACHINE_ARM,
+                        .is_translated = world.settings.is_translated,
+                        .computer = "SIMULATED",
                         .cpu_count = STAND_IN_CPUS};
     snprintf(out->processor, sizeof out->processor, "%s", world.model->processor);
     snprintf(out->hypervisor, sizeof out->hypervisor, "%s",
@@ -45,8 +48,15 @@ static bool free_bytes(const char *path, uint64_t *out) {
 }
 
 static void list_volumes(os_volume_visitor *visit, void *context) {
-    if (!world_call_fails())
-        visit(context, "\\Device\\HarddiskVolume3", world.folder);
+    if (world_call_fails())
+        return;
+    visit(context, "\\Device\\HarddiskVolume3", world.folder);
+    visit(context, "\\??\\C:", world.folder);
+    visit(context, "\\SystemRoot", "C:\\Windows");
+}
+
+static bool has_module(uint32_t pid, const char *name) {
+    return !world_call_fails() && pid == SERVER_PID && text_equal_nocase(name, "coreclr.dll");
 }
 
 static void switch_every_cpu(void) {
@@ -59,8 +69,9 @@ static etwperf_error *run_known_loop(uint32_t iterations, uint32_t *tid) {
         return injected_error();
     task *loop = &world.tasks[TASK_RECORDER];
     loop->instructions_per_ms = 2 * LOOP_ITERATIONS_PER_MS;
-    loop->instructions_per_branch = 2;
-    loop->ms_left = iterations / LOOP_ITERATIONS_PER_MS;
+    uint32_t growth = world.settings.is_translated ? 3 : 1;
+    loop->instructions_per_branch = 2 * growth;
+    loop->ms_left = iterations / LOOP_ITERATIONS_PER_MS * growth;
     loop->is_runnable = true;
     while (loop->is_runnable)
         kernel_step();
@@ -184,6 +195,7 @@ const os_host *os_host_get(void) {
     host.private_folder = private_folder;
     host.free_bytes = free_bytes;
     host.list_volumes = list_volumes;
+    host.has_module = has_module;
     host.switch_every_cpu = switch_every_cpu;
     host.run_known_loop = run_known_loop;
     host.now_s = now_s;

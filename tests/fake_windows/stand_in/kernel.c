@@ -4,13 +4,12 @@
 #include "events/providers.h"
 #include "events/write/metadata.h"
 #include "events/write/tracelogging.h"
-#include "support/provider_events.h"
+#include "simulate/events/kernel.h"
 
 enum { FLAG_PROCESS = 1, FLAG_THREAD = 2, FLAG_IMAGE = 4, FLAG_SWITCH = 0x10, FLAG_READY = 0x800, TID_AFTER_PID = 4 };
-enum { TOURING_TID_AFTER_PID = 8, CLR_JIT = 0x10, CLR_END_RUNDOWN = 0x100 };
+enum { FLAG_FILE_NAME = 0x200, FLAG_NO_SYSCONFIG = 0x10000000, TOURING_TID_AFTER_PID = 8, PAGES_OF_24H2 = 0x3000 };
 
 #define APP_BASE UINT64_C(0x140000000)
-#define JIT_ADDRESS UINT64_C(0x7ff800001000)
 #define IDLE_ADDRESS UINT64_C(0xFFFFF80000001000)
 
 const guid manifest_provider = {0xc0417050, 0x1234, 0x4321, {1, 2, 3, 4, 5, 6, 7, 8}};
@@ -60,12 +59,13 @@ static void log_task(session *s, const task *t, life_phase phase) {
         if (t != &world.tasks[TASK_RECORDER] || tid == t->pid + TOURING_TID_AFTER_PID)
             break;
     }
+    bool is_larger = phase == PHASE_END && world.settings.build >= BUILD_24H2;
     if (s->mask[0] & FLAG_IMAGE && t == &world.tasks[TASK_APP])
         write_image(s->writer, &(image_spec){.ticks = now(s),
                                              .phase = phase,
                                              .pid = t->pid,
                                              .base = APP_BASE,
-                                             .size = APP_IMAGE_SIZE,
+                                             .size = APP_IMAGE_SIZE + (is_larger ? PAGES_OF_24H2 : 0),
                                              .checksum = APP_CHECKSUM,
                                              .path = "\\Device\\HarddiskVolume3\\app.exe"});
 }
@@ -76,6 +76,7 @@ static void log_rundown(session *s, life_phase phase) {
 }
 
 void session_open_file(session *s) {
+    static const uint8_t pacific_time[ETL_TIME_ZONE_SIZE] = {0xE0, 0x01, 0, 0, 'P', 0, 'S', 0, 'T'};
     s->start_ticks = world_ticks();
     if (world.settings.writes_no_file)
         return;
@@ -90,10 +91,13 @@ void session_open_file(session *s) {
         .start_filetime = INT64_C(133500000000000000) + s->start_ticks,
         .os_build = world.settings.build,
         .session_name = s->name,
+        .time_zone = pacific_time,
     };
     if (os_file_create_replacement(s->file, &s->out) || etl_writer_create(s->out, &options, &s->writer))
         abort();
     log_rundown(s, PHASE_DC_START);
+    /* The record that names the build of Windows can have no time at all. */
+    etl_writer_add(s->writer, &(etl_record_spec){.ticks = -s->start_ticks, .hook = 66, .payload = BYTES("build\0")});
 }
 
 static void close_file(session *s) {
@@ -121,7 +125,24 @@ static void log_counter_status(session *s) {
         write_counter_status(s->writer, &(counter_status_spec){.ticks = now(s), .cpu = cpu, .sources = {ids, count}});
 }
 
+static void take_time_to_stop(session *s) {
+    world.last_stop = (stand_in_stop){
+        .was_measuring = session_samples_timer(s) || session_samples_counters(s) || s->mask[0] & FLAG_SWITCH,
+        .intervals_were_set =
+            memcmp(world.kernel.intervals, world.expected_intervals, sizeof world.kernel.intervals) != 0,
+        .logged_inventory = !(s->mask[0] & FLAG_NO_SYSCONFIG),
+        .listed_images = (s->mask[0] & FLAG_IMAGE) != 0,
+        .listed_files = (s->mask[0] & FLAG_FILE_NAME) != 0,
+        .precompiled_methods_of_others = world.precompiled_methods_of_others,
+    };
+    if (world.last_stop.logged_inventory && s->writer)
+        write_cpu_config(s->writer, &(cpu_config_spec){.ticks = now(s), .computer_name = "SIMULATED"});
+    stand_in_pass_ms(world.settings.stop_ms + (world.last_stop.logged_inventory ? world.settings.inventory_ms : 0));
+}
+
 void session_end(session *s) {
+    if (!s->is_of_other_tool)
+        take_time_to_stop(s);
     if (s->writer) {
         log_counter_status(s);
         log_rundown(s, PHASE_DC_END);
@@ -147,18 +168,6 @@ void kernel_log_user_event(const guid *provider, etl_record_spec record) {
         if (!is_starved && listens(s, provider, record.level, record.keywords))
             etl_writer_add(s->writer, &record);
     }
-}
-
-/* server.exe is a .NET program, whose one method was compiled long ago. */
-void kernel_log_dotnet_rundown(session *s, uint64_t keywords) {
-    if (s->writer && keywords & CLR_JIT && keywords & CLR_END_RUNDOWN && world.tasks[TASK_SERVER].pid)
-        write_dotnet_method(s->writer, &(dotnet_method_spec){.ticks = now(s),
-                                                             .phase = PHASE_DC_END,
-                                                             .pid = SERVER_PID,
-                                                             .address = JIT_ADDRESS,
-                                                             .size = 0x100,
-                                                             .class_name = "Shop.Server",
-                                                             .name = "Serve"});
 }
 
 void task_start(int index, task description) {
@@ -245,6 +254,7 @@ void task_end(int index) {
     if (index == TASK_RECORDER)
         return;
     FOR_EACH_WRITER(s) {
+        runtimes_log_exit(s, t);
         log_task(s, t, PHASE_END);
     }
     t->pid = 0;
@@ -307,7 +317,8 @@ static void run_for_a_step(uint16_t cpu, const task *t) {
     for (size_t i = 0; world.model->sources[i].name; i++) {
         const source_row *source = &world.model->sources[i];
         uint32_t interval = MAX_OF(world.kernel.intervals[i], 1000);
-        state->since_sample[i] = anybody_samples(source->id) ? state->since_sample[i] + events[source->event] : 0;
+        bool is_armed = anybody_samples(source->id) && source_has_counter(source->id, cpu);
+        state->since_sample[i] = is_armed ? state->since_sample[i] + events[source->event] : 0;
         for (; state->since_sample[i] >= interval; state->since_sample[i] -= interval)
             log_sample(cpu, t, source->id);
     }

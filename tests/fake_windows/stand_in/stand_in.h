@@ -11,7 +11,8 @@
  *     helper.exe  its child      the first 50 ms of that, on CPU 3, or on the last that it is pinned to
  *     server.exe  was there      all the time on CPU 1, unless one of the others takes it; it never switches by itself
  *
- * Three steps in four are spent in hot_loop and the fourth in parse_input, both called by main. */
+ * Three steps in four are spent in hot_loop and the fourth in parse_input, both called by main. server.exe runs code
+ * that no file holds, which .NET and JavaScript both claim: as a compiled method, or as a ReadyToRun one. */
 #ifndef FAKE_WINDOWS_STAND_IN_STAND_IN_H
 #define FAKE_WINDOWS_STAND_IN_STAND_IN_H
 
@@ -46,6 +47,11 @@ typedef struct {
     bool writes_garbage;
     bool overcounts;              /* By a fifth. */
     uint32_t counters_of_drivers; /* Held by something other than ETW. */
+    bool drivers_spare_p_cores;   /* They hold those only on CPUs 2 and 3. */
+    bool owners_lack_sources;     /* Who samples a counter is told, but not for which source. */
+    bool is_translated;           /* The product's code takes three instructions for each of its own. */
+    uint32_t stop_ms;             /* Every stop of the product's takes this long, while the session goes on logging. */
+    uint32_t inventory_ms;        /* A stop that logs the machine's inventory takes this much longer. */
     uint32_t events_lost;
     bool other_session_is_full; /* So only independent sessions get user-mode events. */
     uint32_t free_mb;           /* 100,000 */
@@ -54,6 +60,7 @@ typedef struct {
     uint32_t app_ms;         /* APP_MS */
     uint32_t extra_ms_a_run; /* Each run of app.exe lasts this much longer than the one before. */
     uint32_t server_exits_ms;
+    bool server_is_precompiled;
     bool app_ignores_ctrl_c;
     uint32_t hidden_pid; /* A process that not even an administrator may look at has this pid. */
 
@@ -97,6 +104,21 @@ void stand_in_start_other_profiler(const char *name, uint32_t timer_interval);
 
 /* As `logman stop` would. NULL stops every session of ours. */
 void stand_in_stop_session(const char *name);
+
+/* What Windows did in the last stop of a session of the product's. */
+typedef struct {
+    bool was_measuring;      /* Samples or switches were still on as it began. */
+    bool intervals_were_set; /* Some interval had not been put back by then. */
+    bool logged_inventory;
+    bool listed_images;
+    bool listed_files;
+    unsigned precompiled_methods_of_others; /* .NET Framework listed these, in a process that nobody asked about. */
+} stand_in_stop;
+
+stand_in_stop stand_in_last_stop(void);
+
+/* The time of the machine, in milliseconds since the test began. */
+uint32_t stand_in_now_ms(void);
 
 uint32_t stand_in_interval(const char *source);
 void stand_in_set_interval(const char *source, uint32_t interval);

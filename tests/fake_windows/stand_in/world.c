@@ -232,3 +232,11 @@ const char *stand_in_app_path(void) {
 const char *stand_in_symbol_folder(void) {
     return world.folder;
 }
+
+stand_in_stop stand_in_last_stop(void) {
+    return world.last_stop;
+}
+
+uint32_t stand_in_now_ms(void) {
+    return world.now_ms;
+}

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { FLAG_SYSCALL = 0x80 };
+enum { FLAG_SYSCALL = 0x80, BUILD_24H2 = 26100 };
 enum { MAX_WORLD_SOURCES = 24, MAX_SESSIONS = 12, MAX_PROVIDERS = 8, MAX_LIVING = 8, TICKS_PER_MS = 10000 };
 
 /* What the clock read when the test began: an hour after the boot. */
@@ -118,6 +118,8 @@ typedef struct {
     void (*exit_guard)(void *context);
     void *exit_guard_context;
     unsigned calls;
+    stand_in_stop last_stop;
+    unsigned precompiled_methods_of_others;
 
     /* Of the thread that calls the product. */
     uint64_t own_cycles;
@@ -175,12 +177,21 @@ void task_start(int index, task description);
 void task_end(int index);
 void kernel_step(void);
 void kernel_switch_every_cpu(void);
-void kernel_log_dotnet_rundown(session *s, uint64_t keywords);
 void kernel_log_user_event(const guid *provider, etl_record_spec record);
 
 void kernel_log_system_call(uint16_t cpu, uint16_t hook);
 
 extern const guid manifest_provider;
+
+/* runtimes.c: what .NET and JavaScript log. `pids` is the filter of an enabling call, and empty if it has none. */
+
+#define JIT_ADDRESS UINT64_C(0x7ff800001000)
+
+void runtimes_hear_enabling(session *s, const guid *provider, uint32_t control, uint64_t keywords, byte_span pids);
+void runtimes_log_exit(session *s, const task *t);
+
+/* etw_information.c: whether a sampled source got a counter on this CPU. */
+bool source_has_counter(uint32_t source, uint16_t cpu);
 
 /* own_thread.c: the thread that calls the product. */
 
