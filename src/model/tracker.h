@@ -39,7 +39,7 @@ typedef struct {
 
 /* Any function may be NULL. They are all called even if no record is read. */
 typedef struct {
-    tracker_input inputs[6];
+    tracker_input inputs[8];
     size_t state_size; /* TRACKER_STATE() has this many bytes, zeroed, for as long as the model lives. */
     void (*start)(model *m);
     /* Sees each listener, and returns the needs that follow from it. */
