@@ -14,6 +14,8 @@
  *     u32 cpu
  *     u32 efficiency_class   0 is the most frugal
  *     str name               "P-core", "E-core"; "core" where all are alike
+ *     str processor          its name; older traces end before this
+ *     str computer           its name
  */
 #define OWN_EVENT_CORE_KIND "CoreKind"
 
