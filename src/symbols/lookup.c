@@ -6,7 +6,8 @@
 void lookup_restart(lookup *l, uint64_t file_size) {
     for (size_t i = 0; i < l->count; i++)
         l->queries[i] = (symbol_query){.rva = l->queries[i].rva};
-    l->work_left = 16 * file_size + ((uint64_t)l->count << 14) + (1 << 24);
+    l->work_left = ((uint64_t)l->count << 14) + (1 << 24);
+    lookup_allow(l, file_size);
     l->caveat = NULL;
 }
 

@@ -29,6 +29,11 @@ typedef struct {
 /* Forgets all answers, and allows as much work as a sound file of this size can need, several times over. */
 void lookup_restart(lookup *l, uint64_t file_size);
 
+/* Allows the work that this many more bytes of a sound file can need. */
+static inline void lookup_allow(lookup *l, uint64_t size) {
+    l->work_left += 16 * size;
+}
+
 /* Counts bytes or records that a reader goes through. It returns false once the allowance is spent, which means
  * that the file is damaged in a way that makes the same parts be read again and again. */
 static inline bool lookup_spend(lookup *l, uint64_t work) {

@@ -194,7 +194,7 @@ static bool offer_binary(search *s, file_content content, const os_file *file, c
     return false;
 }
 
-static bool offer_exports(search *s, file_content content, const os_file *file, const char *shown_as) {
+static bool offer_own_names(search *s, file_content content, const os_file *file, const char *shown_as) {
     return offer_binary(s, content, file, shown_as) && answer_with(s, pe_answer, file, shown_as);
 }
 
@@ -224,14 +224,14 @@ static bool find_symbols_through_binary(resolution *r) {
     return true;
 }
 
-static void fall_back_on_exports(resolution *r) {
+static void fall_back_on_binary(resolution *r) {
     search s = new_binary_search(r);
-    s.offer = offer_exports;
+    s.offer = offer_own_names;
     if (!search_run(&s))
         return;
-    r->status->state = SYMBOLS_EXPORTS;
+    r->status->state = r->lookup.has_symbol_table ? SYMBOLS_TABLE : SYMBOLS_EXPORTS;
     r->status->file = keep(r, s.found_at);
-    if (r->lookup.count)
+    if (r->lookup.count && !r->lookup.has_symbol_table)
         search_warn(&s, "symbols_partial",
                     "some modules have no PDB and are named from their exports alone, so a function that is not "
                     "exported may be counted with the export before it; 'etwperf symbols' lists them");
@@ -257,7 +257,7 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
     else
         may_have_binary = find_symbols_through_binary(&r);
     if (may_have_binary && status->state != SYMBOLS_PDB && status->state != SYMBOLS_BREAKPAD)
-        fall_back_on_exports(&r);
+        fall_back_on_binary(&r);
     arena_free(&r.scratch);
     buffer_free(&r.lookup.scratch);
     return s->places.is_cancelled ? error_cancelled() : memory_check();

@@ -43,6 +43,7 @@ typedef enum {
     SYMBOLS_NOT_FETCHED, /* The file is not on this machine, and a server that might have it was not asked. */
     SYMBOLS_EXPORTS,     /* Only the binary's exports were found. */
     SYMBOLS_BREAKPAD,
+    SYMBOLS_TABLE, /* The binary has a symbol table of its own. */
     SYMBOLS_PDB,
 } symbols_state;
 

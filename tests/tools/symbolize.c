@@ -73,10 +73,15 @@ static bool is_cancelled(void *context) {
 }
 
 static void print_answers(const symbols_status *status, const symbol_query *queries, size_t count) {
-    static const char *const states[] = {[SYMBOLS_MISSING] = "missing",         [SYMBOLS_NO_IDENTITY] = "no_identity",
-                                         [SYMBOLS_MISMATCHED] = "mismatched",   [SYMBOLS_DAMAGED] = "damaged",
-                                         [SYMBOLS_NOT_FETCHED] = "not_fetched", [SYMBOLS_EXPORTS] = "exports",
-                                         [SYMBOLS_BREAKPAD] = "breakpad",       [SYMBOLS_PDB] = "pdb"};
+    static const char *const states[] = {[SYMBOLS_MISSING] = "missing",
+                                         [SYMBOLS_NO_IDENTITY] = "no_identity",
+                                         [SYMBOLS_MISMATCHED] = "mismatched",
+                                         [SYMBOLS_DAMAGED] = "damaged",
+                                         [SYMBOLS_NOT_FETCHED] = "not_fetched",
+                                         [SYMBOLS_EXPORTS] = "exports",
+                                         [SYMBOLS_BREAKPAD] = "breakpad",
+                                         [SYMBOLS_PDB] = "pdb",
+                                         [SYMBOLS_TABLE] = "table"};
     printf("module\t%s\t%s\t%s\t%s\n", states[status->state], status->file, status->detail, status->pdb_key);
     for (size_t i = 0; i < count; i++) {
         for (uint32_t depth = 0; depth < queries[i].frame_count; depth++) {

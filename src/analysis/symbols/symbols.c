@@ -13,6 +13,7 @@ static const char *const state_names[] = {
     [SYMBOLS_MISMATCHED] = "mismatched",   [SYMBOLS_DAMAGED] = "damaged",
     [SYMBOLS_NOT_FETCHED] = "not fetched", [SYMBOLS_EXPORTS] = "exports",
     [SYMBOLS_BREAKPAD] = "breakpad",       [SYMBOLS_PDB] = "pdb",
+    [SYMBOLS_TABLE] = "symbol table",
 };
 
 static const column_spec columns[] = {

@@ -83,6 +83,7 @@ etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     p.ids.window = window_on(&p, PDB_ID_STREAM, 9 << 10);
     p.compilands_by_name.value_size = p.exported_ids.value_size = sizeof(uint32_t);
     msf_open(&p.container, file);
+    lookup_allow(l, p.container.expanded_size);
     read_info(&p);
     read_dbi_header(&p);
 
