@@ -21,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
 
       - name: Install the libraries
-        run: vcpkg install --triplet x64-windows-static zlib json-c expat pcre2 pkgconf:x64-windows
+        run: vcpkg install --triplet x64-windows-static zlib zstd json-c expat pcre2 pkgconf:x64-windows
 
       - name: Build with MSVC
         run: |
