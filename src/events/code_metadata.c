@@ -58,6 +58,15 @@ bool decode_method(const etl_record *record, method_payload *out) {
     return !c.failed;
 }
 
+bool decode_il_map(const etl_record *record, il_map_payload *out) {
+    cursor c = etl_record_payload(record);
+    out->method_id = cursor_u64(&c);
+    cursor_skip(&c, 8);
+    out->is_of_cold_part = cursor_u8(&c) != 0;
+    out->offsets = cursor_bytes(&c, (size_t)cursor_u16(&c) * 8);
+    return !c.failed;
+}
+
 bool decode_dotnet_module(const etl_record *record, module_payload *out) {
     cursor c = etl_record_payload(record);
     *out = (module_payload){0};

@@ -61,6 +61,13 @@ typedef struct {
     byte_span full_name;
 } assembly_payload;
 
+typedef struct {
+    uint64_t method_id;
+    bool is_of_cold_part;
+    byte_span offsets; /* 32 bits each: those in the IL, and then as many in the code. */
+} il_map_payload;
+
+bool decode_il_map(const etl_record *record, il_map_payload *out);
 bool decode_dotnet_module(const etl_record *record, module_payload *out);
 bool decode_dotnet_assembly(const etl_record *record, assembly_payload *out);
 

@@ -201,6 +201,7 @@ static code_method *add_method(code_map *map, const process *owner, const method
     method->unloaded = EPOCH_NEVER;
     method->script = script;
     method->module = payload->module_id ? dotnet_modules_find(&map->dotnet, owner, payload->module_id) : NULL;
+    method->il_map = NULL;
     method->line = payload->line;
     method->token = payload->token;
     method->names_size = (uint32_t)payload->names.size;
@@ -223,10 +224,10 @@ static void drop_unloaded(address_space *space, const mapping *m) {
         address_space_unmap(space, &old->range, old->unloaded);
 }
 
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, const code_script *script,
-                         method_event kind) {
+code_method *code_map_put_method(code_map *map, process *owner, const method_payload *payload,
+                                 const code_script *script, method_event kind) {
     if (!payload->size || owner == map->ids->unknown_process)
-        return;
+        return NULL;
     address_space *space = &owner->methods;
     bool is_load = kind == METHOD_LOAD;
     if (is_load)
@@ -236,16 +237,17 @@ void code_map_put_method(code_map *map, process *owner, const method_payload *pa
     if (!old || !is_same_method(old, payload, script) || (is_load && old->unloaded != EPOCH_NEVER)) {
         method = add_method(map, owner, payload, script);
         if (!method)
-            return;
+            return NULL;
         if (old && !is_load)
             drop_unloaded(space, &method->range);
         if (!old && kind == METHOD_DC_END)
             address_space_add_lasting(space, &method->range);
         else if (!map_over(map, space, &owner->epoch, &method->range, is_load))
-            return;
+            return NULL;
     }
     if (kind == METHOD_UNLOAD && method->unloaded == EPOCH_NEVER)
         method->unloaded = advance(map, &owner->epoch);
+    return method;
 }
 
 const code_script *code_map_put_script(code_map *map, const process *owner, script_id id, const char *url) {
@@ -443,6 +445,7 @@ static void free_code(model *m) {
     dict_free(&map->facts);
     dict_free(&map->modules);
     dict_free(&map->scripts);
+    il_maps_free(&map->il_maps);
     dotnet_modules_free(&map->dotnet);
     id_map_free(&map->dotnet_by_path);
     arena_free(&map->memory);

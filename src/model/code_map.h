@@ -3,7 +3,7 @@
 #define MODEL_CODE_MAP_H
 
 #include "model/dotnet_modules.h"
-#include "symbols/symbolizer.h"
+#include "model/il_maps.h"
 
 /* One build of one file, wherever it is loaded. */
 typedef struct {
@@ -40,6 +40,7 @@ typedef struct {
     uint64_t method_id;
     const code_script *script;   /* NULL unless it is JavaScript. */
     const dotnet_module *module; /* NULL unless it is .NET. */
+    const il_map *il_map;        /* NULL unless the trace has it and lines are wanted. */
     uint32_t line;
     uint32_t token;
     uint32_t logged;   /* The epoch of its first record. */
@@ -74,6 +75,8 @@ typedef struct {
     dict scripts; /* From a process and a script_id to the latest code_script. */
     dotnet_modules dotnet;
     id_map dotnet_by_path; /* From an image's interned path to its dotnet_module, once the pass is over. */
+    bool keeps_il_maps;
+    il_maps il_maps;
     arena memory;
 } code_map;
 
@@ -85,9 +88,9 @@ static inline rundown_state code_map_rundown(const code_map *map, const process 
     return p->index < map->rundowns.count ? (rundown_state)map->rundowns.items[p->index] : RUNDOWN_NONE;
 }
 
-/* `kind` says whether the method is loaded, unloaded or listed by a rundown. */
-void code_map_put_method(code_map *map, process *owner, const method_payload *payload, const code_script *script,
-                         method_event kind);
+/* `kind` says whether the method is loaded, unloaded or listed by a rundown. Returns NULL if it is not kept. */
+code_method *code_map_put_method(code_map *map, process *owner, const method_payload *payload,
+                                 const code_script *script, method_event kind);
 
 /* Finds or adds the script that the id means now. `url` may be NULL. Returns NULL when out of memory. */
 const code_script *code_map_put_script(code_map *map, const process *owner, script_id id, const char *url);

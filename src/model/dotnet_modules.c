@@ -76,7 +76,7 @@ void dotnet_modules_put(dotnet_modules *all, identities *ids, const process *own
     if (!*latest)
         return;
     **latest = (dotnet_module){.path = path,
-                               .name = name_of_path(all, path),
+                               .name = text_or_empty(name_of_path(all, path)),
                                .assembly = find_assembly(all, owner, payload->assembly_id, NULL, kind),
                                .pdb_path = keep_text(ids, utf8_append_utf16, payload->pdb_path),
                                .pdb_guid = payload->pdb_guid,
@@ -111,6 +111,14 @@ const char *dotnet_module_assembly(const dotnet_module *module) {
     if (module && module->assembly && module->assembly->name)
         return module->assembly->name;
     return module && module->name && *module->name ? module->name : NULL;
+}
+
+module_identity dotnet_module_identity(const dotnet_module *module) {
+    return (module_identity){.path = module->path,
+                             .name = text_file_name(module->path),
+                             .pdb_path = module->pdb_path,
+                             .pdb_guid = module->pdb_guid,
+                             .pdb_age = module->pdb_age};
 }
 
 void dotnet_modules_free(dotnet_modules *all) {

@@ -5,6 +5,7 @@
 
 #include "events/code_metadata.h"
 #include "model/identity.h"
+#include "symbols/symbolizer.h"
 
 typedef struct {
     const char *name; /* The simple name. NULL until a record gives it. */
@@ -44,6 +45,9 @@ const dotnet_module *dotnet_modules_of_file(dotnet_modules *all, const process *
 
 /* The assembly's simple name, or else the module's. NULL if no record described it, or `module` is NULL. */
 const char *dotnet_module_assembly(const dotnet_module *module);
+
+/* What its PDB is looked for by. A record must have described the module. */
+module_identity dotnet_module_identity(const dotnet_module *module);
 
 void dotnet_modules_free(dotnet_modules *all);
 

@@ -9,6 +9,7 @@ static const guid jscript = PROVIDER_JSCRIPT;
 
 enum { METHOD_START = 143, METHOD_END = 144 };
 enum { DC_START_COMPLETE = 145, DC_END_COMPLETE = 146, DC_START_INIT = 147, DC_END_INIT = 148 };
+enum { IL_MAP = 190, IL_MAP_DC_START = 149, IL_MAP_DC_END = 150 };
 
 /* In each pair the second id ends what the first began. The rundown's ids are one higher. */
 enum { MODULE_START = 152, ASSEMBLY_START = 154, ASSEMBLY_END = 155 };
@@ -21,7 +22,20 @@ static bool take_method(model *m, const etl_record *record) {
     method_event kind = is_start ? METHOD_LOAD : METHOD_UNLOAD;
     if (etl_record_provider_start(record) == rundown.data1)
         kind = is_start ? METHOD_DC_START : METHOD_DC_END;
-    code_map_put_method(&m->code, identities_process(&m->ids, etl_record_pid(record)), &payload, NULL, kind);
+    code_map *code = &m->code;
+    code_method *method =
+        code_map_put_method(code, identities_process(&m->ids, etl_record_pid(record)), &payload, NULL, kind);
+    if (code->keeps_il_maps)
+        il_maps_see_method(&code->il_maps, etl_record_tid(record), payload.method_id, kind,
+                           method ? &method->il_map : NULL);
+    return true;
+}
+
+static bool take_il_map(model *m, const etl_record *record) {
+    il_map_payload payload;
+    if (!decode_il_map(record, &payload))
+        return false;
+    il_maps_put(&m->code.il_maps, etl_record_tid(record), &payload, etl_record_event_id(record) == IL_MAP_DC_END);
     return true;
 }
 
@@ -33,10 +47,9 @@ static NEVER_INLINE bool take_rundown_state(model *m, const etl_record *record) 
     return true;
 }
 
-static NEVER_INLINE bool take_module_or_assembly(model *m, const etl_record *record, bool is_rundown) {
+static bool take_module_or_assembly(model *m, const etl_record *record) {
+    bool is_rundown = etl_record_provider_start(record) == rundown.data1;
     unsigned id = etl_record_event_id(record) - (unsigned)is_rundown;
-    if (id < MODULE_START)
-        return true;
     bool is_start = id == MODULE_START || id == ASSEMBLY_START;
     method_event kind = is_start ? METHOD_LOAD : METHOD_UNLOAD;
     if (is_rundown)
@@ -53,16 +66,8 @@ static NEVER_INLINE bool take_module_or_assembly(model *m, const etl_record *rec
     return true;
 }
 
-static bool take_runtime(model *m, const etl_record *record) {
-    return etl_record_event_id(record) <= METHOD_END ? take_method(m, record)
-                                                     : take_module_or_assembly(m, record, false);
-}
-
 static bool take_rundown(model *m, const etl_record *record) {
-    uint16_t id = etl_record_event_id(record);
-    if (id <= METHOD_END)
-        return take_method(m, record);
-    return id <= DC_END_INIT ? take_rundown_state(m, record) : take_module_or_assembly(m, record, true);
+    return etl_record_event_id(record) <= METHOD_END ? take_method(m, record) : take_rundown_state(m, record);
 }
 
 static bool take_js_method(model *m, const etl_record *record) {
@@ -94,10 +99,24 @@ static bool take_js_script(model *m, const etl_record *record) {
     return true;
 }
 
+static unsigned listen(model *m, const model_listener *listener) {
+    m->code.keeps_il_maps |= (listener->needs & NEED_LINES) != 0;
+    return 0;
+}
+
 const tracker jit_tracker = {
     .inputs =
-        {{.provider = &runtime, METHOD_START, ASSEMBLY_END, .needs = NEED_MODULES, .take = take_runtime},
-         {.provider = &rundown, METHOD_START, ASSEMBLY_END + 1, .needs = NEED_MODULES, .take = take_rundown},
+        {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
+         {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown},
+         {.provider = &runtime, MODULE_START, ASSEMBLY_END, .needs = NEED_MODULES, .take = take_module_or_assembly},
+         {.provider = &rundown,
+          MODULE_START + 1,
+          ASSEMBLY_END + 1,
+          .needs = NEED_MODULES,
+          .take = take_module_or_assembly},
+         {.provider = &runtime, IL_MAP, IL_MAP, .needs = NEED_LINES, .take = take_il_map},
+         {.provider = &rundown, IL_MAP_DC_START, IL_MAP_DC_END, .needs = NEED_LINES, .take = take_il_map},
          {.provider = &jscript, JS_METHOD_DC_START, JS_METHOD_UNLOAD, .needs = NEED_MODULES, .take = take_js_method},
          {.provider = &jscript, JS_SCRIPT_DC_START, JS_SCRIPT_UNLOAD, .needs = NEED_MODULES, .take = take_js_script}},
+    .listen = listen,
 };

@@ -1,6 +1,7 @@
 #include "query/frame_resolver.h"
 
 #include "base/number.h"
+#include "query/managed_lines.h"
 #include "symbols/identity.h"
 
 enum { CACHE_SIZE = 1 << 12, MISSING_NAMED = 5 };
@@ -33,6 +34,8 @@ struct frame_resolver {
     named_module *jit;
     named_module *unknown;
     dict location_by_place;
+    managed_lines managed;
+    bool uses_il_maps;
     ARRAY(profile_stack) thread_stacks; /* By thread. */
     buffer text;
     arena memory;
@@ -61,9 +64,10 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
     return module;
 }
 
-/* `place` tells the location from the module's others. */
-static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method) {
-    uint64_t key[] = {(uint64_t)module->shown->index << 1 | (method != NULL), place};
+/* `place` and `il_offset` tell the location from the module's others. */
+static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method,
+                            uint32_t il_offset) {
+    uint64_t key[] = {(uint64_t)il_offset << 32 | module->shown->index << 1 | (method != NULL), place};
     uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
     if (!index_plus_one || *index_plus_one)
         return index_plus_one ? *index_plus_one - 1 : 0;
@@ -82,6 +86,8 @@ static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t pl
     location.assembly = assembly ? stack_profile_add_assembly(r->profile, assembly) : module->assembly;
     uint32_t index = stack_profile_add_location(r->profile, location, line);
     (void)array_push(&module->locations, (uint64_t)location.rva << 32 | index);
+    if (method && r->uses_il_maps)
+        managed_lines_add(&r->managed, index, method, il_offset);
     *index_plus_one = index + 1;
     return index;
 }
@@ -92,15 +98,19 @@ static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, ui
     cached->steady = place.steady;
     code_image *image = place.image;
     const code_method *method = place.is_unloaded && !is_caller ? NULL : place.method;
+    uint32_t il_offset = NO_IL_OFFSET;
+    if (method && method->il_map && r->uses_il_maps)
+        il_offset =
+            il_map_find(method->il_map, (uint32_t)(cached->address - method->range.base), (uint32_t)method->range.size);
     if (!image)
-        return location_in(r, method ? r->jit : r->unknown, (uintptr_t)method, method);
+        return location_in(r, method ? r->jit : r->unknown, (uintptr_t)method, method, il_offset);
     const code_module *code = code_map_module(r->code, image);
     named_module *module = code ? id_map_get(&r->module_by_code, code->index) : NULL;
     if (code && !module)
         module = add_module(r, code, code->identity.name);
     if (!module || !id_map_set(&r->module_by_code, code->index, module))
         return 0;
-    return location_in(r, module, cached->address - image->range.base, method);
+    return location_in(r, module, cached->address - image->range.base, method, il_offset);
 }
 
 static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address,
@@ -126,12 +136,13 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     r->task = task;
     r->profile = profile;
     r->code = model_code(task->model);
+    r->uses_il_maps = r->code->keeps_il_maps && frame_resolver_line_needs(&task->query);
     r->location_by_place.value_size = sizeof(uint32_t);
     r->unknown = add_module(r, NULL, unknown_name);
     r->jit = add_module(r, NULL, "[jit]");
     /* This is UNKNOWN_LOCATION. Any lookup gives it when memory has run out, so it must exist. */
     if (r->unknown && r->jit)
-        location_in(r, r->unknown, 0, NULL);
+        location_in(r, r->unknown, 0, NULL, NO_IL_OFFSET);
     return memory_check();
 }
 
@@ -190,6 +201,8 @@ void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight)
     named_module *module = r->modules.items[at->module->index];
     module->weight += weight;
     module->named_weight += at->is_named ? weight : 0;
+    if (at->is_named)
+        managed_lines_weigh(&r->managed, location, weight);
 }
 
 etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
@@ -256,13 +269,19 @@ static int compare_by_weight(const void *left, const void *right) {
                                                   : ORDER_OF(a->shown->index, b->shown->index);
 }
 
+static double weight_of_all(const frame_resolver *r) {
+    double weight = 0;
+    for (size_t i = 0; i < r->modules.count; i++)
+        weight += (double)r->modules.items[i]->weight;
+    return weight;
+}
+
 static void warn_of_missing(frame_resolver *r, const char *what) {
     ARRAY(named_module *) missing = {0};
-    double all_weight = 0;
+    double all_weight = weight_of_all(r);
     double missing_weight = 0;
     for (size_t i = 0; i < r->modules.count; i++) {
         named_module *module = r->modules.items[i];
-        all_weight += (double)module->weight;
         missing_weight += module->is_missing ? (double)unnamed_weight(module) : 0;
         if (module->is_missing && module->needs_symbols)
             (void)array_push(&missing, module);
@@ -291,9 +310,11 @@ etwperf_error *frame_resolver_resolve(frame_resolver *r, symbol_detail detail, c
     for (size_t i = 0; !error && i < r->modules.count; i++)
         if (r->modules.items[i]->code)
             error = resolve_module(r, s, r->modules.items[i], detail);
-    symbolizer_destroy(s);
     if (!error)
         warn_of_missing(r, what);
+    if (!error)
+        error = managed_lines_resolve(&r->managed, r->task, s, r->profile, what, weight_of_all(r));
+    symbolizer_destroy(s);
     return error;
 }
 
@@ -312,6 +333,7 @@ void frame_resolver_destroy(frame_resolver *r) {
     array_free(&r->modules);
     id_map_free(&r->module_by_code);
     dict_free(&r->location_by_place);
+    managed_lines_free(&r->managed);
     array_free(&r->thread_stacks);
     buffer_free(&r->text);
     arena_free(&r->memory);

@@ -9,6 +9,11 @@ typedef struct frame_resolver frame_resolver;
 
 typedef ARRAY(uint32_t) location_list;
 
+/* What a listener adds to its needs if its stacks may be shown with lines. Without it .NET code gets none. */
+static inline unsigned frame_resolver_line_needs(const query *q) {
+    return !q->skips_symbols && (q->keys.bits & KEY_BIT(KEY_LINE) || q->wants & WANT_STACKS) ? NEED_LINES : 0;
+}
+
 /* Locations go into `profile`, which must have no modules yet. Destroy the resolver even after an error. */
 etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out);
 

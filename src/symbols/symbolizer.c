@@ -4,30 +4,10 @@
 #include "os/folder.h"
 #include "os/system.h"
 #include "symbols/breakpad.h"
+#include "symbols/managed/portable_pdb.h"
 #include "symbols/pdb/pdb.h"
 #include "symbols/pe.h"
-#include "symbols/search/search.h"
-
-struct symbolizer {
-    symbolizer_options options;
-    arena memory;
-    dict strings;
-    search_places places;
-};
-
-/* The work on one module. */
-typedef struct {
-    symbolizer *owner;
-    const module_identity *module;
-    lookup lookup;
-    arena scratch;
-    symbols_status *status;
-    const char *mismatch;                /* This describes the first symbol file of another build. */
-    const symbol_place *mismatch_server; /* That file came from this server, if from any. */
-    const char *damage;                  /* This describes the first file that could not be read. */
-    module_identity binary;              /* This is the identity of the binary that was read last. */
-    const char *other_binary;            /* This describes the first binary of another build. */
-} resolution;
+#include "symbols/resolution.h"
 
 static const char *usual_cache(arena *memory) {
     const char *folder = os_cache_folder(memory);
@@ -80,6 +60,31 @@ static void report_unreadable(search *s, etwperf_error *cause, const char *shown
     r->damage = r->damage ? r->damage : message;
 }
 
+bool resolution_judge(search *s, etwperf_error *error, const char *shown_as) {
+    resolution *r = s->context;
+    if (!error && !r->lookup.work_left)
+        error = error_new(ETWPERF_ERROR_INPUT, "its records overlap far more than a sound file's can");
+    if (!error)
+        return true;
+    if (error->code == ETWPERF_ERROR_NO_DATA)
+        error_free(error);
+    else
+        report_unreadable(s, error, shown_as);
+    return false;
+}
+
+bool resolution_accepts(search *s, store_key found, store_key wanted, const char *shown_as) {
+    resolution *r = s->context;
+    if (text_equal_nocase(found.text, wanted.text))
+        return true;
+    if (!r->mismatch) {
+        r->mismatch_server = s->server;
+        r->mismatch = search_text(s, "%s is of another build: it has the identity %s, and the trace needs %s", shown_as,
+                                  found.text, wanted.text);
+    }
+    return false;
+}
+
 /* Answers from a file of the right build, or leaves no answers at all. */
 static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, lookup *), const os_file *file,
                         const char *shown_as) {
@@ -87,16 +92,8 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
     uint64_t size = 0;
     etwperf_error *error = os_file_size(file, &size);
     lookup_restart(&r->lookup, size);
-    if (!error)
-        error = reader(file, &r->lookup);
-    if (!error && !r->lookup.work_left)
-        error = error_new(ETWPERF_ERROR_INPUT, "its records overlap far more than a sound file's can");
-    if (error) {
+    if (!resolution_judge(s, error ? error : reader(file, &r->lookup), shown_as)) {
         lookup_restart(&r->lookup, 0);
-        if (error->code == ETWPERF_ERROR_NO_DATA)
-            error_free(error);
-        else
-            report_unreadable(s, error, shown_as);
         return false;
     }
     if (r->lookup.caveat)
@@ -108,20 +105,17 @@ static bool offer_symbols(search *s, file_content content, const os_file *file, 
     resolution *r = s->context;
     store_key key;
     bool is_pdb = content == CONTENT_NATIVE;
+    if (is_pdb && portable_pdb_is(file)) {
+        r->useless = search_text(s, "%s is a portable PDB, which has lines but names no address", shown_as);
+        return false;
+    }
     etwperf_error *error = is_pdb ? pdb_read_key(file, &key) : breakpad_read_key(file, &key);
     if (error) {
         report_unreadable(s, error, shown_as);
         return false;
     }
-    if (!text_equal_nocase(key.text, s->key.text)) {
-        if (!r->mismatch) {
-            r->mismatch_server = s->server;
-            r->mismatch = search_text(s, "%s is of another build: it has the identity %s, and the trace needs %s",
-                                      shown_as, key.text, s->key.text);
-        }
-        return false;
-    }
-    if (!answer_with(s, is_pdb ? pdb_answer : breakpad_answer, file, shown_as))
+    if (!resolution_accepts(s, key, s->key, shown_as) ||
+        !answer_with(s, is_pdb ? pdb_answer : breakpad_answer, file, shown_as))
         return false;
     r->status->state = is_pdb ? SYMBOLS_PDB : SYMBOLS_BREAKPAD;
     return true;
@@ -132,7 +126,7 @@ static void give_up(resolution *r, symbols_state state, const char *detail) {
     r->status->detail = keep(r, detail);
 }
 
-static search new_search(resolution *r, const char *recorded_path) {
+search resolution_search(resolution *r, const char *recorded_path) {
     return (search){.places = &r->owner->places,
                     .scratch = &r->scratch,
                     .name = text_file_name(recorded_path),
@@ -142,29 +136,35 @@ static search new_search(resolution *r, const char *recorded_path) {
                     .context = r};
 }
 
+void resolution_conclude(search *s, store_key key, bool is_found) {
+    resolution *r = s->context;
+    r->status->pdb_name = keep(r, s->name);
+    r->status->pdb_key = keep(r, key.text);
+    if (is_found) {
+        r->status->file = keep(r, s->found_at);
+        return;
+    }
+    const char *miss = r->useless ? r->useless : s->known_miss;
+    if (!is_plain_file_name(s->name))
+        give_up(r, SYMBOLS_MISSING, "the name of its PDB is not a plain file name, so it was not looked for");
+    else if (r->damage)
+        give_up(r, SYMBOLS_DAMAGED, r->damage);
+    else if (r->mismatch)
+        give_up(r, SYMBOLS_MISMATCHED, r->mismatch);
+    else if (s->not_asked)
+        give_up(r, SYMBOLS_NOT_FETCHED, s->not_asked);
+    else
+        give_up(r, SYMBOLS_MISSING, miss ? miss : search_text(s, "%s was not found", s->name));
+    if (r->mismatch)
+        warn(s, "symbols_mismatched", r->mismatch_server, r->mismatch);
+}
+
 static void find_symbols(resolution *r, const char *pdb_path, store_key key) {
-    search s = new_search(r, pdb_path);
+    search s = resolution_search(r, pdb_path);
     s.key = key;
     s.takes_breakpad = s.asks_servers = true;
     s.offer = offer_symbols;
-    r->status->pdb_name = keep(r, s.name);
-    r->status->pdb_key = keep(r, key.text);
-    if (!is_plain_file_name(s.name)) {
-        give_up(r, SYMBOLS_MISSING, "the name of its PDB is not a plain file name, so it was not looked for");
-    } else if (search_run(&s)) {
-        r->status->file = keep(r, s.found_at);
-        return;
-    } else if (r->damage) {
-        give_up(r, SYMBOLS_DAMAGED, r->damage);
-    } else if (r->mismatch) {
-        give_up(r, SYMBOLS_MISMATCHED, r->mismatch);
-    } else if (s.not_asked) {
-        give_up(r, SYMBOLS_NOT_FETCHED, s.not_asked);
-    } else {
-        give_up(r, SYMBOLS_MISSING, s.known_miss ? s.known_miss : search_text(&s, "%s was not found", s.name));
-    }
-    if (r->mismatch)
-        warn(&s, "symbols_mismatched", r->mismatch_server, r->mismatch);
+    resolution_conclude(&s, key, search_run(&s));
 }
 
 /* Windows leaves the time stamp out of some image records, but not the checksum. */
@@ -199,7 +199,7 @@ static bool offer_own_names(search *s, file_content content, const os_file *file
 }
 
 static search new_binary_search(resolution *r) {
-    search s = new_search(r, r->module->path);
+    search s = resolution_search(r, r->module->path);
     s.name = r->module->name;
     if (r->module->timestamp)
         s.key = store_key_of_binary(r->module->timestamp, r->module->size);
@@ -237,18 +237,27 @@ static void fall_back_on_binary(resolution *r) {
                     "exported may be counted with the export before it; 'etwperf symbols' lists them");
 }
 
+etwperf_error *resolution_start(resolution *r, symbolizer *s, const module_identity *module, symbols_status *status) {
+    *r = (resolution){.owner = s, .module = module, .status = status};
+    r->lookup = (lookup){.image_size = module->size, .memory = &s->memory, .strings = &s->strings};
+    *status = (symbols_status){SYMBOLS_NO_IDENTITY, "", "", "", ""};
+    return search_report(&s->places, "Loading symbols", 0, 0);
+}
+
+etwperf_error *resolution_finish(resolution *r) {
+    arena_free(&r->scratch);
+    buffer_free(&r->lookup.scratch);
+    return r->owner->places.is_cancelled ? error_cancelled() : memory_check();
+}
+
 etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, symbol_detail detail,
                                   symbol_query *queries, size_t query_count, symbols_status *status) {
-    resolution r = {.owner = s, .module = module, .status = status};
-    r.lookup = (lookup){.queries = queries,
-                        .count = query_count,
-                        .image_size = module->size,
-                        .detail = detail,
-                        .memory = &s->memory,
-                        .strings = &s->strings};
+    resolution r;
+    etwperf_error *error = resolution_start(&r, s, module, status);
+    r.lookup.queries = queries;
+    r.lookup.count = query_count;
+    r.lookup.detail = detail;
     lookup_restart(&r.lookup, 0);
-    *status = (symbols_status){SYMBOLS_NO_IDENTITY, "", "", "", ""};
-    etwperf_error *error = search_report(&s->places, "Loading symbols", 0, 0);
     if (error)
         return error;
     bool may_have_binary = true;
@@ -258,7 +267,5 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
         may_have_binary = find_symbols_through_binary(&r);
     if (may_have_binary && status->state != SYMBOLS_PDB && status->state != SYMBOLS_BREAKPAD)
         fall_back_on_binary(&r);
-    arena_free(&r.scratch);
-    buffer_free(&r.lookup.scratch);
-    return s->places.is_cancelled ? error_cancelled() : memory_check();
+    return resolution_finish(&r);
 }

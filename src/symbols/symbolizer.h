@@ -29,6 +29,17 @@ typedef struct {
     const symbol_frame *frames; /* The innermost is first, and the real function last. The symbolizer owns them. */
 } symbol_query;
 
+/* A place in the IL of a .NET method. */
+typedef struct {
+    uint64_t place;   /* From il_place(). */
+    const char *file; /* This is NULL if unknown. The symbolizer owns it. */
+    uint32_t line;    /* This is 0 if unknown. */
+} il_query;
+
+static inline uint64_t il_place(uint32_t method_token, uint32_t il_offset) {
+    return (uint64_t)method_token << 32 | il_offset;
+}
+
 typedef enum {
     SYMBOL_FUNCTIONS, /* An address gets one frame, which may lack its file and line. */
     SYMBOL_LINES,     /* An address gets one frame, with the line in the real function. */
@@ -81,6 +92,11 @@ etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer *
  */
 etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, symbol_detail detail,
                                   symbol_query *queries, size_t query_count, symbols_status *status);
+
+/* Does the same for the lines of a .NET module, from a classic, portable or embedded PDB. `queries` ascend by `place`.
+ * Only the paths and the PDB's identity are read of `module`. */
+etwperf_error *symbolizer_resolve_il(symbolizer *s, const module_identity *module, il_query *queries,
+                                     size_t query_count, symbols_status *status);
 
 /* Accepts NULL. */
 void symbolizer_destroy(symbolizer *s);

@@ -99,7 +99,7 @@ static etwperf_error *start(analysis_task *task) {
     s->window = task->window;
     s->keeps_code = task->query.keys.bits & KEYS_OF_CODE || task->query.wants & WANT_STACKS;
     s->cpu_mask = task->query.wants & WANT_TABLES && grouping_needs_cpus(task) ? UINT16_MAX : 0;
-    unsigned needs = (s->keeps_code ? NEED_MODULES | NEED_SAMPLE_STACKS : 0) |
+    unsigned needs = (s->keeps_code ? NEED_MODULES | NEED_SAMPLE_STACKS | frame_resolver_line_needs(&task->query) : 0) |
                      (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
     etwperf_error *error =
         model_listen(task->model, &(model_listener){.context = s,
@@ -225,15 +225,15 @@ static etwperf_error *name_functions(const trace_samples *t) {
 
 static void warn_of_no_lines(const trace_samples *t) {
     const query *q = &t->task->query;
-    if (!(q->keys.bits & KEY_BIT(KEY_LINE)) || !t->selected)
+    if (!(q->keys.bits & KEY_BIT(KEY_LINE)) || !t->selected || warnings_have(&t->task->result->warnings, "no_lines"))
         return;
     for (size_t i = 0; i < t->set.profile->modules.count; i++)
         if (t->set.profile->modules.items[i]->has_lines)
             return;
     warnings_add(&t->task->result->warnings, "no_lines", "--by line has no lines to give, %s",
                  q->skips_symbols ? "since --no-symbols leaves them out"
-                                  : "since no sampled code has symbols with lines. Public symbols, exports and the "
-                                    "names of .NET methods have none; --symbols says where to look for full PDBs");
+                                  : "since no sampled code has symbols with lines. Public symbols and exports "
+                                    "have none; --symbols says where to look for full PDBs");
 }
 
 static void add_tables(analysis_task *task, sample_set *set) {

@@ -29,6 +29,8 @@ static const column_spec columns[] = {
     {"timestamp", FACT_COUNT, .flags = COLUMN_ID | COLUMN_NOT_IN_TEXT},
 };
 
+enum { COLUMNS_OF_DOTNET = 8 }; /* The runtime tells neither a size nor a time stamp. */
+
 typedef struct {
     model_stack stack;
     uint64_t ip; /* It is 0 for a wakeup's stack. */
@@ -41,9 +43,15 @@ typedef struct {
 } module_use;
 
 typedef struct {
+    const dotnet_module *module;
+    uint64_t samples;
+} dotnet_use;
+
+typedef struct {
     stack_tally tally; /* It counts samples. */
     time_window window;
     ARRAY(module_use) modules; /* A module's index is its place here. */
+    dict dotnet;               /* From the paths and the identity of a PDB to a dotnet_use. */
     bool has_uses;
 } usage_state;
 
@@ -77,6 +85,7 @@ static void on_wakeup(void *context, const model_wakeup *event) {
 static etwperf_error *start(analysis_task *task) {
     usage_state *s = task->state;
     s->tally = stack_tally_of_counts(1);
+    s->dotnet.value_size = sizeof(dotnet_use);
     s->window = task->window;
     unsigned needs = NEED_MODULES | NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS |
                      (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
@@ -95,6 +104,20 @@ static void touch(analysis_task *task, code_image *image, bool is_use, uint64_t 
     s->has_uses |= is_use;
 }
 
+static void touch_address(analysis_task *task, const process *p, uint64_t address, uint32_t epoch, uint64_t samples) {
+    usage_state *s = task->state;
+    code_place place = code_map_find(model_code(task->model), p, address, epoch);
+    touch(task, place.image, true, samples);
+    const dotnet_module *module = place.method && !(place.is_unloaded && samples) ? place.method->module : NULL;
+    if (!module || !module->path || !*module->pdb_path)
+        return;
+    uint64_t key[5] = {(uintptr_t)module->path, (uintptr_t)module->pdb_path, module->pdb_age};
+    memcpy(&key[3], &module->pdb_guid, sizeof module->pdb_guid);
+    dotnet_use *use = dict_put_value(&s->dotnet, key, sizeof key);
+    if (use)
+        *use = (dotnet_use){module, use->samples + samples};
+}
+
 static void find_uses(analysis_task *task) {
     selection *selected = &task->selection;
     const usage_state *s = task->state;
@@ -106,17 +129,49 @@ static void find_uses(analysis_task *task) {
         /* A DPC's stack is that of whichever thread it interrupted, the idle one as often as not. */
         if (!selection_admits(selected, p, (double)samples) && (samples || p->pid))
             continue;
-        touch(task, code_map_image_at(code, p, use->ip, use->stack.epoch), true, samples);
+        touch_address(task, p, use->ip, use->stack.epoch, samples);
         for (size_t half = 0; half < 2; half++) {
             frame_list frames =
                 stack_store_frames(model_stacks(task->model), half ? use->stack.user : use->stack.kernel);
             for (size_t frame = 0; frame < frames.count; frame++)
-                touch(task, code_map_image_at(code, p, frames.items[frame] - 1, use->stack.epoch), true, 0);
+                touch_address(task, p, frames.items[frame] - 1, use->stack.epoch, 0);
         }
     }
     for (size_t i = 0; i < code->images.count; i++)
         if (!code->images.items[i]->process || selection_admits(selected, code->images.items[i]->process, 0))
             touch(task, code->images.items[i], false, 0);
+}
+
+static void add_row(table *t, const module_identity *identity, uint64_t samples, const symbols_status *status) {
+    const cell cells[] = {cell_text(identity->name),
+                          cell_count(samples),
+                          cell_text(state_names[status->state]),
+                          cell_text_if_any(status->pdb_name),
+                          cell_text_if_any(status->pdb_key),
+                          cell_text_if_any(status->file),
+                          cell_text_if_any(status->detail),
+                          cell_text(identity->path),
+                          cell_count(identity->size),
+                          cell_count_if_known(identity->timestamp)};
+    table_append(t, cells, MIN_OF(t->columns.count, COUNT_OF(cells)));
+}
+
+static etwperf_error *add_dotnet_table(analysis_task *task, symbolizer *finder) {
+    const usage_state *s = task->state;
+    table *t = result_add_table(task->result, "dotnet", 0);
+    t->title = "The PDBs that give .NET methods their lines";
+    table_add_columns(t, columns, COLUMNS_OF_DOTNET);
+    for (size_t i = 0; i < dict_count(&s->dotnet); i++) {
+        const dotnet_use *use = dict_value(dict_at(&s->dotnet, i));
+        module_identity identity = dotnet_module_identity(use->module);
+        symbols_status status;
+        etwperf_error *error = symbolizer_resolve_il(finder, &identity, NULL, 0, &status);
+        if (error)
+            return error;
+        add_row(t, &identity, use->samples, &status);
+    }
+    table_sort(t, table_find_column(t, "samples"), true);
+    return NULL;
 }
 
 static etwperf_error *add_rows(analysis_task *task, symbolizer *finder, table *t) {
@@ -135,10 +190,7 @@ static etwperf_error *add_rows(analysis_task *task, symbolizer *finder, table *t
         if (error)
             return error;
         unfetched += status.state == SYMBOLS_NOT_FETCHED;
-        TABLE_APPEND(t, cell_text(identity->name), cell_count(use->samples), cell_text(state_names[status.state]),
-                     cell_text_if_any(status.pdb_name), cell_text_if_any(status.pdb_key), cell_text_if_any(status.file),
-                     cell_text_if_any(status.detail), cell_text(identity->path), cell_count(identity->size),
-                     cell_count_if_known(identity->timestamp));
+        add_row(t, identity, use->samples, &status);
     }
     if (unfetched)
         result_note(task->result, "--fetch asks the symbol servers for the %s not fetched.",
@@ -165,14 +217,17 @@ static etwperf_error *finish(analysis_task *task) {
     etwperf_error *error = frame_resolver_create_symbolizer(task, &settings, &finder);
     if (!error)
         error = add_rows(task, finder, t);
-    symbolizer_destroy(finder);
     table_sort(t, table_find_column(t, "samples"), true);
+    if (!error && dict_count(&((usage_state *)task->state)->dotnet))
+        error = add_dotnet_table(task, finder);
+    symbolizer_destroy(finder);
     return error;
 }
 
 static void destroy(analysis_task *task) {
     usage_state *s = task->state;
     dict_free(&s->tally.entries);
+    dict_free(&s->dotnet);
     array_free(&s->modules);
 }
 

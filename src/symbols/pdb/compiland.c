@@ -31,7 +31,7 @@ typedef struct {
     ARRAY(uint32_t) separated; /* These are the offsets of the S_SEPCODE records. */
 } compiland_walk;
 
-static void read_compiland_list(pdb_reader *p) {
+void pdb_read_compiland_list(pdb_reader *p) {
     for (uint64_t at = 0; at < p->compiland_list.size && p->compilands.count <= UINT16_MAX && pdb_spend(p, 1);) {
         uint64_t start = p->compiland_list.offset + at;
         cursor c = msf_view(&p->dbi, start, MIN_OF(p->compiland_list.size - at, MAX_COMPILAND_RECORD));
@@ -214,22 +214,28 @@ static void answer_target(pdb_unit *u, pdb_target *target) {
     lookup_answer(u->p->l, target->query, frames, state->inline_count + 1);
 }
 
-static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compiland, pdb_targets targets) {
-    pdb_unit *u = &w->unit;
-    pdb_extent lines = compiland->subsections;
-    if (u->p->l->detail == SYMBOL_FUNCTIONS)
-        lines = (pdb_extent){compiland->symbols_size, 0};
-    msf_window_move(&w->window, compiland->stream);
-    cursor all = msf_view(&w->window, 0, lines.offset + lines.size);
-    u->states.count = u->inline_hits.count = 0;
-    if (!array_extend_to(&u->states, targets.count) || all.failed || !pdb_spend(u->p, all.size))
-        return;
-    u->targets = targets;
+bool pdb_load_unit(pdb_unit *u, msf_window *window, const pdb_compiland *compiland, bool wants_subsections) {
+    pdb_extent lines = wants_subsections ? compiland->subsections : (pdb_extent){compiland->symbols_size, 0};
+    msf_window_move(window, compiland->stream);
+    cursor all = msf_view(window, 0, lines.offset + lines.size);
+    if (all.failed || !pdb_spend(u->p, all.size))
+        return false;
     u->symbols = (byte_span){all.data, compiland->symbols_size};
     u->subsections = (byte_span){all.data + lines.offset, lines.size};
+    u->files = (byte_span){u->subsections.data, 0};
     /* Compilers from before 2002 wrote other records. */
     if (u->symbols.size < 4 || load_le32(all.data) != SYMBOLS_SIGNATURE)
         u->symbols.size = 0;
+    return true;
+}
+
+static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compiland, pdb_targets targets) {
+    pdb_unit *u = &w->unit;
+    u->states.count = u->inline_hits.count = 0;
+    if (!array_extend_to(&u->states, targets.count) ||
+        !pdb_load_unit(u, &w->window, compiland, u->p->l->detail != SYMBOL_FUNCTIONS))
+        return;
+    u->targets = targets;
     pdb_find_lines(u);
     find_functions(w);
     for (size_t i = 0; i < targets.count; i++)
@@ -241,7 +247,7 @@ static void answer_from_compiland(compiland_walk *w, const pdb_compiland *compil
 void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets) {
     if (!targets->count)
         return;
-    read_compiland_list(p);
+    pdb_read_compiland_list(p);
     qsort(targets->items, targets->count, sizeof *targets->items, pdb_compare_targets);
     compiland_walk w = {.unit.p = p, .window.container = &p->container};
     for (size_t first = 0, end = 0; first < targets->count && pdb_spend(p, 1); first = end) {

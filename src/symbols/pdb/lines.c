@@ -1,7 +1,7 @@
 /* A compiland's line tables. Inside inlined code they give the line of the real function: that of the call. */
 #include "symbols/pdb/unit.h"
 
-enum { BLOCK_HEADER_SIZE = 12, ENTRY_SIZE = 8, LINE_MASK = 0xFFFFFF };
+enum { BLOCK_HEADER_SIZE = 12 };
 
 bool pdb_next_subsection(pdb_reader *p, cursor *area, uint32_t *kind, cursor *content) {
     if (!cursor_remaining(area) || !pdb_spend(p, 1))
@@ -15,29 +15,37 @@ bool pdb_next_subsection(pdb_reader *p, cursor *area, uint32_t *kind, cursor *co
     return !area->failed;
 }
 
+const char *pdb_file_name(pdb_unit *u, uint32_t file_id) {
+    return (uint64_t)file_id + 4 <= u->files.size ? pdb_string(u->p, load_le32(u->files.data + file_id)) : NULL;
+}
+
 void pdb_set_place(pdb_unit *u, symbol_frame *frame, pdb_place place) {
     if (!lookup_is_real_line(place.line))
         return;
     frame->line = place.line;
-    if ((uint64_t)place.file_id + 4 <= u->files.size)
-        frame->file = pdb_string(u->p, load_le32(u->files.data + place.file_id));
+    frame->file = pdb_file_name(u, place.file_id);
+}
+
+pdb_line_block pdb_take_line_block(cursor *c) {
+    uint32_t file_id = cursor_u32(c);
+    uint32_t count = cursor_u32(c);
+    byte_span entries = cursor_bytes(c, (uint32_t)(cursor_u32(c) - BLOCK_HEADER_SIZE));
+    if (count > entries.size / PDB_LINE_ENTRY_SIZE)
+        cursor_fail(c);
+    return (pdb_line_block){file_id, c->failed ? 0 : count, entries.data};
 }
 
 /* Offers each entry to the first target from it on. Of entries with one address, the last counts. */
 static void read_block(pdb_unit *u, cursor *c, pdb_address start, pdb_targets held) {
-    uint32_t file_id = cursor_u32(c);
-    uint32_t count = cursor_u32(c);
-    byte_span entries = cursor_bytes(c, (uint32_t)(cursor_u32(c) - BLOCK_HEADER_SIZE));
-    if (count > entries.size / ENTRY_SIZE)
-        cursor_fail(c);
-    for (size_t i = 0; !c->failed && i < count; i++) {
-        const uint8_t *entry = entries.data + i * ENTRY_SIZE;
-        pdb_address address = start + load_le32(entry);
+    pdb_line_block block = pdb_take_line_block(c);
+    for (size_t i = 0; i < block.count; i++) {
+        pdb_line_entry entry = pdb_line_entry_at(&block, i);
+        pdb_address address = start + entry.offset;
         size_t index = pdb_first_target_from(held, address);
         pdb_target_state *state = index < held.count ? pdb_state_of(u, &held.items[index]) : NULL;
         if (state && address >= state->line_start) {
             state->line_start = address;
-            state->place = (pdb_place){file_id, load_le32(entry + 4) & LINE_MASK};
+            state->place = (pdb_place){block.file_id, entry.line};
         }
     }
 }
@@ -67,7 +75,7 @@ static void read_lines(pdb_unit *u, cursor *c) {
 void pdb_find_lines(pdb_unit *u) {
     uint32_t kind = 0;
     cursor content;
-    u->files = u->imports = (byte_span){u->subsections.data, 0};
+    u->imports = (byte_span){u->subsections.data, 0};
     cursor area = cursor_over(u->subsections.data, u->subsections.size);
     while (pdb_next_subsection(u->p, &area, &kind, &content)) {
         if (kind == SUBSECTION_FILES)

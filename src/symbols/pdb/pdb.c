@@ -72,7 +72,7 @@ static msf_window window_on(pdb_reader *p, uint32_t stream, uint32_t read_ahead)
     return (msf_window){.container = &p->container, .stream = stream, .read_ahead = read_ahead};
 }
 
-etwperf_error *pdb_answer(const os_file *file, lookup *l) {
+static etwperf_error *answer(const os_file *file, lookup *l, const il_queries *managed) {
     pdb_target *items = memory_zeroed(l->count + 1, sizeof *items);
     if (!items)
         return error_no_memory();
@@ -87,9 +87,13 @@ etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     read_info(&p);
     read_dbi_header(&p);
 
-    pdb_targets targets = pdb_locate(&p, items);
-    pdb_answer_from_compilands(&p, &targets);
-    pdb_answer_from_publics(&p, targets);
+    if (managed) {
+        pdb_answer_from_managed_code(&p, *managed);
+    } else {
+        pdb_targets targets = pdb_locate(&p, items);
+        pdb_answer_from_compilands(&p, &targets);
+        pdb_answer_from_publics(&p, targets);
+    }
 
     free(items);
     msf_window_free(&p.dbi);
@@ -104,4 +108,12 @@ etwperf_error *pdb_answer(const os_file *file, lookup *l) {
     dict_free(&p.compilands_by_name);
     dict_free(&p.exported_ids);
     return msf_close(&p.container);
+}
+
+etwperf_error *pdb_answer(const os_file *file, lookup *l) {
+    return answer(file, l, NULL);
+}
+
+etwperf_error *pdb_answer_il(const os_file *file, lookup *l, il_queries queries) {
+    return answer(file, l, &queries);
 }

@@ -4,7 +4,7 @@
 #define SYMBOLS_PDB_READER_H
 
 #include "base/id_map.h"
-#include "symbols/lookup.h"
+#include "symbols/managed/il_lookup.h"
 #include "symbols/pdb/msf.h"
 
 enum { PDB_INFO_STREAM = 1, PDB_TYPE_STREAM = 2, PDB_DBI_STREAM = 3, PDB_ID_STREAM = 4 };
@@ -111,11 +111,15 @@ int pdb_compare_targets(const void *a, const void *b);
 /* Gives each query that lies in a section a target, in `items`, with its compiland. */
 pdb_targets pdb_locate(pdb_reader *p, pdb_target *items);
 
+void pdb_read_compiland_list(pdb_reader *p);
+
 /* Answers what the compilands name, and leaves only the other targets. */
 void pdb_answer_from_compilands(pdb_reader *p, pdb_targets *targets);
 
 /* Answers what the linker's public symbols name. */
 void pdb_answer_from_publics(pdb_reader *p, pdb_targets targets);
+
+void pdb_answer_from_managed_code(pdb_reader *p, il_queries queries);
 
 /* Each returns a text that lasts as long as the symbolizer, or NULL if the PDB lacks it. */
 const char *pdb_string(pdb_reader *p, uint32_t offset);

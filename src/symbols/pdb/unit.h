@@ -60,6 +60,9 @@ typedef struct {
     pdb_targets targets;
 } pdb_chunk;
 
+/* Points the unit's symbols, and its subsections if they are wanted, into `window`. Returns false if it cannot. */
+bool pdb_load_unit(pdb_unit *u, msf_window *window, const pdb_compiland *compiland, bool wants_subsections);
+
 /* Returns the symbol record at `offset`, from its kind on. The cursor has failed if the compiland is damaged. */
 cursor pdb_symbol_at(pdb_unit *u, uint32_t offset);
 
@@ -68,6 +71,31 @@ uint32_t pdb_scope_end(pdb_unit *u, uint32_t offset);
 
 /* Steps to the next subsection of `area`. Returns false after the last. */
 bool pdb_next_subsection(pdb_reader *p, cursor *area, uint32_t *kind, cursor *content);
+
+/* The part of a line table that is in one file. */
+typedef struct {
+    uint32_t file_id;
+    uint32_t count; /* This is 0 if the cursor has failed. */
+    const uint8_t *entries;
+} pdb_line_block;
+
+typedef struct {
+    uint32_t offset;
+    uint32_t line;
+} pdb_line_entry;
+
+enum { PDB_LINE_ENTRY_SIZE = 8 };
+
+pdb_line_block pdb_take_line_block(cursor *c);
+
+static inline pdb_line_entry pdb_line_entry_at(const pdb_line_block *block, size_t index) {
+    const uint8_t *entry = block->entries + index * PDB_LINE_ENTRY_SIZE;
+    return (pdb_line_entry){load_le32(entry), load_le32(entry + 4) & 0xFFFFFF};
+}
+
+/* Returns NULL if the PDB lacks the file. */
+const char *pdb_file_name(pdb_unit *u, uint32_t file_id);
+
 void pdb_find_lines(pdb_unit *u);
 void pdb_set_place(pdb_unit *u, symbol_frame *frame, pdb_place place);
 
