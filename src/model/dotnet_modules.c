@@ -59,7 +59,8 @@ static void add_file(dotnet_modules *all, const process *owner, byte_span path, 
 static const char *name_of_path(dotnet_modules *all, const char *path) {
     const char *name = text_file_name(path);
     bool has_extension = text_ends_with_nocase(name, ".dll") || text_ends_with_nocase(name, ".exe");
-    return has_extension ? arena_copy(&all->memory, name, strlen(name) - strlen(".dll")) : name;
+    const char *stem = has_extension ? arena_copy(&all->memory, name, strlen(name) - strlen(".dll")) : NULL;
+    return stem ? stem : name;
 }
 
 void dotnet_modules_put(dotnet_modules *all, identities *ids, const process *owner, const module_payload *payload,
@@ -76,7 +77,7 @@ void dotnet_modules_put(dotnet_modules *all, identities *ids, const process *own
     if (!*latest)
         return;
     **latest = (dotnet_module){.path = path,
-                               .name = text_or_empty(name_of_path(all, path)),
+                               .name = name_of_path(all, path),
                                .assembly = find_assembly(all, owner, payload->assembly_id, NULL, kind),
                                .pdb_path = keep_text(ids, utf8_append_utf16, payload->pdb_path),
                                .pdb_guid = payload->pdb_guid,

@@ -1,6 +1,7 @@
 #include "query/managed_lines.h"
 
 #include "base/number.h"
+#include "symbols/lookup.h"
 
 enum { MISSING_NAMED = 5 };
 
@@ -77,8 +78,9 @@ static etwperf_error *resolve_module(line_search *s, const managed_place *places
     etwperf_error *error = symbolizer_resolve_il(s->symbols, &identity, s->queries.items, count, &status);
     for (size_t i = 0; !error && i < count; i++)
         take_answer(s->profile, places[i].location, &s->queries.items[i]);
+    const char *assembly = dotnet_module_assembly(module);
     if (status.state != SYMBOLS_PDB)
-        (void)array_push(&s->missing, ((missing_pdb){text_or_empty(dotnet_module_assembly(module)), weight}));
+        (void)array_push(&s->missing, ((missing_pdb){assembly ? assembly : unknown_name, weight}));
     return error;
 }
 

@@ -15,6 +15,17 @@ store_key store_key_of_pdb(const guid *id, uint32_t age) {
     return key;
 }
 
+/* .NET's conventions have the GUID in lower case, and FFFFFFFF in place of an age. */
+store_key store_key_of_portable_pdb(const guid *id) {
+    store_key key = store_key_of_pdb(id, UINT32_MAX);
+    for (size_t i = 0; key.text[i]; i++)
+        if (i < 2 * sizeof *id)
+            key.text[i] = hex_digit((unsigned)hex_value(key.text[i]));
+        else
+            key.text[i] = 'F';
+    return key;
+}
+
 store_key store_key_of_binary(uint32_t timestamp, uint32_t size) {
     store_key key;
     snprintf(key.text, sizeof key.text, "%08X%x", (unsigned)timestamp, (unsigned)size);

@@ -9,6 +9,7 @@ typedef struct {
 } store_key;
 
 store_key store_key_of_pdb(const guid *id, uint32_t age);
+store_key store_key_of_portable_pdb(const guid *id);
 store_key store_key_of_binary(uint32_t timestamp, uint32_t size);
 
 /* Tells whether a name from a trace is, on every system, an ordinary file in the folder that it is joined to. */

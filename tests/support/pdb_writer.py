@@ -231,6 +231,22 @@ def as_ngen_writes():
     return Pdb(publics=publics, sections=(), section_map=((0x1004, False), (0x40, True)))
 
 
+def managed(methods, shares_address=False):
+    """Each method is a list of (IL offset, file, line), and the first has the token 0x06000001."""
+    pdb = Pdb(sections=())
+    files = sorted({file for points in methods for _, file, _ in points})
+    scopes, tables = [], b""
+    for number, points in enumerate(methods):
+        address = 0 if shares_address else number << 16
+        fields = words(0, 1 << 16, 0, 0, 0x06000001 + number, address) + struct.pack("<HBH", 1, 0, 0) + text("M")
+        blocks = [(8 * index, [(at, line) for at, own, line in points if own == file]) for index, file in enumerate(files)]
+        if points:
+            scopes.append(Scope(0x112A, fields, (block(),)))
+            tables += lines(address, 1 << 16, *blocks)
+    pdb.compilands = [Compiland("Empty", []), Compiland("Program", [], scopes, tables + pdb.files(*files))]
+    return pdb
+
+
 def as_msvc_writes():
     """Inline sites across compilands, and a function with a cold part."""
     pdb = Pdb(publics=[(0, "?hot@@YAXXZ"), (0x400, "?other@ns@@YAXXZ")])

@@ -5,7 +5,7 @@
 #include "events/write/payload.h"
 
 enum { METHOD_LOAD = 143, MODULE_LOAD = 152, MODULE_DC_START = 153, METHOD_JITTED = 8 };
-enum { ASSEMBLY_LOAD = 154, ASSEMBLY_DC_START = 155 };
+enum { ASSEMBLY_LOAD = 154, ASSEMBLY_DC_START = 155, IL_MAP = 190, IL_MAP_DC_START = 149 };
 
 /* In both providers, the id that ends a life follows `first_id`. */
 static etl_record_spec dotnet_record(int64_t ticks, uint16_t cpu, life_phase phase, uint16_t first_id) {
@@ -20,11 +20,11 @@ static etl_record_spec dotnet_record(int64_t ticks, uint16_t cpu, life_phase pha
 
 void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
     buffer *out = etl_writer_begin_payload(writer);
-    buffer_append_le64(out, ~spec->address);
+    buffer_append_le64(out, OR_DEFAULT(spec->method_id, ~spec->address));
     buffer_append_le64(out, spec->module_id);
     buffer_append_le64(out, spec->address);
     buffer_append_le32(out, spec->size);
-    buffer_append_le32(out, spec->token ? spec->token : 0x06000001);
+    buffer_append_le32(out, OR_DEFAULT(spec->token, 0x06000001));
     buffer_append_le32(out, METHOD_JITTED);
     etl_append_wstr(out, spec->class_name);
     etl_append_wstr(out, spec->name);
@@ -32,6 +32,23 @@ void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec) {
     buffer_append_le16(out, 0);
     etl_record_spec record = dotnet_record(spec->ticks, spec->cpu, spec->phase, METHOD_LOAD);
     record.pointer_size = spec->pointer_size;
+    record.pid = spec->pid;
+    record.tid = spec->tid;
+    etl_writer_add_payload(writer, record);
+}
+
+void write_il_map(etl_writer *writer, const il_map_spec *spec) {
+    buffer *out = etl_writer_begin_payload(writer);
+    buffer_append_le64(out, spec->method_id);
+    etl_pad_to(out, 17);
+    buffer_append_le16(out, (uint16_t)(spec->pairs.count / 2));
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = side; i < spec->pairs.count; i += 2)
+            buffer_append_le32(out, (uint32_t)spec->pairs.items[i]);
+    buffer_append_le16(out, 0);
+    etl_record_spec record =
+        dotnet_record(spec->ticks, 0, spec->phase, spec->phase >= PHASE_DC_START ? IL_MAP_DC_START : IL_MAP);
+    record.version = 0;
     record.pid = spec->pid;
     record.tid = spec->tid;
     etl_writer_add_payload(writer, record);

@@ -12,6 +12,7 @@ typedef struct {
     uint8_t pointer_size;
     uint32_t pid;
     uint32_t tid;
+    uint64_t method_id; /* The default follows from the address. */
     uint64_t module_id;
     uint64_t address;
     uint32_t size;
@@ -42,6 +43,16 @@ typedef struct {
     const char *full_name;
 } dotnet_assembly_spec;
 
+typedef struct {
+    int64_t ticks;
+    life_phase phase;
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t method_id;
+    value_list pairs; /* Each is an offset in the IL, and then one in the code. */
+} il_map_spec;
+
+void write_il_map(etl_writer *writer, const il_map_spec *spec);
 void write_dotnet_method(etl_writer *writer, const dotnet_method_spec *spec);
 void write_dotnet_module(etl_writer *writer, const dotnet_module_spec *spec);
 void write_dotnet_assembly(etl_writer *writer, const dotnet_assembly_spec *spec);

@@ -68,7 +68,7 @@ static bool find_anywhere(il_resolution *r, search *s) {
     const module_identity *module = r->head.module;
     if (module->pdb_age != 1)
         return find_under(s, r->key, true);
-    store_key portable = store_key_of_pdb(&module->pdb_guid, PORTABLE_PDB_STORE_AGE);
+    store_key portable = store_key_of_portable_pdb(&module->pdb_guid);
     return find_under(s, portable, false) || find_under(s, r->key, false) || find_embedded(r, s) ||
            find_under(s, portable, true) || find_under(s, r->key, true);
 }

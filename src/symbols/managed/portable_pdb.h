@@ -7,9 +7,6 @@
 /* It is held in memory whole, and may have this many bytes. */
 enum { PORTABLE_PDB_MAX_SIZE = 512 << 20 };
 
-/* A symbol store's key has this in place of the age, which binaries give as 1. */
-#define PORTABLE_PDB_STORE_AGE UINT32_MAX
-
 bool portable_pdb_is(const os_file *file);
 
 /* Both fill `out`, which the caller frees even after an error. */
