@@ -103,6 +103,8 @@ bool decode_js_method(const etl_record *record, method_payload *out, script_id *
     cursor_skip(&c, 4);
     script->number = cursor_u64(&c);
     out->line = cursor_u32(&c);
+    if (out->line == UINT32_MAX)
+        out->line = 0; /* V8 gives this for code without a script, such as a builtin or a regular expression. */
     cursor_skip(&c, 4);
     out->names = cursor_wstr(&c);
     return !c.failed && size <= UINT32_MAX;

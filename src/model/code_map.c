@@ -326,6 +326,21 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     return module;
 }
 
+const code_module *code_map_module_loaded_as(code_map *map, module_load load) {
+    const code_module *found = NULL;
+    for (size_t i = 0; i < map->images.count; i++) {
+        code_image *image = map->images.items[i];
+        if (image->range.base != load.base || (image->range.size != load.size && image->file_size != load.size) ||
+            (image->process && image->process->pid != load.pid))
+            continue;
+        const code_module *module = code_map_module(map, image);
+        if (found && module != found)
+            return NULL;
+        found = module;
+    }
+    return found;
+}
+
 /* With two executables mapped, either could be the program. */
 static void name_by_executable(code_map *map, process *p) {
     const char *name = NULL;

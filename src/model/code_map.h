@@ -110,6 +110,9 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);
 
+/* The module that a process of this pid had at this place. NULL if there was none, or more than one. */
+const code_module *code_map_module_loaded_as(code_map *map, module_load load);
+
 /* Appends "Class.Method", or for JavaScript "function (script.js:line)". */
 void code_method_append_name(buffer *out, const code_method *method);
 

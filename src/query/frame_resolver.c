@@ -205,12 +205,19 @@ void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight)
         managed_lines_weigh(&r->managed, location, weight);
 }
 
+static const module_identity *find_module(void *code, module_load load) {
+    const code_module *module = code_map_module_loaded_as(code, load);
+    return module ? &module->identity : NULL;
+}
+
 etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbolizer_options *settings,
                                                 symbolizer **out) {
     symbolizer_options chosen = settings ? *settings : (symbolizer_options){.symbol_path = task->query.symbol_path};
     chosen.trace_paths = task->trace->paths.items;
     chosen.archives = task->trace->containers.items;
     chosen.trace_count = task->trace->paths.count;
+    chosen.find_module = find_module;
+    chosen.find_module_context = model_code(task->model);
     chosen.on_progress = task->trace->on_progress;
     chosen.warnings = &task->result->warnings;
     return symbolizer_create(&chosen, out);
@@ -251,7 +258,7 @@ static etwperf_error *resolve_module(frame_resolver *r, symbolizer *s, named_mod
         queries[i].rva = (uint32_t)(module->locations.items[i] >> 32);
     symbols_status status;
     etwperf_error *error = symbolizer_resolve(s, &module->code->identity, detail, queries, count, &status);
-    module->is_missing = status.state < SYMBOLS_BREAKPAD;
+    module->is_missing = status.state <= SYMBOLS_EXPORTS;
     for (size_t i = 0; !error && i < count; i++)
         take_answer(r->profile, module, (uint32_t)module->locations.items[i], &queries[i]);
     free(queries);

@@ -2,14 +2,21 @@
 #ifndef SYMBOLS_RESOLUTION_H
 #define SYMBOLS_RESOLUTION_H
 
-#include "symbols/lookup.h"
 #include "symbols/search/search.h"
+#include "symbols/vspx/saved_symbols.h"
+
+typedef struct {
+    saved_symbols saved;
+    const char *shown_as;
+} archived_names;
 
 struct symbolizer {
     symbolizer_options options;
     arena memory;
     dict strings;
     search_places places;
+    ARRAY(archived_names) archived;
+    bool archives_are_read;
 };
 
 /* The work on one module. */
@@ -42,5 +49,8 @@ bool resolution_judge(search *s, etwperf_error *error, const char *shown_as);
 
 /* Fills the status once the search for the PDB with this key is over. */
 void resolution_conclude(search *s, store_key key, bool is_found);
+
+/* Answers from a .vspx's symbols.bin. Returns false if none has the module. */
+bool resolution_use_saved(resolution *r);
 
 #endif

@@ -35,6 +35,9 @@ etwperf_error *symbolizer_create(const symbolizer_options *options, symbolizer *
 void symbolizer_destroy(symbolizer *s) {
     if (!s)
         return;
+    for (size_t i = 0; i < s->archived.count; i++)
+        saved_symbols_free(&s->archived.items[i].saved);
+    array_free(&s->archived);
     folder_index_free(&s->places.folders);
     array_free(&s->places.path);
     os_http_close(s->places.http);
@@ -265,7 +268,8 @@ etwperf_error *symbolizer_resolve(symbolizer *s, const module_identity *module, 
         find_symbols(&r, module->pdb_path, store_key_of_pdb(&module->pdb_guid, module->pdb_age));
     else
         may_have_binary = find_symbols_through_binary(&r);
-    if (may_have_binary && status->state != SYMBOLS_PDB && status->state != SYMBOLS_BREAKPAD)
+    if (status->state != SYMBOLS_PDB && status->state != SYMBOLS_BREAKPAD && !resolution_use_saved(&r) &&
+        may_have_binary)
         fall_back_on_binary(&r);
     return resolution_finish(&r);
 }

@@ -17,6 +17,13 @@ typedef struct {
     uint32_t checksum;  /* So does this. */
 } module_identity;
 
+/* Where a process had a module. */
+typedef struct {
+    uint64_t pid;
+    uint64_t base;
+    uint64_t size;
+} module_load;
+
 typedef struct {
     const char *function; /* The name is qualified, has no parameters, and is never NULL. */
     const char *file;     /* This is NULL if unknown. */
@@ -53,6 +60,7 @@ typedef enum {
     SYMBOLS_DAMAGED,
     SYMBOLS_NOT_FETCHED, /* The file is not on this machine, and a server that might have it was not asked. */
     SYMBOLS_EXPORTS,     /* Only the binary's exports were found. */
+    SYMBOLS_SAVED,       /* The trace's archive has saved the names of its addresses. */
     SYMBOLS_BREAKPAD,
     SYMBOLS_TABLE, /* The binary has a symbol table of its own. */
     SYMBOLS_PDB,
@@ -77,6 +85,10 @@ typedef struct {
     const char *const *trace_paths; /* Symbols are also looked for beside these traces. */
     etl_container *const *archives; /* Each trace may have an archive, which is searched too. */
     size_t trace_count;
+    /* This gives the very pointer that symbolizer_resolve() gets for a module, or NULL unless exactly one was loaded
+     * so. Without it, the names that an archive has saved are not used. */
+    const module_identity *(*find_module)(void *context, module_load load);
+    void *find_module_context;
     progress on_progress;
     warnings *warnings; /* This is told of mismatched or damaged files, and of dead servers. It is never NULL. */
 } symbolizer_options;

@@ -6,6 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     store_key key;
     error_free(pdb_read_key(file, &key));
     fuzz_answers(pdb_answer, file, size);
+    fuzz_il_answers(pdb_answer_il, file, size);
     os_file_close(file);
     return 0;
 }

@@ -9,10 +9,15 @@ static const option_spec symbols_options[] = {
 };
 
 static const char *const state_names[] = {
-    [SYMBOLS_MISSING] = "missing",         [SYMBOLS_NO_IDENTITY] = "no identity",
-    [SYMBOLS_MISMATCHED] = "mismatched",   [SYMBOLS_DAMAGED] = "damaged",
-    [SYMBOLS_NOT_FETCHED] = "not fetched", [SYMBOLS_EXPORTS] = "exports",
-    [SYMBOLS_BREAKPAD] = "breakpad",       [SYMBOLS_PDB] = "pdb",
+    [SYMBOLS_MISSING] = "missing",
+    [SYMBOLS_NO_IDENTITY] = "no identity",
+    [SYMBOLS_MISMATCHED] = "mismatched",
+    [SYMBOLS_DAMAGED] = "damaged",
+    [SYMBOLS_NOT_FETCHED] = "not fetched",
+    [SYMBOLS_EXPORTS] = "exports",
+    [SYMBOLS_BREAKPAD] = "breakpad",
+    [SYMBOLS_PDB] = "pdb",
+    [SYMBOLS_SAVED] = "saved",
     [SYMBOLS_TABLE] = "symbol table",
 };
 

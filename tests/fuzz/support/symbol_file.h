@@ -3,7 +3,7 @@
 #define TESTS_FUZZ_SUPPORT_SYMBOL_FILE_H
 
 #include "fuzz.h"
-#include "symbols/lookup.h"
+#include "symbols/managed/il_lookup.h"
 
 static inline os_file *fuzz_open(const uint8_t *data, size_t size) {
     os_file *file = NULL;
@@ -32,6 +32,25 @@ static inline void fuzz_answers(etwperf_error *(*reader)(const os_file *, lookup
                              "a name is within the limit");
         }
     }
+    buffer_free(&l.scratch);
+    dict_free(&strings);
+    arena_free(&memory);
+}
+
+static inline void fuzz_il_answers(etwperf_error *(*reader)(const os_file *, lookup *, il_queries), const os_file *file,
+                                   size_t size) {
+    il_query queries[16];
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++)
+        queries[i] = (il_query){.place = il_place(0x06000001 + i / 4, i % 4 * (i % 4) * 40)};
+    arena memory = {0};
+    dict strings = {0};
+    lookup l = {.memory = &memory, .strings = &strings};
+    lookup_restart(&l, size);
+    l.work_left = MIN_OF(l.work_left, 1 << 18);
+    error_free(reader(file, &l, (il_queries){queries, COUNT_OF(queries)}));
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        fuzz_require(!queries[i].file || (queries[i].line && strlen(queries[i].file) <= 2 * (size_t)LOOKUP_MAX_TEXT),
+                     "a file comes with a line, and is within the limit");
     buffer_free(&l.scratch);
     dict_free(&strings);
     arena_free(&memory);

@@ -213,7 +213,7 @@ TEST(javascript_has_its_script_and_line) {
         SAMPLE(f, 7, .ip = JIT + 0x200);
         SCRIPT(f, 8, PHASE_START, .context = 1, .name = "later.js");
         FUNCTION(f, 9, PHASE_DC_START, JIT + 0x100, .context = 3, .line = 5, .name = "");
-        FUNCTION(f, 9, PHASE_DC_END, JIT + 0x200, .context = 4, .name = "builtin");
+        FUNCTION(f, 9, PHASE_DC_END, JIT + 0x200, .context = 4, .line = UINT32_MAX, .name = "builtin");
         SCRIPT(f, 9, PHASE_DC_END, .context = 3, .name = "c.js");
         fixture_finish(f, MS(10));
         answer a = ask(f, "profile by=line no-symbols", "function file line Timer.samples");
