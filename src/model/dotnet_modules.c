@@ -88,10 +88,15 @@ void dotnet_modules_put(dotnet_modules *all, identities *ids, const process *own
 
 /* A full name goes on with ", Version=". A comma of the simple name itself has a backslash before it. */
 static void append_simple_name(buffer *out, byte_span full_name) {
-    size_t size = 0;
-    while (size + 2 <= full_name.size && load_le16(full_name.data + size) != ',')
-        size += load_le16(full_name.data + size) == '\\' ? 4 : 2;
-    utf8_append_utf16(out, (byte_span){full_name.data, MIN_OF(size, full_name.size)});
+    size_t first = 0;
+    size_t end = 0;
+    for (; end + 2 <= full_name.size && load_le16(full_name.data + end) != ','; end += 2) {
+        if (load_le16(full_name.data + end) != '\\' || end + 4 > full_name.size)
+            continue;
+        utf8_append_utf16(out, (byte_span){full_name.data + first, end - first});
+        first = end += 2;
+    }
+    utf8_append_utf16(out, (byte_span){full_name.data + first, end - first});
 }
 
 void dotnet_modules_put_assembly(dotnet_modules *all, identities *ids, const process *owner,

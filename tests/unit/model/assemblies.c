@@ -33,11 +33,11 @@ TEST(a_rundown_names_the_assembly_after_its_methods) {
     METHOD(f, 6, PHASE_DC_END, 2, JIT + 0x100, "Main");
     METHOD(f, 6, PHASE_DC_END, 3, JIT + 0x200, "Stray");
     MODULE(f, 7, PHASE_DC_END, 2, .il_path = "C:\\renamed.dll");
-    ASSEMBLY(f, 8, PHASE_DC_END, 2, "Mine, Version=1.0.0.0, Culture=neutral");
+    ASSEMBLY(f, 8, PHASE_DC_END, 2, "Mine\\,Too, Version=1.0.0.0, Culture=neutral");
     fixture_finish(f, MS(10));
     assert_rows(f, "profile by=function no-symbols", "module function assembly",
-                "[jit] C.Main Mine; [jit] C.Sort System.Linq; [jit] C.Stray -; app.exe [app.exe] -");
-    assert_rows(f, "profile by=assembly", "assembly Timer.samples Timer.total", "- 1 2; Mine 1 2; System.Linq 1 1");
+                "[jit] C.Main Mine,Too; [jit] C.Sort System.Linq; [jit] C.Stray -; app.exe [app.exe] -");
+    assert_rows(f, "profile by=assembly", "assembly Timer.samples Timer.total", "- 1 2; Mine,Too 1 2; System.Linq 1 1");
     fixture_destroy(f);
 }
 
