@@ -51,7 +51,7 @@ def portable_pdb(methods: Sequence[Sequence[Point]], guid: uuid.UUID = GUID, wid
     for points in methods:
         own = {file for _, file, _ in points}
         found = blob(sequence_points(points, files, len(own) > 1)) if points else 0
-        rows += struct.pack(f"<H{index}", files.index(*own) + 1 if len(own) == 1 else 0, found)
+        rows += struct.pack(f"<H{index}", files.index(min(own)) + 1 if len(own) == 1 else 0, found)
     tables = struct.pack("<I4BQQ2I", 0, 2, 0, 7 * wide, 1, 3 << 0x30, 0, len(files), len(methods)) + rows
     streams = {b"#Pdb": guid.bytes_le + bytes(16), b"#~": padded(tables), b"#Blob": padded(bytes(heap))}
     header = b"BSJB" + struct.pack("<HHII12sHH", 1, 1, 0, 12, b"PDB v1.0", 0, len(streams))

@@ -11,11 +11,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "support"))
 
 import pdb_writer as w
 from msfz_writer import DEFLATE, STORED, ZSTD, compressed
-from portable_pdb_writer import HIDDEN, assembly_with, portable_pdb
+from portable_pdb_writer import HIDDEN, Point, assembly_with, portable_pdb
 from symbols import SAMPLE_SOURCES, SYM, TARGETS, build, build_for_mingw, mangled_cases, run
 from vspx_writer import symbols_bin
 
-METHODS = [[(0, "C:\\a.cs", 10), (5, "C:\\a.cs", HIDDEN), (41, "b.cs", 70000), (200, "C:\\a.cs", 9)], [], [(3, "b.cs", 5)]]
+METHODS: list[list[Point]] = [[(0, "C:\\a.cs", 10), (5, "C:\\a.cs", HIDDEN), (41, "b.cs", 70000), (200, "C:\\a.cs", 9)], [], [(3, "b.cs", 5)]]
 
 
 def pdb(scratch):
