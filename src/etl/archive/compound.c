@@ -225,7 +225,7 @@ static size_t read_stream(void *context, uint8_t *to, size_t size) {
     stream_walk *walk = context;
     compound *c = walk->file;
     size_t done = 0;
-    while (done < size && !c->error && walk->to->health == ARCHIVE_WHOLE) {
+    while (walk->seen && done < size && !c->error && walk->to->health == ARCHIVE_WHOLE) {
         if (!walk->run_size)
             next_run(c, walk, size - done);
         size_t run = MIN_OF(walk->run_size, size - done);
