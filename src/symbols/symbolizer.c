@@ -104,12 +104,26 @@ static bool answer_with(search *s, etwperf_error *(*reader)(const os_file *, loo
     return true;
 }
 
+/* A ReadyToRun image can name the PDB of its IL. */
+static void decline_portable(search *s, const os_file *file, const char *shown_as) {
+    resolution *r = s->context;
+    buffer pdb = {0};
+    guid id = {0};
+    etwperf_error *error = portable_pdb_load(file, &pdb);
+    error = error ? error : portable_pdb_read_guid((byte_span){pdb.data, pdb.size}, &id);
+    buffer_free(&pdb);
+    if (error)
+        report_unreadable(s, error_wrap(error, "as a portable PDB"), shown_as);
+    else if (resolution_accepts(s, store_key_of_pdb(&id, 1), s->key, shown_as))
+        r->useless = search_text(s, "%s is a portable PDB, which has lines but names no address", shown_as);
+}
+
 static bool offer_symbols(search *s, file_content content, const os_file *file, const char *shown_as) {
     resolution *r = s->context;
     store_key key;
     bool is_pdb = content == CONTENT_NATIVE;
     if (is_pdb && portable_pdb_is(file)) {
-        r->useless = search_text(s, "%s is a portable PDB, which has lines but names no address", shown_as);
+        decline_portable(s, file, shown_as);
         return false;
     }
     etwperf_error *error = is_pdb ? pdb_read_key(file, &key) : breakpad_read_key(file, &key);
