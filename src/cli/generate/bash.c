@@ -30,7 +30,7 @@ static void append_value_case(buffer *out, const command *c, const option_spec *
         buffer_printf(out, " | '%s -%c'", c->name, option->letter);
     buffer words = {0};
     append_option_choices(&words, c, option);
-    if (option->kind == OPTION_PATH)
+    if (takes_path(option))
         buffer_append_text(out, ") return 0 ;;\n");
     else
         buffer_printf(out, ") choices='%s' ;;\n", buffer_text(&words));

@@ -15,6 +15,10 @@ void generate_catalogue(buffer *out);
 void append_option_choices(buffer *words, const command *c, const option_spec *option);
 void append_operand_choices(buffer *words, const command *c);
 
+static inline bool takes_path(const option_spec *option) {
+    return option->kind == OPTION_PATH || option->kind == OPTION_PATHS;
+}
+
 /* Appends `text` with `escape` before each of the `special` characters. */
 void append_escaped(buffer *out, const char *text, const char *special, const char *escape);
 

@@ -4,25 +4,47 @@ static const char opening[] = //
     "# PowerShell completion for etwperf, made by `etwperf generate powershell`.\n"
     "Register-ArgumentCompleter -Native -CommandName etwperf, etwperf.exe -ScriptBlock {\n"
     "    param($word, $line, $cursor)\n"
-    "    # Each row is a command, one of its words, that word's short form, its help, and the choices of its value.\n"
-    "    $rows = @(\n";
+    "    # Each row is a command, one of its words, that word's short form, its help, and the choices of its value,\n"
+    "    # which are * for a path.\n"
+    "    $rows = @(\n"
+    "        ,@('', '--help', '', 'Show the commands')\n"
+    "        ,@('', '--version', '', 'Show the version')\n";
 
-/* With no result PowerShell offers files. */
+/* With no result PowerShell offers files. The known ways to stop that leave an error in $Error. */
 static const char closing[] = //
     "    )\n"
     "    $before = @($line.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } |\n"
-    "        ForEach-Object { $_.Extent.Text })\n"
+    "        ForEach-Object { $_.Extent.Text.Trim('\"', \"'\") })\n"
     "    if ($before -ccontains '--') { return }\n"
-    "    $command = if ($before.Count -gt 1 -and $before[1] -cne 'help') { $before[1] } else { '' }\n"
+    "    # After a comma, $word may be only the end of the argument. Up to an = or a comma, it stays as typed.\n"
+    "    $argument = $line.CommandElements | Select-Object -Skip $before.Count -First 1 |\n"
+    "        Where-Object { $_.Extent.StartOffset -lt $cursor } | ForEach-Object { $_.Extent.Text }\n"
+    "    $isJoined = \"$argument\" -match '^(--[^=]+)='\n"
+    "    $previous = if ($isJoined) { $Matches[1] } else { $before[-1] }\n"
+    "    $word = $word.Trim('\"', \"'\")\n"
+    "    $kept = $word -replace '[^=,]*$'\n"
+    "    $command = if ($before.Count -gt 1) { $before[1] } else { '' }\n"
+    "    if ($command -ceq 'help' -and $before.Count -eq 2) { $command = '' }\n"
     "    $offers = @($rows | Where-Object { $_[0] -ceq $command })\n"
-    "    $option = @($offers | Where-Object { $before[-1] -cin $_[1], $_[2] -and $null -ne $_[4] })\n"
-    "    if ($option) {\n"
-    "        $offers = @(-split $option[0][4] | ForEach-Object { ,@($command, $_, '', $_) })\n"
+    "    $option = @($offers | Where-Object { $_.Count -gt 4 -and $previous -cin $_[1], $_[2] })\n"
+    "    if (-not $option) {\n"
+    "        $offers = @($offers | Where-Object {\n"
+    "            if ($word.StartsWith('-')) { $_[1].StartsWith('-') }\n"
+    "            else { -not $_[1].StartsWith('-') -and $before.Count -le 2 } })\n"
+    "    } elseif ($option[0][4] -ne '*') {\n"
+    "        $offers = @(-split $option[0][4] | Where-Object { $_ } | ForEach-Object { ,@($command, $_, '', $_) })\n"
+    "    } elseif ($isJoined) {\n"
+    "        $name, $path = $word -split '=', 2\n"
+    "        return [Management.Automation.CompletionCompleters]::CompleteFilename($path) | ForEach-Object {\n"
+    "            [Management.Automation.CompletionResult]::new(\"$name=$($_.CompletionText)\", $_.ListItemText,\n"
+    "                'ParameterValue', $_.ToolTip)\n"
+    "        }\n"
     "    } else {\n"
-    "        $offers = @($offers | Where-Object { $_[1].StartsWith('-') -eq $word.StartsWith('-') })\n"
+    "        return\n"
     "    }\n"
-    "    $offers | Where-Object { $_[1].StartsWith($word) } | ForEach-Object {\n"
-    "        [System.Management.Automation.CompletionResult]::new($_[1], $_[1], 'ParameterValue', $_[3])\n"
+    "    $offers = @($offers | Where-Object { \"$kept$($_[1])\".StartsWith($word, 'OrdinalIgnoreCase') })\n"
+    "    $offers | ForEach-Object {\n"
+    "        [Management.Automation.CompletionResult]::new(\"$kept$($_[1])\", $_[1], 'ParameterValue', $_[3])\n"
     "    }\n"
     "}\n";
 
@@ -39,7 +61,7 @@ static void append_option_row(buffer *out, const command *c, const option_spec *
     buffer words = {0};
     append_option_choices(&words, c, option);
     if (option->kind != OPTION_FLAG)
-        buffer_printf(out, ", '%s'", buffer_text(&words));
+        buffer_printf(out, ", '%s'", takes_path(option) ? "*" : buffer_text(&words));
     buffer_append_text(out, ")\n");
     buffer_free(&words);
 }
@@ -57,6 +79,7 @@ static void append_command_rows(buffer *out, const command *c) {
     option_menu menu = command_menu(c);
     for (const option_spec *option = option_menu_next(&menu, NULL); option; option = option_menu_next(&menu, option))
         append_option_row(out, c, option);
+    buffer_printf(out, "        ,@('%s', '--help', '', 'Show the options and examples')\n", c->name);
 }
 
 void generate_powershell(buffer *out) {

@@ -14,7 +14,7 @@ static void append_value(buffer *out, const command *c, const option_spec *optio
     buffer_append_text(out, ":");
     append_description(out, option->value_name);
     if (!words.size)
-        buffer_append_text(out, option->kind == OPTION_PATH ? ":_files" : ": ");
+        buffer_append_text(out, takes_path(option) ? ":_files" : ": ");
     else if (option->kind == OPTION_LIST)
         buffer_printf(out, ":_values -s , %s %s", option->name, buffer_text(&words));
     else
