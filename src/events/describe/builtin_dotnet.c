@@ -26,6 +26,10 @@ static const char module[] =
     "ClrInstanceID:u16@1 ManagedPdbSignature:guid@2 ManagedPdbAge:u32@2 ManagedPdbBuildPath:wstr@2 "
     "NativePdbSignature:guid@2 NativePdbAge:u32@2 NativePdbBuildPath:wstr@2";
 
+static const char assembly[] =
+    "AssemblyID:hex64 AppDomainID:hex64 BindingID:hex64@1 AssemblyFlags:u32{|DomainNeutral,Dynamic,Native,Collectible} "
+    "FullyQualifiedAssemblyName:wstr ClrInstanceID:u16@1";
+
 static const char instance[] = "ClrInstanceID:u16@1";
 static const char marking[] = "HeapNum:u32 ClrInstanceID:u16";
 static const char handler[] = "EntryEIP:hex64 MethodID:hex64 MethodName:wstr ClrInstanceID:u16";
@@ -122,6 +126,8 @@ const builtin_event builtin_dotnet_runtime_events[] = {
     {144, "CLRMethod/MethodUnloadVerbose", method},
     {152, "CLRLoader/ModuleLoad", module},
     {153, "CLRLoader/ModuleUnload", module},
+    {154, "CLRLoader/AssemblyLoad", assembly},
+    {155, "CLRLoader/AssemblyUnload", assembly},
     {200, GC "IncreaseMemoryPressure", "BytesAllocated:u64 ClrInstanceID:u16"},
     {201, GC "DecreaseMemoryPressure", "BytesFreed:u64 ClrInstanceID:u16"},
     {202, GC "GCMarkWithType", "HeapNum:u32 ClrInstanceID:u16 Type:u32" ROOT_KIND " Bytes:u64"},
@@ -152,5 +158,7 @@ const builtin_event builtin_dotnet_rundown_events[] = {
     {144, "CLRMethodRundown/MethodDCEndVerbose", method},
     {153, "CLRLoaderRundown/ModuleDCStart", module},
     {154, "CLRLoaderRundown/ModuleDCEnd", module},
+    {155, "CLRLoaderRundown/AssemblyDCStart", assembly},
+    {156, "CLRLoaderRundown/AssemblyDCEnd", assembly},
     {0},
 };

@@ -71,6 +71,23 @@ static const builtin_event uiforetw[] = {
     {0},
 };
 
+static const char js_method[] =
+    "ScriptContextID:ptr MethodStartAddress:ptr MethodSize:u64 MethodID:u32 MethodFlags:u16 "
+    "MethodAddressRangeID:u16 SourceID:u64 Line:u32 Column:u32 MethodName:wstr";
+static const char js_script[] = "SourceID:u64 ScriptContextID:ptr SourceFlags:u32 Url:wstr";
+
+static const builtin_event jscript[] = {
+    {5, "MethodRundown/MethodDCStart", js_method},
+    {6, "MethodRundown/MethodDCEnd", js_method},
+    {9, "MethodRuntime/MethodLoad", js_method},
+    {10, "MethodRuntime/MethodUnload", js_method},
+    {39, "ScriptContextRundown/SourceDCStart", js_script},
+    {40, "ScriptContextRundown/SourceDCEnd", js_script},
+    {41, "ScriptContextRuntime/SourceLoad", js_script},
+    {42, "ScriptContextRuntime/SourceUnload", js_script},
+    {0},
+};
+
 static const builtin_event windowsperf_driver[] = {
     {WINDOWSPERF_READ_EVENT, "ReadGPC", "Core:u64 Event:u32 GPCIdx:u32 Value:u64"},
     {0},
@@ -101,6 +118,7 @@ const builtin_provider builtin_providers[] = {
      false,
      win32k},
     {{0x231cf54b, 0x22a0, 0x49e4, {0xa5, 0x9a, 0x47, 0x05, 0x2a, 0x30, 0xff, 0xed}}, "Multi-Main", false, uiforetw},
+    {PROVIDER_JSCRIPT, "Microsoft-JScript", false, jscript},
     {PROVIDER_WINDOWSPERF_DRIVER, "WindowsPerf Driver", false, windowsperf_driver},
     {PROVIDER_WINDOWSPERF_APP, "WindowsPerf App", false, windowsperf_app},
     {{0}, NULL, false, NULL},

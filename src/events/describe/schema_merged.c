@@ -36,11 +36,24 @@ static const char *header_text(parser *p, size_t offset_at) {
 }
 
 /* These schemas number their out-types in another way than TraceLogging. */
+enum { AS_STRING = 1, AS_BOOLEAN = 13, AS_HEXINT8 = 16, AS_HEXINT16, AS_HEXINT32, AS_HEXINT64 };
+enum { AS_PORT = 22, AS_IPV4, AS_IPV6, AS_SOCKETADDRESS, AS_NTSTATUS = 31, AS_HRESULT, AS_CODE_POINTER = 37 };
+
 static uint8_t convert_out_type(uint16_t out) {
     static const uint8_t types[] = {
-        [1] = OUT_STRING,    [13] = OUT_BOOLEAN, [16] = OUT_HEX,          [17] = OUT_HEX,  [18] = OUT_HEX,
-        [19] = OUT_HEX,      [22] = OUT_PORT,    [23] = OUT_IPV4,         [24] = OUT_IPV6, [25] = OUT_SOCKET_ADDRESS,
-        [31] = OUT_NTSTATUS, [32] = OUT_HRESULT, [37] = OUT_CODE_POINTER,
+        [AS_STRING] = OUT_STRING,
+        [AS_BOOLEAN] = OUT_BOOLEAN,
+        [AS_HEXINT8] = OUT_HEX,
+        [AS_HEXINT16] = OUT_HEX,
+        [AS_HEXINT32] = OUT_HEX,
+        [AS_HEXINT64] = OUT_HEX,
+        [AS_PORT] = OUT_PORT,
+        [AS_IPV4] = OUT_IPV4,
+        [AS_IPV6] = OUT_IPV6,
+        [AS_SOCKETADDRESS] = OUT_SOCKET_ADDRESS,
+        [AS_NTSTATUS] = OUT_NTSTATUS,
+        [AS_HRESULT] = OUT_HRESULT,
+        [AS_CODE_POINTER] = OUT_CODE_POINTER,
     };
     return out < COUNT_OF(types) ? types[out] : OUT_DEFAULT;
 }

@@ -1,6 +1,8 @@
 /* The events that need no schema. The payloads are laid out as Windows' own descriptions of them say.
  * tests/outside/traceevent has TraceEvent judge every kind, version and pointer size. */
+#include "events/describe/catalog.h"
 #include "events/providers.h"
+#include "os/system.h"
 #include "support/described.h"
 
 /* A piece of a payload: a little-endian number of so many bytes, a pointer, or a string of such characters. */
@@ -150,6 +152,53 @@ TEST(delays_and_marks_need_no_schema) {
            "Multi-Main|Block/Mark {'Description':'three','Data1':1.5,'Data2':0.0,'Data3':0.0}\n");
 }
 
+/* Returns how many records of the trace have fields both with its schemas and without them, all of which must agree. */
+static size_t compare_with_schemas(const char *path) {
+    fixture *f = FIXTURE(0);
+    record_list read = fixture_read_records(f, path);
+    event_catalog *with, *without;
+    assert_ok(event_catalog_create(&with));
+    assert_ok(event_catalog_create(&without));
+    for (size_t i = 0; i < read.count; i++)
+        assert_ok(event_catalog_learn(with, &read.items[i]));
+    size_t compared = 0;
+    buffer ours = {0}, theirs = {0};
+    for (const etl_record *r = read.items; r < read.items + read.count; r++) {
+        buffer_truncate(&ours, 0);
+        buffer_truncate(&theirs, 0);
+        if (catalog_schema_of(with, r)->origin != ORIGIN_MERGE ||
+            event_append_fields_json(without, r, &ours) != FIELDS_DECODED)
+            continue;
+        assert_string_equal(event_name_of(without, r).provider, event_name_of(with, r).provider);
+        assert_string_equal(event_name_of(without, r).name, event_name_of(with, r).name);
+        event_append_fields_json(with, r, &theirs);
+        /* The flags of methods and modules have always been in hex without a schema, and scripts may count on that. */
+        if (!strstr(buffer_text(&ours), "\"MethodFlags\"") && !strstr(buffer_text(&ours), "\"ModuleFlags\""))
+            assert_string_equal(buffer_text(&ours), buffer_text(&theirs));
+        compared++;
+    }
+    buffer_free(&ours);
+    buffer_free(&theirs);
+    event_catalog_destroy(with);
+    event_catalog_destroy(without);
+    fixture_destroy(f);
+    return compared;
+}
+
+TEST(real_traces_read_the_same_without_their_schemas) {
+    static const char *const names[] = {"filtrace-threadtime.etl", "perfview-net452-x64.etl",
+                                        "randomascii-slowppt.etl.zip"};
+    arena memory = {0};
+    const char *shared = os_environment(&memory, "ETWPERF_SHARED");
+    shared = shared ? shared : "../../../../shared";
+    bool is_there = os_path_kind_of(shared) == OS_PATH_FOLDER;
+    for (size_t i = 0; is_there && i < COUNT_OF(names); i++)
+        assert_true(compare_with_schemas(arena_printf(&memory, "%s/traces/%s", shared, names[i])) > 0);
+    arena_free(&memory);
+    if (!is_there)
+        skip();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_disk_request_has_its_response_time_in_seconds),
@@ -158,6 +207,7 @@ int main(void) {
         cmocka_unit_test(memory_registry_priority_and_system_call_events_are_decoded),
         cmocka_unit_test(the_runtimes_events_read_as_with_its_manifest),
         cmocka_unit_test(delays_and_marks_need_no_schema),
+        cmocka_unit_test(real_traces_read_the_same_without_their_schemas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
