@@ -2,7 +2,7 @@
 # ./dev lint and ./dev format. A linter is a name in this list and a function lint_NAME, which is given all the files
 # to check and picks its own.
 
-linters=(format layers shell python web workflows tidy)
+linters=(format layers shell python web dotnet workflows tidy)
 
 project_files() {
     local file
@@ -51,12 +51,28 @@ lint_shell() {
 lint_python() {
     local options=(--cache-dir build/mypy --scripts-are-modules) files
     files=$(scripts_for python3 py "$@")
-    matching '^tests/' "$files" | MYPYPATH=tests/support xargs -r mypy "${options[@]}" --no-error-summary || return
+    matching '^tests/' "$files" |
+        MYPYPATH=tests/support:tests/outside/support xargs -r mypy "${options[@]}" --no-error-summary || return
     { grep -v '^tests/' <<<"$files" || true; } | xargs -r mypy "${options[@]}" --no-error-summary --strict
 }
 
 lint_web() {
     [[ -z $(matching '^web/' "$@") ]] || npm_run lint
+}
+
+# format_dotnet [OPTION...] formats every C# project. The compiler is their linter: its warnings are errors.
+format_dotnet() {
+    local project
+    has_dotnet || { say "C# is not formatted: there is no .NET 10" && return 77; }
+    for project in $(project_files | grep '\.csproj$'); do
+        compgen -G "$(dirname "$project")/*.cs" >/dev/null || continue
+        quietly dotnet restore "$project" || { say "C# is not formatted: $project could not be restored" && return 77; }
+        quietly dotnet format "$project" --no-restore "$@" || return
+    done
+}
+
+lint_dotnet() {
+    [[ -z $(matching '\.(cs|csproj|props)$' "$@") ]] || with_dotnet format_dotnet --verify-no-changes
 }
 
 # Debian has no actionlint. Where there is micromamba, it comes from conda-forge.
@@ -83,7 +99,8 @@ run_tidy() {
 
 lint_tidy() {
     local files
-    files=$(matching '^(src|tests|examples|bench)/.*\.c$' "$@")
+    # The assertions in tests/outside/sdk need the Windows SDK.
+    files=$(matching '^(src|tests|examples|bench)/.*\.c$' "$@" | grep -v '^tests/outside/sdk/' || true)
     [[ -n $files ]] || return 0
     quietly cmake -B build/lint -G Ninja -DCMAKE_BUILD_TYPE=Debug -DETWPERF_TESTS=ON || return
     run_tidy "$files" >build/lint/tidy.log 2>&1 && return
@@ -114,4 +131,5 @@ task_format() {
     [[ $# -gt 0 ]] || mapfile -t files < <(project_files)
     matching '\.(c|h|cpp)$' "${files[@]}" | xargs -r clang-format-14 -i
     [[ -z $(matching '^web/' "${files[@]}") ]] || npm_run format
+    [[ -z $(matching '\.cs$' "${files[@]}") ]] || with_dotnet format_dotnet
 }

@@ -1,0 +1,167 @@
+/* The structures and numbers of ETW's calls. */
+#include "os/etw.h"
+
+#include "same.h"
+
+#include <winmeta.h>
+
+SAME(ETW_OK, ERROR_SUCCESS);
+SAME(ETW_PATH_NOT_FOUND, ERROR_PATH_NOT_FOUND);
+SAME(ETW_ACCESS_DENIED, ERROR_ACCESS_DENIED);
+SAME(ETW_NO_MEMORY, ERROR_NOT_ENOUGH_MEMORY);
+SAME(ETW_BAD_LENGTH, ERROR_BAD_LENGTH);
+SAME(ETW_NOT_SUPPORTED, ERROR_NOT_SUPPORTED);
+SAME(ETW_INVALID_PARAMETER, ERROR_INVALID_PARAMETER);
+SAME(ETW_DISK_FULL, ERROR_DISK_FULL);
+SAME(ETW_NOT_IMPLEMENTED, ERROR_CALL_NOT_IMPLEMENTED);
+SAME(ETW_INSUFFICIENT_BUFFER, ERROR_INSUFFICIENT_BUFFER);
+SAME(ETW_BAD_PATH, ERROR_BAD_PATHNAME);
+SAME(ETW_BUSY, ERROR_BUSY);
+SAME(ETW_ALREADY_EXISTS, ERROR_ALREADY_EXISTS);
+SAME(ETW_MORE_DATA, ERROR_MORE_DATA);
+SAME(ETW_NOT_ALL_ASSIGNED, ERROR_NOT_ALL_ASSIGNED);
+SAME(ETW_PRIVILEGE_NOT_HELD, ERROR_PRIVILEGE_NOT_HELD);
+SAME(ETW_NO_RESOURCES, ERROR_NO_SYSTEM_RESOURCES);
+SAME(ETW_TIMEOUT, ERROR_TIMEOUT);
+SAME(ETW_INCORRECT_SIZE, ERROR_INCORRECT_SIZE);
+SAME(ETW_NO_SUCH_SESSION, ERROR_WMI_INSTANCE_NOT_FOUND);
+SAME(ETW_ALREADY_ENABLED, ERROR_WMI_ALREADY_ENABLED);
+
+SAME(ETW_INFO_STACK_EVENTS, TraceStackTracingInfo);
+SAME(ETW_INFO_GROUP_MASKS, TraceSystemTraceEnableFlagsInfo);
+SAME(ETW_INFO_INTERVAL, TraceSampledProfileIntervalInfo);
+SAME(ETW_INFO_SAMPLED_SOURCES, TraceProfileSourceConfigInfo);
+SAME(ETW_INFO_SOURCE_LIST, TraceProfileSourceListInfo);
+SAME(ETW_INFO_COUNTING_EVENTS, TracePmcEventListInfo);
+SAME(ETW_INFO_COUNTED_SOURCES, TracePmcCounterListInfo);
+SAME(ETW_INFO_MAX_COUNTERS, TraceMaxPmcCounterQuery);
+SAME(ETW_INFO_COUNTER_OWNERS, TracePmcCounterOwners);
+SAME(ETW_INFO_COUNTING_SESSIONS, TracePmcSessionInformation);
+
+SAME(ETW_CONTROL_QUERY, EVENT_TRACE_CONTROL_QUERY);
+SAME(ETW_CONTROL_STOP, EVENT_TRACE_CONTROL_STOP);
+SAME(ETW_PROVIDER_ENABLE, EVENT_CONTROL_CODE_ENABLE_PROVIDER);
+SAME(ETW_TRACED_GUID, WNODE_FLAG_TRACED_GUID);
+SAME(ETW_ENABLE_VERSION, ENABLE_TRACE_PARAMETERS_VERSION_2);
+SAME(ETW_ENABLE_STACKS, EVENT_ENABLE_PROPERTY_STACK_TRACE);
+SAME(ETW_OWNER_NONE, EtwPmcOwnerFree);
+SAME(ETW_OWNER_UNTAGGED, EtwPmcOwnerUntagged);
+SAME(ETW_OWNER_TAGGED, EtwPmcOwnerTagged);
+SAME(ETW_OWNER_WITH_SOURCE, EtwPmcOwnerTaggedWithSource);
+SAME(ETW_DATA_VALUE, EVENT_DATA_DESCRIPTOR_TYPE_NONE);
+SAME(ETW_DATA_EVENT_SCHEMA, EVENT_DATA_DESCRIPTOR_TYPE_EVENT_METADATA);
+SAME(ETW_DATA_PROVIDER_TRAITS, EVENT_DATA_DESCRIPTOR_TYPE_PROVIDER_METADATA);
+SAME(ETW_CHANNEL_TRACELOGGING, WINEVENT_CHANNEL_TRACELOGGING);
+
+SAME_OFFSET(ETW_SOURCE_ID_AT, PROFILE_SOURCE_INFO, Source);
+SAME_OFFSET(ETW_SOURCE_MIN_AT, PROFILE_SOURCE_INFO, MinInterval);
+SAME_OFFSET(ETW_SOURCE_MAX_AT, PROFILE_SOURCE_INFO, MaxInterval);
+SAME_OFFSET(ETW_SOURCE_NAME_AT, PROFILE_SOURCE_INFO, Description);
+SAME_OFFSET(ETW_PROVIDERS_AT, PROVIDER_ENUMERATION_INFO, TraceProviderInfoArray);
+SAME(offsetof(etw_properties, session_name), sizeof(EVENT_TRACE_PROPERTIES));
+SAME_OFFSET(offsetof(etw_counter_owners, owners), ETW_PMC_COUNTER_OWNERSHIP_STATUS, CounterOwners);
+
+#define OURS etw_properties
+#define THEIRS EVENT_TRACE_PROPERTIES
+SAME_FIELD(size, Wnode.BufferSize);
+SAME_FIELD(provider_id, Wnode.ProviderId);
+SAME_FIELD(handle, Wnode.HistoricalContext);
+SAME_FIELD(timestamp, Wnode.TimeStamp);
+SAME_FIELD(id, Wnode.Guid);
+SAME_FIELD(clock, Wnode.ClientContext);
+SAME_FIELD(flags, Wnode.Flags);
+SAME_FIELD(buffer_kb, BufferSize);
+SAME_FIELD(min_buffers, MinimumBuffers);
+SAME_FIELD(max_buffers, MaximumBuffers);
+SAME_FIELD(max_file_mb, MaximumFileSize);
+SAME_FIELD(mode, LogFileMode);
+SAME_FIELD(flush_s, FlushTimer);
+SAME_FIELD(enable_flags, EnableFlags);
+SAME_FIELD(age_limit, AgeLimit);
+SAME_FIELD(buffers, NumberOfBuffers);
+SAME_FIELD(free_buffers, FreeBuffers);
+SAME_FIELD(events_lost, EventsLost);
+SAME_FIELD(buffers_written, BuffersWritten);
+SAME_FIELD(buffers_lost, LogBuffersLost);
+SAME_FIELD(real_time_buffers_lost, RealTimeBuffersLost);
+SAME_FIELD(logger_thread, LoggerThreadId);
+SAME_FIELD(file_name_at, LogFileNameOffset);
+SAME_FIELD(session_name_at, LoggerNameOffset);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_event_id
+#define THEIRS CLASSIC_EVENT_ID
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(class_id, EventGuid);
+SAME_FIELD(type, Type);
+SAME_FIELD(reserved, Reserved);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_interval
+#define THEIRS TRACE_PROFILE_INTERVAL
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(source, Source);
+SAME_FIELD(interval, Interval);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_counter_owner
+#define THEIRS ETW_PMC_COUNTER_OWNER
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(kind, OwnerType);
+SAME_FIELD(source, ProfileSource);
+SAME_FIELD(tag, OwnerTag);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_counter_owners
+#define THEIRS ETW_PMC_COUNTER_OWNERSHIP_STATUS
+SAME_FIELD(cpu, ProcessorNumber);
+SAME_FIELD(count, NumberOfCounters);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_enable_parameters
+#define THEIRS ENABLE_TRACE_PARAMETERS
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(version, Version);
+SAME_FIELD(properties, EnableProperty);
+SAME_FIELD(control_flags, ControlFlags);
+SAME_FIELD(source, SourceId);
+SAME_FIELD(filters, EnableFilterDesc);
+SAME_FIELD(filter_count, FilterDescCount);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_event_descriptor
+#define THEIRS EVENT_DESCRIPTOR
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(id, Id);
+SAME_FIELD(version, Version);
+SAME_FIELD(channel, Channel);
+SAME_FIELD(level, Level);
+SAME_FIELD(opcode, Opcode);
+SAME_FIELD(task, Task);
+SAME_FIELD(keywords, Keyword);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_event_data
+#define THEIRS EVENT_DATA_DESCRIPTOR
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(address, Ptr);
+SAME_FIELD(size, Size);
+SAME_FIELD(kind, Reserved);
+#undef OURS
+#undef THEIRS
+
+#define OURS etw_filter
+#define THEIRS EVENT_FILTER_DESCRIPTOR
+SAME_SIZE(OURS, THEIRS);
+SAME_FIELD(address, Ptr);
+SAME_FIELD(size, Size);
+SAME_FIELD(kind, Type);
+#undef OURS
+#undef THEIRS
