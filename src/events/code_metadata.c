@@ -6,7 +6,7 @@
 static const guid image_id = PROVIDER_IMAGE_ID;
 static const guid system_info = PROVIDER_SYSTEM_INFO;
 
-enum { METHOD_IS_DYNAMIC = 1 };
+enum { METHOD_NAMES_AT = 36, METHOD_IS_DYNAMIC = 1 };
 
 static NEVER_INLINE metadata_kind kind_by_opcode(const etl_record *record) {
     uint8_t opcode = etl_record_opcode(record);
@@ -44,14 +44,14 @@ bool decode_image_metadata(const etl_record *record, image_metadata *out) {
 
 bool decode_method(const etl_record *record, method_payload *out) {
     cursor c = etl_record_payload(record);
-    out->method_id = cursor_u64(&c);
-    out->module_id = cursor_u64(&c);
-    out->address = cursor_u64(&c);
-    out->size = cursor_u32(&c);
-    out->token = cursor_u32(&c);
+    if (!cursor_skip(&c, METHOD_NAMES_AT))
+        return false;
+    out->method_id = load_le64(c.data);
+    out->module_id = load_le64(c.data + 8);
+    out->address = load_le64(c.data + 16);
+    out->size = load_le32(c.data + 24);
+    out->token = load_le32(c.data + 32) & METHOD_IS_DYNAMIC ? 0 : load_le32(c.data + 28);
     out->line = 0;
-    if (cursor_u32(&c) & METHOD_IS_DYNAMIC)
-        out->token = 0;
     const uint8_t *class_name = cursor_wstr(&c).data;
     byte_span name = cursor_wstr(&c);
     out->names = (byte_span){class_name, (size_t)(name.data - class_name) + name.size};

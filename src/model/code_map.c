@@ -200,7 +200,9 @@ static code_method *add_method(code_map *map, const process *owner, const method
     method->logged = map->epoch;
     method->unloaded = EPOCH_NEVER;
     method->script = script;
-    method->module = payload->module_id ? dotnet_modules_find(&map->dotnet, owner, payload->module_id) : NULL;
+    method->module = map->keeps_assemblies && payload->module_id
+                         ? dotnet_modules_find(&map->dotnet, owner, payload->module_id)
+                         : NULL;
     method->il_map = NULL;
     method->line = payload->line;
     method->token = payload->token;
@@ -403,7 +405,7 @@ code_image *code_map_image_at(const code_map *map, const process *p, uint64_t ad
     return find_image(map, p, address, epoch, &(epoch_span){0, EPOCH_NEVER});
 }
 
-code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
+static ALWAYS_INLINE code_place find_place(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
     code_place place = {.steady = {0, EPOCH_NEVER}};
     place.image = find_image(map, p, address, epoch, &place.steady);
     if (!address_space_may_hold(&p->methods, address))
@@ -418,6 +420,15 @@ code_place code_map_find(const code_map *map, const process *p, uint64_t address
     place.is_unloaded = !place.image && method->unloaded <= epoch;
     epoch_span_cut(&place.steady, method->unloaded, epoch);
     return place;
+}
+
+code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
+    return find_place(map, p, address, epoch);
+}
+
+const dotnet_module *code_map_dotnet_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch) {
+    code_place place = find_place(map, p, address, epoch);
+    return place.method && !place.is_unloaded ? place.method->module : NULL;
 }
 
 /* Many functions have no name, or the same one, so their place is part of it. */

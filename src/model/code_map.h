@@ -39,7 +39,7 @@ typedef struct {
     mapping range;
     uint64_t method_id;
     const code_script *script;   /* NULL unless it is JavaScript. */
-    const dotnet_module *module; /* NULL unless it is .NET. */
+    const dotnet_module *module; /* NULL unless it is .NET and assemblies are wanted. */
     const il_map *il_map;        /* NULL unless the trace has it and lines are wanted. */
     uint32_t line;
     uint32_t token;
@@ -56,6 +56,9 @@ typedef struct {
 
 /* How far a process's .NET runtime got with listing its methods. */
 typedef enum { RUNDOWN_NONE, RUNDOWN_BEGUN, RUNDOWN_COMPLETE } rundown_state;
+
+/* A listener needs this, beside NEED_MODULES, to know the module and assembly of .NET code. NEED_LINES implies it. */
+enum { NEED_ASSEMBLIES = 1 << 14 };
 
 enum { MAX_VOLUMES = 256 };
 
@@ -75,6 +78,7 @@ typedef struct {
     dict scripts; /* From a process and a script_id to the latest code_script. */
     dotnet_modules dotnet;
     id_map dotnet_by_path; /* From an image's interned path to its dotnet_module, once the pass is over. */
+    bool keeps_assemblies;
     bool keeps_il_maps;
     il_maps il_maps;
     arena memory;
@@ -103,9 +107,10 @@ typedef struct {
     epoch_span steady; /* These epochs all give the same answer. */
 } code_place;
 
-/* These two are for after the pass. The image is NULL if there was none. */
+/* These three are for after the pass. The image or the module is NULL if there was none. */
 code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
+const dotnet_module *code_map_dotnet_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);

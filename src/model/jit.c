@@ -100,19 +100,20 @@ static bool take_js_script(model *m, const etl_record *record) {
 }
 
 static unsigned listen(model *m, const model_listener *listener) {
+    m->code.keeps_assemblies |= (listener->needs & (NEED_ASSEMBLIES | NEED_LINES)) != 0;
     m->code.keeps_il_maps |= (listener->needs & NEED_LINES) != 0;
-    return 0;
+    return m->code.keeps_assemblies ? NEED_ASSEMBLIES : 0;
 }
 
 const tracker jit_tracker = {
     .inputs =
         {{.provider = &runtime, METHOD_START, METHOD_END, .needs = NEED_MODULES, .take = take_method},
          {.provider = &rundown, METHOD_START, DC_END_INIT, .needs = NEED_MODULES, .take = take_rundown},
-         {.provider = &runtime, MODULE_START, ASSEMBLY_END, .needs = NEED_MODULES, .take = take_module_or_assembly},
+         {.provider = &runtime, MODULE_START, ASSEMBLY_END, .needs = NEED_ASSEMBLIES, .take = take_module_or_assembly},
          {.provider = &rundown,
           MODULE_START + 1,
           ASSEMBLY_END + 1,
-          .needs = NEED_MODULES,
+          .needs = NEED_ASSEMBLIES,
           .take = take_module_or_assembly},
          {.provider = &runtime, IL_MAP, IL_MAP, .needs = NEED_LINES, .take = take_il_map},
          {.provider = &rundown, IL_MAP_DC_START, IL_MAP_DC_END, .needs = NEED_LINES, .take = take_il_map},

@@ -67,7 +67,7 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
 /* `place` and `il_offset` tell the location from the module's others. */
 static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method,
                             uint32_t il_offset) {
-    uint64_t key[] = {(uint64_t)il_offset << 32 | module->shown->index << 1 | (method != NULL), place};
+    uint64_t key[] = {(uint64_t)(il_offset + 1) << 32 | module->shown->index << 1 | (method != NULL), place};
     uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
     if (!index_plus_one || *index_plus_one)
         return index_plus_one ? *index_plus_one - 1 : 0;
@@ -136,7 +136,7 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     r->task = task;
     r->profile = profile;
     r->code = model_code(task->model);
-    r->uses_il_maps = r->code->keeps_il_maps && frame_resolver_line_needs(&task->query);
+    r->uses_il_maps = r->code->keeps_il_maps && frame_resolver_line_needs(&task->query) & NEED_LINES;
     r->location_by_place.value_size = sizeof(uint32_t);
     r->unknown = add_module(r, NULL, unknown_name);
     r->jit = add_module(r, NULL, "[jit]");
@@ -201,7 +201,7 @@ void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight)
     named_module *module = r->modules.items[at->module->index];
     module->weight += weight;
     module->named_weight += at->is_named ? weight : 0;
-    if (at->is_named)
+    if (r->uses_il_maps && at->is_named)
         managed_lines_weigh(&r->managed, location, weight);
 }
 

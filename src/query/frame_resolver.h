@@ -9,9 +9,11 @@ typedef struct frame_resolver frame_resolver;
 
 typedef ARRAY(uint32_t) location_list;
 
-/* What a listener adds to its needs if its stacks may be shown with lines. Without it .NET code gets none. */
+/* What a listener adds to NEED_MODULES so that .NET code has its assembly and lines, if the query can show those. */
 static inline unsigned frame_resolver_line_needs(const query *q) {
-    return !q->skips_symbols && (q->keys.bits & KEY_BIT(KEY_LINE) || q->wants & WANT_STACKS) ? NEED_LINES : 0;
+    if (!q->skips_symbols && (q->keys.bits & KEY_BIT(KEY_LINE) || q->wants & WANT_STACKS))
+        return NEED_LINES;
+    return q->keys.bits & (KEY_BIT(KEY_ASSEMBLY) | KEYS_OF_FUNCTION) ? NEED_ASSEMBLIES : 0;
 }
 
 /* Locations go into `profile`, which must have no modules yet. Destroy the resolver even after an error. */

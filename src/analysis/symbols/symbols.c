@@ -92,7 +92,7 @@ static etwperf_error *start(analysis_task *task) {
     s->tally = stack_tally_of_counts(1);
     s->dotnet.value_size = sizeof(dotnet_use);
     s->window = task->window;
-    unsigned needs = NEED_MODULES | NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS |
+    unsigned needs = NEED_MODULES | NEED_ASSEMBLIES | NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS |
                      (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
     etwperf_error *error = model_listen(
         task->model, &(model_listener){.context = s, .needs = needs, .on_sample = on_sample, .on_wakeup = on_wakeup});
@@ -111,9 +111,9 @@ static void touch(analysis_task *task, code_image *image, bool is_use, uint64_t 
 
 static void touch_address(analysis_task *task, const process *p, uint64_t address, uint32_t epoch, uint64_t samples) {
     usage_state *s = task->state;
-    code_place place = code_map_find(model_code(task->model), p, address, epoch);
-    touch(task, place.image, true, samples);
-    const dotnet_module *module = place.method && !(place.is_unloaded && samples) ? place.method->module : NULL;
+    const code_map *code = model_code(task->model);
+    touch(task, code_map_image_at(code, p, address, epoch), true, samples);
+    const dotnet_module *module = code_map_dotnet_at(code, p, address, epoch);
     if (!module || !module->path || !*module->pdb_path)
         return;
     uint64_t key[5] = {(uintptr_t)module->path, (uintptr_t)module->pdb_path, module->pdb_age};
