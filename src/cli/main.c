@@ -1,12 +1,12 @@
-#include "cli/command.h"
 #include "cli/console.h"
+#include "cli/elevate/elevate.h"
 #include "os/system.h"
 
 int main(int argc, char **argv) {
     arena memory = {0};
     char **arguments = os_arguments(&memory, &argc, argv);
     int status =
-        arguments ? command_line_run(arguments + 1, argc > 0 ? (size_t)argc - 1 : 0) : console_fail(error_no_memory());
+        arguments ? program_run(arguments + 1, argc > 0 ? (size_t)argc - 1 : 0) : console_fail(error_no_memory());
     arena_free(&memory);
     return status;
 }

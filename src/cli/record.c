@@ -1,5 +1,6 @@
 #include "base/number.h"
 #include "cli/console.h"
+#include "cli/elevate/elevate.h"
 #include "cli/measuring.h"
 #include "record/plan/text.h"
 #include "record/session/etw_calls.h"
@@ -60,6 +61,7 @@ static etwperf_error *read_settings(const invocation *call, record_settings *s) 
 static record_request request_of(arena *memory, const options *o, const char *output) {
     record_request request = session_request_of(o);
     request.output = output;
+    request.offers_elevation = true;
     request.presets = joined_option(memory, o, "preset");
     request.count = joined_option(memory, o, "count");
     request.sample = joined_option(memory, o, "sample");
@@ -212,7 +214,7 @@ static void report_trace(const recorder *r, const workload *w, const char *outpu
 }
 
 static int run_recording(const workload_request *work, const record_request *request) {
-    const os_host *host = os_host_get();
+    const os_host *host = measuring_host();
     warnings problems = {0};
     workload w = {0};
     recorder *r;
@@ -261,10 +263,9 @@ static int run(const invocation *call) {
     /* After the checklist, it records only if it was given a workload. */
     bool has_workload = call->operands.count || s.work.processes.count || s.work.duration_s > 0;
     bool records = !s.is_dry && (!s.picks || (has_workload && context.host));
-    int status = error      ? measuring_fail(error)
-                 : !goes_on ? EXIT_INTERRUPTED
-                 : records  ? run_recording(&s.work, &request)
-                            : EXIT_DONE;
+    int status = error ? measuring_fail(error) : goes_on ? EXIT_DONE : EXIT_INTERRUPTED;
+    if (!error && goes_on && records)
+        status = elevate_is_due(call) ? elevate_run(call, &o, &request) : run_recording(&s.work, &request);
     source_list_free(&sources);
     arena_free(&memory);
     options_free(&o);
@@ -277,14 +278,15 @@ const command record_command = {
     .operands = "[-- COMMAND...]",
     .description =
         "Records the whole machine into one .etl: while a command runs, until the programs of -p exit, for --duration, "
-        "or until Ctrl-C. It needs an administrator's terminal, and puts everything back however it ends. The trace "
+        "or until Ctrl-C. It needs an administrator's terminal or --elevate, and puts everything back however it ends. "
+        "The trace "
         "says which build each module is, so symbols resolve on any machine.",
     .examples = {{"record -- app.exe", "Where cycles and instructions go, with stacks"},
                  {"record --preset branches,dotnet -p server --duration 10", "Mispredicts in a running .NET program"},
                  {"record --count cycles,instructions --ring 500", "Exact counts; keep the last 500 MB before Ctrl-C"},
                  {"record --pick -- app.exe", "Choose from this machine's counters"},
                  {"record --preset cache --dry-run --format xperf", "The same recording, for xperf"}},
-    .menu = {{record_options, workload_options, session_options, planning_options, listing_options}},
+    .menu = {{record_options, workload_options, elevate_options, session_options, planning_options, listing_options}},
     .takes_workload = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "measure/stat/stat.h"
 #include "base/number.h"
 #include "cli/console.h"
+#include "cli/elevate/elevate.h"
 #include "cli/measuring.h"
 
 #define SHORTEST_INTERVAL_S 0.001
@@ -38,7 +39,7 @@ static void on_run(const workload *w, uint64_t run) {
 static etwperf_error *read_request(const invocation *call, arena *memory, stat_request *out) {
     const options *o = &call->options;
     *out = (stat_request){
-        .host = os_host_get(),
+        .host = measuring_host(),
         .events = joined_option(memory, o, "event"),
         .workload = workload_request_of(call),
         .whole_machine = options_have(o, "all"),
@@ -65,6 +66,12 @@ static int run(const invocation *call) {
     result *counts = NULL;
     int status = EXIT_DONE;
     etwperf_error *error = read_request(call, &memory, &request);
+    if (!error && elevate_is_due(call)) {
+        record_request recording = stat_recording_of(&request);
+        status = elevate_run(call, &call->options, &recording);
+        arena_free(&memory);
+        return status;
+    }
     if (!error)
         error = command_open_output(call, &to);
     if (!error && !to.format->shows_tables)
@@ -91,15 +98,16 @@ const command stat_command = {
     .operands = "[-- COMMAND...]",
     .description =
         "Counts exactly, at every context switch, for a command and the processes that it starts, for running programs "
-        "(-p) or for the whole machine (-a). On Windows it needs an administrator's terminal; on Linux it uses "
+        "(-p) or for the whole machine (-a). On Windows it needs an administrator's terminal or --elevate; on Linux it "
+        "uses "
         "perf_event_open. The exit status is the command's.",
     .examples = {{"stat -- app.exe input.txt", "IPC and mispredicts of a command"},
                  {"stat -r 10 -e cycles,instructions,cache-misses --cpus P-core -- app.exe",
                   "Mean and spread of ten runs"},
                  {"stat -p chrome --duration 5 --by thread", "Five seconds of a running program"},
                  {"stat -a -I 100 --duration 2 --by cpu -o busy.csv", "Every CPU, ten times a second"}},
-    .menu = {{stat_options, workload_options, key_options, selection_options, table_options, output_options,
-              session_options}},
+    .menu = {{stat_options, workload_options, elevate_options, key_options, selection_options, table_options,
+              output_options, session_options}},
     .takes_workload = true,
     .run = run,
 };

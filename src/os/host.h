@@ -3,6 +3,7 @@
 #ifndef OS_HOST_H
 #define OS_HOST_H
 
+#include "os/elevation.h"
 #include "os/etw.h"
 #include "os/perf.h"
 #include "os/process.h"
@@ -32,7 +33,8 @@ typedef void os_volume_visitor(void *context, const char *nt_prefix, const char 
 typedef struct {
     /* Without ETW, only `perf`, `describe_machine` and the calls from `now_s` on are set. */
     bool has_etw;
-    const os_perf *perf; /* NULL except on Linux. */
+    const os_perf *perf;           /* NULL except on Linux. */
+    const os_elevation *elevation; /* NULL except on Windows. */
 
     /* Windows' calls of nearly the same names. Each returns a Win32 code, ETW_NOT_IMPLEMENTED if it is missing. */
     uint32_t (*start_trace)(uint64_t *session, const uint16_t *name, etw_properties *properties);

@@ -47,4 +47,9 @@ if(WIN32 AND CMAKE_CROSSCOMPILING)
   add_wine_test(wine_dll_validate "instructions as TotalIssues" example_record trace.etl listing.txt)
   add_wine_test(wine_dll_regions "only timed.*unsorted +20 " example_branches)
   add_wine_test(wine_simulated_stat "750,000,000  InstructionRetired" etwperf_simulated . -- stat app)
+  # Two real processes and the real pipe. The command's output and status, and the copy's messages, all arrive.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/elevated)
+  add_wine_test(wine_elevate "from the command.*wrote waits.etl.*status 7" sh -c
+                "cd elevated && wine \"$0\" . not-elevated real-elevation -- record --elevate --preset waits -o waits.etl \
+                 cmd /c 'echo from the command&& exit 7' 2>&1 || echo status $?" $<TARGET_FILE:etwperf_simulated>)
 endif()

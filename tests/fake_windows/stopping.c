@@ -147,6 +147,10 @@ TEST(a_running_javascript_program_gets_its_names_from_the_rundown) {
     assert_ok(machine_record(m, (record_request){.presets = "cpu,javascript"},
                              (workload_request){SERVER, .duration_s = 0.1}));
     assert_near(samples_named(m, "serve"), 100);
+    m->settings->v8_lists_as_loads = true;
+    assert_ok(machine_record(m, (record_request){.presets = "cpu,javascript"},
+                             (workload_request){SERVER, .duration_s = 0.1}));
+    assert_near(samples_named(m, "serve"), 100);
     machine_shut_down(m);
 }
 

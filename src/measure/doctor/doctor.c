@@ -9,9 +9,21 @@
 
 enum { WINDOWS_8_BUILD = 9200, WINDOWS_11_BUILD = 22000, FREE_SYSTEM_LOGGERS = 6, USUAL_TIMER_INTERVAL = 10000 };
 
-void findings_add_text(findings *f, const char *check, finding_status status, const char *remedy, const char *text) {
-    if (text)
-        array_push(&f->list, ((finding){check, status, text, remedy ? arena_strdup(&f->memory, remedy) : NULL}));
+const char *finding_status_name(finding_status status) {
+    static const char *const names[] = {[FINDING_OK] = "ok", [FINDING_NOTE] = "note", [FINDING_PROBLEM] = "problem"};
+    return names[status];
+}
+
+void findings_add_text(findings *f, finding added) {
+    added.remedy = added.remedy ? arena_strdup(&f->memory, added.remedy) : NULL;
+    added.shareable_text = added.shareable_text ? arena_strdup(&f->memory, added.shareable_text) : added.text;
+    if (added.text)
+        array_push(&f->list, added);
+}
+
+void findings_add_warnings(findings *f, const char *check, finding_status status, const warnings *w) {
+    for (size_t i = 0; i < w->list.count; i++)
+        findings_add_private(f, check, status, NULL, w->list.items[i].code, "%s", w->list.items[i].message);
 }
 
 void findings_free(findings *f) {
@@ -21,7 +33,8 @@ void findings_free(findings *f) {
 
 bool findings_add_error(findings *f, const char *check, const char *remedy, etwperf_error *error) {
     if (error)
-        findings_add(f, check, FINDING_PROBLEM, remedy, "%s", error->message);
+        findings_add_private(f, check, FINDING_PROBLEM, remedy,
+                             error->code == ETWPERF_ERROR_NO_DATA ? "no data" : "an error", "%s", error->message);
     error_free(error);
     return error != NULL;
 }
@@ -47,7 +60,8 @@ static void examine_system(const os_machine *machine, findings *out) {
 static void examine_rights(const os_host *host, const os_machine *machine, findings *out) {
     uint32_t code = machine->is_elevated ? host->enable_profiling_privilege() : ETW_OK;
     if (!machine->is_elevated)
-        findings_add(out, "elevation", FINDING_PROBLEM, "Open the terminal with \"Run as administrator\".",
+        findings_add(out, "elevation", FINDING_PROBLEM,
+                     "Open the terminal with \"Run as administrator\". Or add --elevate to doctor, stat and record.",
                      "not elevated, so this terminal cannot record, nor see other sessions");
     else if (code)
         findings_add_error(out, "elevation", "Sign in again once it is granted. `etwperf stat` works without it.",
@@ -101,7 +115,8 @@ static void examine_holders(const os_host *host, const source_list *sources, con
         session_append_remedy(&remedy, &sessions->list.items[i]);
         buffer_append_text(&remedy, ".");
         if (holdings.size)
-            findings_add(out, "holders", FINDING_NOTE, buffer_text(&remedy), "%s", buffer_text(&holdings));
+            findings_add_private(out, "holders", FINDING_NOTE, buffer_text(&remedy), "a session holds counters", "%s",
+                                 buffer_text(&holdings));
         buffer_free(&holdings);
         buffer_free(&remedy);
     }
@@ -130,11 +145,12 @@ static void examine_leftovers(const machine_state *state, findings *out) {
         buffer remains = {0};
         other_run_append_remains(&remains, run);
         if (run->is_over)
-            findings_add(out, "leftovers", FINDING_PROBLEM,
-                         "Run `etwperf doctor --repair`. The next recording does so too.", "%s was killed and left %s",
-                         run->undo.session.text, buffer_text(&remains));
+            findings_add_private(
+                out, "leftovers", FINDING_PROBLEM, "Run `etwperf doctor --repair`. The next recording does so too.",
+                buffer_text(&remains), "%s was killed and left %s", run->undo.session.text, buffer_text(&remains));
         else
-            findings_add(out, "leftovers", FINDING_OK, NULL, "%s is still at work", run->undo.session.text);
+            findings_add_private(out, "leftovers", FINDING_OK, NULL, "another run is at work", "%s is still at work",
+                                 run->undo.session.text);
         buffer_free(&remains);
     }
     if (out->list.count == findings_before)
@@ -149,8 +165,7 @@ static void repair_leftovers(const os_host *host, findings *out) {
         if (state.runs.items[i].is_over)
             findings_add_error(out, "repair", "A restart of Windows resets all of it.",
                                other_run_repair(host, &state.runs.items[i], &repairs));
-    for (size_t i = 0; i < repairs.list.count; i++)
-        findings_add(out, "repair", FINDING_OK, NULL, "%s", repairs.list.items[i].message);
+    findings_add_warnings(out, "repair", FINDING_OK, &repairs);
     warnings_free(&repairs);
     machine_state_free(&state);
 }

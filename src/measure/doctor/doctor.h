@@ -3,7 +3,9 @@
 #define MEASURE_DOCTOR_DOCTOR_H
 
 #include "base/array.h"
+#include "base/warnings.h"
 #include "os/host.h"
+#include "result/result.h"
 
 typedef enum {
     FINDING_OK,
@@ -11,23 +13,32 @@ typedef enum {
     FINDING_PROBLEM, /* Recording fails, or something was left behind. */
 } finding_status;
 
+const char *finding_status_name(finding_status status);
+
 typedef struct {
     const char *check;
     finding_status status;
     const char *text;
-    const char *remedy; /* This is NULL if no remedy is needed. */
+    const char *remedy;         /* This is NULL if no remedy is needed. */
+    const char *shareable_text; /* This stands for `text` in a report, and has no name or path in it. */
 } finding;
 
 /* Zero one to start. */
 typedef struct {
     ARRAY(finding) list;
+    result *report; /* If this is not NULL, the self-test adds what it saw to it. */
     arena memory;
 } findings;
 
-/* The text is given as for printf. */
-#define findings_add(f, check, status, remedy, ...) \
-    findings_add_text(f, check, status, remedy, arena_printf(&(f)->memory, __VA_ARGS__))
-void findings_add_text(findings *f, const char *check, finding_status status, const char *remedy, const char *text);
+/* The text is given as for printf. The first is for a text that holds no name of a session, process or file. The second
+ * is for any other, and takes the words that a report has in its place. */
+#define findings_add(f, check, status, remedy, ...) findings_add_private(f, check, status, remedy, NULL, __VA_ARGS__)
+#define findings_add_private(f, check, status, remedy, shareable_text, ...) \
+    findings_add_text(f, (finding){check, status, arena_printf(&(f)->memory, __VA_ARGS__), remedy, shareable_text})
+void findings_add_text(findings *f, finding added);
+
+/* Adds each warning as a finding. */
+void findings_add_warnings(findings *f, const char *check, finding_status status, const warnings *w);
 
 /* Consumes `error` and adds it as a problem. Returns false, and adds nothing, if it is NULL. */
 bool findings_add_error(findings *f, const char *check, const char *remedy, etwperf_error *error);

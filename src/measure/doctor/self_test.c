@@ -1,5 +1,5 @@
 /* Records a loop of known length, and reads the trace with the analyses that users run. */
-#include "measure/doctor/doctor.h"
+#include "measure/doctor/report.h"
 
 #include "analysis/registry.h"
 #include "base/number.h"
@@ -19,20 +19,28 @@ enum { ITERATIONS = 1000000000, INSTRUCTIONS_PER_ITERATION = 2, SELF_TEST_MAX_MB
 #define LOOP_INSTRUCTIONS ((double)ITERATIONS * INSTRUCTIONS_PER_ITERATION)
 
 typedef struct {
+    const char *check;
+    findings *found;
     recorder *recording;
     uint32_t tid;
 } loop_trace;
 
 static etwperf_error *record_loop(const os_host *host, const char *count, const char *sample, loop_trace *out) {
     record_request request = {.count = count, .sample = sample, .max_size_mb = SELF_TEST_MAX_MB};
+    result *report = out->found->report;
     etwperf_error *error = recorder_create_checked(host, &request, &out->recording);
+    recorder *r = out->recording;
     if (!error)
-        error = recorder_start(out->recording);
+        error = recorder_start(r);
+    if (!error && report)
+        report_add_owners(report, out->check, host, &r->sources);
     if (!error)
         error = host->run_known_loop(ITERATIONS, &out->tid);
     if (!error)
-        error = recorder_stop(out->recording, false);
-    return error ? error : recorder_merge(out->recording, NULL);
+        error = recorder_stop(r, false);
+    if (!error && report)
+        report_add_trace(report, out->check, r->raw_path, r->stopped_s - r->started_s, host->now_s() - r->stopped_s);
+    return error ? error : recorder_merge(r, NULL);
 }
 
 /* Gives the value that the analysis has for the loop's thread in the column `name`, or 0 if it has none. */
@@ -59,10 +67,10 @@ static void judge(findings *out, const char *check, const char *what, double got
                  number_grouped((uint64_t)round(expected)).text, (int)round(100 * tolerance));
 }
 
-static void finish(findings *out, const char *check, loop_trace *loop, etwperf_error *error) {
-    findings_add_error(out, check, NULL, error);
-    for (size_t i = 0; loop->recording && i < loop->recording->warnings.list.count; i++)
-        findings_add(out, check, FINDING_NOTE, NULL, "%s", loop->recording->warnings.list.items[i].message);
+static void finish(loop_trace *loop, etwperf_error *error) {
+    findings_add_error(loop->found, loop->check, NULL, error);
+    if (loop->recording)
+        findings_add_warnings(loop->found, loop->check, FINDING_NOTE, &loop->recording->warnings);
     recorder_destroy(loop->recording);
 }
 
@@ -78,40 +86,40 @@ static void judge_translated(findings *out, double got) {
 
 /* Returns the loop's instructions as they were counted, or 0. */
 static double count_translated(const os_host *host, const profile_source *instructions, findings *out) {
-    loop_trace loop = {0};
+    loop_trace loop = {.check = "counting", .found = out};
     double got = 0;
     etwperf_error *error = record_loop(host, "instructions", NULL, &loop);
     if (!error && (error = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
         judge_translated(out, got);
-    finish(out, "counting", &loop, error);
+    finish(&loop, error);
     return got;
 }
 
 static void test_counting(const os_host *host, const source_list *sources, findings *out) {
     const profile_source *instructions = source_find(sources, "instructions");
     const profile_source *branches = source_find(sources, "branches");
-    loop_trace loop = {0};
+    loop_trace loop = {.check = "counting", .found = out};
     double got;
     etwperf_error *error = record_loop(host, branches ? "instructions,branches" : "instructions", NULL, &loop);
     if (!error && (error = read_loop(&loop, &counters_analysis, instructions->name, &got)) == NULL)
         judge(out, "counting", "instructions", got, LOOP_INSTRUCTIONS, COUNT_TOLERANCE);
     if (!error && branches && (error = read_loop(&loop, &counters_analysis, branches->name, &got)) == NULL)
         judge(out, "counting", "branches", got, ITERATIONS, COUNT_TOLERANCE);
-    finish(out, "counting", &loop, error);
+    finish(&loop, error);
 }
 
 static void test_sampling(const os_host *host, const profile_source *instructions, double due, findings *out) {
-    loop_trace loop = {0};
+    loop_trace loop = {.check = "sampling", .found = out};
     double got;
     const char *name = arena_printf(&out->memory, "%s.events", instructions->name);
     etwperf_error *error = name ? record_loop(host, NULL, "instructions", &loop) : error_no_memory();
     if (!error && (error = read_loop(&loop, &profile_analysis, name, &got)) == NULL)
         judge(out, "sampling", "instructions by their samples", got, due, SAMPLE_TOLERANCE);
-    finish(out, "sampling", &loop, error);
+    finish(&loop, error);
 }
 
 static void test_timer(const os_host *host, findings *out) {
-    loop_trace loop = {0};
+    loop_trace loop = {.check = "timer", .found = out};
     double samples;
     double seconds;
     etwperf_error *error = record_loop(host, "cpu-clock", "Timer:1ms", &loop);
@@ -119,7 +127,7 @@ static void test_timer(const os_host *host, findings *out) {
         error = read_loop(&loop, &counters_analysis, "cpu_time_s", &seconds);
     if (!error && (error = read_loop(&loop, &profile_analysis, "Timer.samples", &samples)) == NULL)
         judge(out, "timer", "Timer samples", samples, 1000 * seconds, SAMPLE_TOLERANCE);
-    finish(out, "timer", &loop, error);
+    finish(&loop, error);
 }
 
 void doctor_self_test(const os_host *host, findings *out) {

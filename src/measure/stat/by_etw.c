@@ -7,15 +7,16 @@
 
 #include <stdio.h>
 
-static record_request recording_for(const stat_request *request) {
+record_request stat_recording_of(const stat_request *request) {
     record_request recording = session_request_of(request->options);
     recording.count = request->events;
     recording.count_usual = !request->events;
+    recording.offers_elevation = true;
     return recording;
 }
 
 static etwperf_error *check(const stat_request *request, warnings *problems) {
-    record_request recording = recording_for(request);
+    record_request recording = stat_recording_of(request);
     recorder *r;
     etwperf_error *error = recorder_create(request->host, &recording, problems, &r);
     recorder_destroy(r);
@@ -95,7 +96,7 @@ static etwperf_error *read_counts(const stat_request *request, const recorder *r
 }
 
 static etwperf_error *measure(const stat_request *request, workload *w, result **out) {
-    record_request recording = recording_for(request);
+    record_request recording = stat_recording_of(request);
     recorder *r;
     etwperf_error *error = recorder_create_checked(request->host, &recording, &r);
     if (!error)

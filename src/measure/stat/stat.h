@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "measure/workload.h"
 #include "query/query.h"
+#include "record/plan/plan.h"
 
 typedef struct {
     const os_host *host;
@@ -32,6 +33,9 @@ typedef struct {
 
 extern const stat_backend etw_stat_backend;
 extern const stat_backend perf_stat_backend;
+
+/* What the back end on Windows records for one run. */
+record_request stat_recording_of(const stat_request *request);
 
 /* `*status` is the first of the command's that was not 0. `*out` stays NULL if an interruption came before any run. */
 etwperf_error *stat_run(const stat_backend *backend, stat_request *request, result **out, int *status);

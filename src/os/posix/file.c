@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "os/diversion.h"
 #include "os/posix/errno_error.h"
 #include "os/posix/signal_cleanup.h"
 
@@ -233,6 +234,8 @@ static etwperf_error *write_fully(os_file *file, const uint64_t *offset, const u
 }
 
 etwperf_error *os_file_write(os_file *file, const void *bytes, size_t size) {
+    if (file->is_standard && os_streams_diversion)
+        return os_streams_diversion->write((os_stream)(file - standard_files), bytes, size);
     return write_fully(file, NULL, bytes, size);
 }
 

@@ -1,10 +1,14 @@
 #include "os/terminal.h"
 
+#include "os/diversion.h"
+
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 os_terminal os_terminal_of(os_stream stream) {
+    if (os_streams_diversion)
+        return os_streams_diversion->terminals[stream];
     int descriptor = (int)stream;
     if (!isatty(descriptor))
         return (os_terminal){0};

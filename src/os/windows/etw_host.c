@@ -2,6 +2,7 @@
 #include "os/windows/etw_host.h"
 
 #include "os/system.h"
+#include "os/windows/elevation.h"
 #include "os/windows/machine.h"
 
 #include <windows.h>
@@ -133,6 +134,7 @@ static uint32_t disable_thread_profiling(void *handle) {
 
 const os_host windows_host = {
     .has_etw = true,
+    .elevation = &windows_elevation,
     .start_trace = start_trace,
     .control_trace = control_trace,
     .query_all_traces = query_all_traces,

@@ -1,6 +1,7 @@
 #include "os/file.h"
 
 #include "base/text.h"
+#include "os/diversion.h"
 #include "os/folder.h"
 #include "os/windows/console.h"
 #include "os/windows/last_error.h"
@@ -237,6 +238,8 @@ static etwperf_error *write_fully(os_file *file, const uint64_t *offset, const u
 }
 
 etwperf_error *os_file_write(os_file *file, const void *bytes, size_t size) {
+    if (file->is_standard && os_streams_diversion)
+        return os_streams_diversion->write((os_stream)(file - standard_files), bytes, size);
     if (file->is_console)
         return console_write(file->handle, &file->rest, bytes, size);
     /* A standard stream's position is shared with whoever else writes to it. */

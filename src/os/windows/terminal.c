@@ -1,8 +1,12 @@
 #include "os/terminal.h"
 
+#include "os/diversion.h"
+
 #include <windows.h>
 
 os_terminal os_terminal_of(os_stream stream) {
+    if (os_streams_diversion)
+        return os_streams_diversion->terminals[stream];
     static const DWORD names[] = {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE};
     HANDLE console = GetStdHandle(names[stream]);
     DWORD mode;

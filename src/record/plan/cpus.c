@@ -19,6 +19,10 @@ const char *cpu_class_name(const os_machine *machine, uint32_t cpu) {
     return class_names[kinds == 1 ? ALL_ALIKE : MIN_OF(faster_kinds, LOWEST)];
 }
 
+bool cpu_is_first_of_class(const os_machine *machine, uint32_t cpu) {
+    return !memchr(machine->efficiency_class, machine->efficiency_class[cpu], cpu);
+}
+
 static bool add_class(const os_machine *machine, const char *name, os_cpu_set *out) {
     bool found = false;
     for (uint32_t cpu = 0; cpu < machine->cpu_count; cpu++) {

@@ -10,6 +10,9 @@
  */
 const char *cpu_class_name(const os_machine *machine, uint32_t cpu);
 
+/* Whether no CPU before this one is of its kind. */
+bool cpu_is_first_of_class(const os_machine *machine, uint32_t cpu);
+
 /* Reads numbers, ranges and kinds of core, joined by commas: "0-3,8", "P-core" or just "p". */
 void cpu_set_parse(const os_machine *machine, const char *text, os_cpu_set *out, warnings *problems);
 

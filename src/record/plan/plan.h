@@ -19,9 +19,10 @@ typedef struct {
     const char *kernel;
     const char *stackwalk;
     bool stacks;
-    bool wants_inventory; /* The stop logs the machine's disks, devices and services. */
-    bool count_usual;     /* Counts cycles, instructions and branches, as far as the machine can. */
-    bool count_syscalls;  /* Reads the counters at each system call's entry and exit too. */
+    bool wants_inventory;  /* The stop logs the machine's disks, devices and services. */
+    bool count_usual;      /* Counts cycles, instructions and branches, as far as the machine can. */
+    bool count_syscalls;   /* Reads the counters at each system call's entry and exit too. */
+    bool offers_elevation; /* It comes from a command that has --elevate, which a refusal then suggests. */
     uint64_t buffer_kb;
     uint64_t buffers;
     uint64_t max_size_mb;
@@ -46,6 +47,8 @@ enum {
     DOTNET_PRECOMPILED_RUNDOWN_KEYWORDS = 0x120,
     JAVASCRIPT_RUNDOWN_KEYWORDS = 0x5,
 };
+
+enum { JAVASCRIPT_KEYWORDS = 0x1 };
 
 /* A plan points into its source_list and to the request's `output`, so both must outlive it. */
 typedef struct {

@@ -65,7 +65,7 @@ void plan_append_summary(buffer *out, const record_plan *plan) {
     if (plan->wants_dotnet_rundown)
         buffer_append_text(out, "rundown   .NET's modules and methods, at the end\n");
     if (plan->wants_javascript_rundown)
-        buffer_append_text(out, "rundown   JavaScript's scripts and functions, at the end\n");
+        buffer_append_text(out, "rundown   JavaScript's scripts and functions, at the start and at the end\n");
     buffer_printf(out, "buffers   %s", number_grouped(plan->min_buffers).text);
     if (plan->max_buffers != plan->min_buffers)
         buffer_printf(out, " to %s", number_grouped(plan->max_buffers).text);
@@ -144,18 +144,23 @@ static void append_xperf_providers(buffer *out, const record_plan *plan) {
     append_xperf_sizes(out, plan, "etwperf-user.etl");
 }
 
+static void append_xperf_javascript(buffer *out, const record_plan *plan, unsigned keywords) {
+    char id[GUID_TEXT_SIZE];
+    guid_format(&(guid)PROVIDER_JSCRIPT, id);
+    if (plan->wants_javascript_rundown)
+        buffer_printf(out, "xperf -capturestate etwperf-user %s:0x%x:5\n", id, keywords);
+}
+
 void plan_append_xperf(buffer *out, const record_plan *plan) {
     bool has_providers = plan->providers.list.count > 0;
     append_xperf_kernel(out, plan);
     if (has_providers)
         append_xperf_providers(out, plan);
+    append_xperf_javascript(out, plan, JAVASCRIPT_KEYWORDS);
     buffer_append_text(out, "rem Run the workload here.\n");
-    char id[GUID_TEXT_SIZE];
-    if (plan->wants_javascript_rundown) {
-        guid_format(&(guid)PROVIDER_JSCRIPT, id);
-        buffer_printf(out, "xperf -capturestate etwperf-user %s:0x%x:5\n", id, JAVASCRIPT_RUNDOWN_KEYWORDS);
-    }
+    append_xperf_javascript(out, plan, JAVASCRIPT_RUNDOWN_KEYWORDS);
     if (plan->wants_dotnet_rundown) {
+        char id[GUID_TEXT_SIZE];
         guid_format(&(guid)PROVIDER_DOTNET_RUNDOWN, id);
         buffer_printf(out, "xperf -start etwperf-rundown -on %s:0x%x:5 -f etwperf-rundown.etl\ntimeout /t 10\n", id,
                       DOTNET_RUNDOWN_KEYWORDS);

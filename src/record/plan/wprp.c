@@ -44,9 +44,10 @@ static void append_system_provider(buffer *out, const record_plan *plan) {
     buffer_append_text(out, "    </SystemProvider>\n");
 }
 
-static void append_state_capture(buffer *out, unsigned keywords) {
-    buffer_printf(out, "      <CaptureStateOnSave>\n        <Keyword Value=\"0x%x\"/>\n      </CaptureStateOnSave>\n",
-                  keywords);
+/* `when` is "Start" or "Save". */
+static void append_state_capture(buffer *out, const char *when, unsigned keywords) {
+    buffer_printf(out, "      <CaptureStateOn%s>\n        <Keyword Value=\"0x%x\"/>\n      </CaptureStateOn%s>\n", when,
+                  keywords, when);
 }
 
 static void append_event_providers(buffer *out, const record_plan *plan) {
@@ -59,8 +60,10 @@ static void append_event_providers(buffer *out, const record_plan *plan) {
                       provider->with_stacks ? " Stack=\"true\"" : "");
         buffer_printf(out, "      <Keywords>\n        <Keyword Value=\"0x%" PRIx64 "\"/>\n      </Keywords>\n",
                       provider->keywords);
-        if (plan->wants_javascript_rundown && guid_equal(&provider->id, &(guid)PROVIDER_JSCRIPT))
-            append_state_capture(out, JAVASCRIPT_RUNDOWN_KEYWORDS);
+        if (plan->wants_javascript_rundown && guid_equal(&provider->id, &(guid)PROVIDER_JSCRIPT)) {
+            append_state_capture(out, "Start", JAVASCRIPT_KEYWORDS);
+            append_state_capture(out, "Save", JAVASCRIPT_RUNDOWN_KEYWORDS);
+        }
         buffer_append_text(out, "    </EventProvider>\n");
     }
     if (plan->wants_dotnet_rundown) {
@@ -68,7 +71,7 @@ static void append_event_providers(buffer *out, const record_plan *plan) {
         guid_format(&(guid)PROVIDER_DOTNET_RUNDOWN, id);
         buffer_printf(out, "    <EventProvider Id=\"Provider%zu\" Name=\"%s\" Level=\"5\" CaptureStateOnly=\"true\">\n",
                       plan->providers.list.count, id);
-        append_state_capture(out, DOTNET_RUNDOWN_KEYWORDS);
+        append_state_capture(out, "Save", DOTNET_RUNDOWN_KEYWORDS);
         buffer_append_text(out, "    </EventProvider>\n");
     }
 }

@@ -140,10 +140,11 @@ static void check_other_run(recorder *r, const other_run *run, warnings *problem
                              run->undo.session.text, r->plan.sampled.items[k].source->name);
 }
 
-void recorder_check(recorder *r, warnings *problems) {
+void recorder_check(recorder *r, const record_request *request, warnings *problems) {
     if (!r->machine.is_elevated)
         warnings_add(problems, "not_elevated",
-                     "recording needs an administrator; open the terminal with \"Run as administrator\"");
+                     "recording needs an administrator; %sopen the terminal with \"Run as administrator\"",
+                     request->offers_elevation ? "add --elevate, or " : "");
     choose_paths(r, problems);
     check_disk(r, problems);
     if (!r->machine.is_elevated)

@@ -45,10 +45,6 @@ static owner_tally tally_owners(const record_plan *plan, const etw_counter_owner
     return tally;
 }
 
-static bool is_first_of_its_kind(const os_machine *machine, uint32_t cpu) {
-    return !memchr(machine->efficiency_class, machine->efficiency_class[cpu], cpu);
-}
-
 static void describe_lack(const recorder *r, uint32_t cpu, const owner_tally *tally, buffer *out) {
     const char *kind = cpu_class_name(&r->machine, cpu);
     if (tally->nameless_count)
@@ -66,7 +62,7 @@ etwperf_error *session_check_owners(recorder *r) {
     bool shows_sampling = false;
     for (uint32_t cpu = 0; cpu < r->machine.cpu_count; cpu++) {
         etw_counter_owners owners;
-        if (!is_first_of_its_kind(&r->machine, cpu) || !counter_owners_query(r->host, &r->sources, cpu, &owners))
+        if (!cpu_is_first_of_class(&r->machine, cpu) || !counter_owners_query(r->host, &r->sources, cpu, &owners))
             continue;
         owner_tally tally = tally_owners(&r->plan, &owners);
         shows_sampling |= tally.shows_sampling;

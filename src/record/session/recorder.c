@@ -20,7 +20,7 @@ etwperf_error *recorder_create(const os_host *host, const record_request *reques
         r->undo.session = session_name_of_this_process(host);
         plan_context context = {&r->sources, host, r->machine.cpu_count, &r->warnings, problems};
         record_plan_make(request, &context, &r->plan);
-        recorder_check(r, problems);
+        recorder_check(r, request, problems);
         r->plan.output = r->trace_path; /* The request's path is only borrowed. */
         error = memory_check();
     }

@@ -80,11 +80,12 @@ etwperf_error *session_set_up(recorder *r);
 /* Fails if a sampled source has been left without a counter on some kind of core, and warns if that may be so. */
 etwperf_error *session_check_owners(recorder *r);
 
-/* Has the runtimes list their code in the session. A failure is only a warning. */
+/* Both have runtimes list their code in the session. A failure is only a warning. */
+void session_list_javascript_at_start(recorder *r);
 void session_run_rundown(recorder *r);
 
 /* Checks this machine. It also chooses the recorder's paths, and lowers a default size limit to what the disk has. */
-void recorder_check(recorder *r, warnings *problems);
+void recorder_check(recorder *r, const record_request *request, warnings *problems);
 
 /* Checks a request against a list of sources alone, and returns any problems as the error. `context.warnings` may be
  * NULL. Zero `plan` first, and free it in any case. */

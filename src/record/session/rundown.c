@@ -24,7 +24,8 @@ static void wait_for_quiet(recorder *r) {
                  RUNDOWN_LIMIT_S);
 }
 
-/* A runtime answers within the call. One that is still at it would be cut off by the next call, so it is waited for. */
+/* A runtime answers within the call. One that is still at it would be cut off by the next call, so after the
+ * measurement it is waited for. */
 static uint32_t ask(recorder *r, const guid *provider, uint32_t control, uint64_t keywords, etw_filter *filter) {
     if (r->host->interruption() == OS_CLOSING)
         return ETW_OK;
@@ -32,7 +33,7 @@ static uint32_t ask(recorder *r, const guid *provider, uint32_t control, uint64_
         .version = ETW_ENABLE_VERSION, .filters = filter, .filter_count = filter != NULL};
     uint32_t code =
         r->host->enable_trace(r->session, provider, control, RUNDOWN_LEVEL, keywords, PROVIDER_TIMEOUT_MS, &parameters);
-    if (code == ETW_TIMEOUT)
+    if (code == ETW_TIMEOUT && r->stopped_s > 0)
         wait_for_quiet(r);
     return code == ETW_TIMEOUT ? ETW_OK : code;
 }
@@ -77,6 +78,13 @@ static uint32_t ask_dotnet(recorder *r) {
 static uint32_t ask_javascript(recorder *r) {
     uint32_t code = ask(r, &jscript, ETW_PROVIDER_ENABLE, JAVASCRIPT_RUNDOWN_KEYWORDS, NULL);
     return code ? code : ask(r, &jscript, ETW_PROVIDER_CAPTURE_STATE, JAVASCRIPT_RUNDOWN_KEYWORDS, NULL);
+}
+
+/* Some versions of V8 list their code as if it had just been loaded, which at the end would name nothing. */
+void session_list_javascript_at_start(recorder *r) {
+    uint32_t code = ask(r, &jscript, ETW_PROVIDER_CAPTURE_STATE, JAVASCRIPT_KEYWORDS, NULL);
+    if (code)
+        problems_add_error(&r->warnings, "rundown_failed", etw_error(code, "JavaScript functions may lack names"));
 }
 
 /* Their events would be thrown away, and in a ring they would push out what was measured. */

@@ -172,5 +172,7 @@ etwperf_error *session_set_up(recorder *r) {
         error = session_check_owners(r);
     for (size_t i = 0; !error && i < r->plan.providers.list.count; i++)
         error = enable_provider(r, &r->plan.providers.list.items[i]);
+    if (!error && r->plan.wants_javascript_rundown)
+        session_list_javascript_at_start(r);
     return error;
 }

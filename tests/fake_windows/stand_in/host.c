@@ -90,6 +90,8 @@ static const char *find_program(arena *memory, const char *name) {
 static etwperf_error *launch(const os_launch *request, os_child *out) {
     if (world_call_fails())
         return injected_error();
+    if (world_is_elevated_copy())
+        buffer_append_text(&world.faults, "the command was started with the rights that --elevate gave\n");
     uint16_t first = 0;
     uint16_t last = STAND_IN_CPUS - 1;
     while (request->cpus && !os_cpu_set_has(request->cpus, first))
@@ -191,6 +193,7 @@ const os_host *os_host_get(void) {
     static os_host host;
     stand_in_bind_etw(&host);
     host.enable_profiling_privilege = enable_profiling_privilege;
+    host.elevation = world.settings.elevates_for_real ? host.elevation : &simulated_elevation;
     host.describe_machine = describe_machine;
     host.private_folder = private_folder;
     host.free_bytes = free_bytes;
@@ -199,6 +202,8 @@ const os_host *os_host_get(void) {
     host.switch_every_cpu = switch_every_cpu;
     host.run_known_loop = run_known_loop;
     host.now_s = now_s;
+    if (world.settings.elevates_for_real && world.settings.is_not_elevated)
+        return &host;
     host.find_program = find_program;
     host.launch = launch;
     host.resume = resume;

@@ -33,7 +33,7 @@ static void list_servers_method(session *s, uint64_t keywords, life_phase phase)
 /* V8 lists what it has compiled only when it is asked for its state. */
 static void list_servers_function(session *s) {
     js_method_spec function = {.ticks = world_ticks() - s->start_ticks,
-                               .phase = PHASE_DC_START,
+                               .phase = world.settings.v8_lists_as_loads ? PHASE_START : PHASE_DC_START,
                                .pid = SERVER_PID,
                                .address = JIT_ADDRESS,
                                .size = 0x100,

@@ -40,6 +40,10 @@ typedef struct {
     machine_kind kind;
     uint32_t build; /* 22631 */
     bool is_not_elevated;
+    bool declines_prompt;    /* The user says no to UAC. */
+    unsigned link_breaks_at; /* From this message on, an elevated copy finds its caller gone. */
+    /* On Windows: --elevate starts a real process, which has a simulated machine of its own, and a real command. */
+    bool elevates_for_real;
     bool lacks_privilege;
     bool lacks_thread_profiling;
     bool counters_stay_zero;
@@ -61,6 +65,7 @@ typedef struct {
     uint32_t extra_ms_a_run; /* Each run of app.exe lasts this much longer than the one before. */
     uint32_t server_exits_ms;
     bool server_is_precompiled;
+    bool v8_lists_as_loads;
     bool app_ignores_ctrl_c;
     uint32_t hidden_pid; /* A process that not even an administrator may look at has this pid. */
 
@@ -116,6 +121,9 @@ typedef struct {
 } stand_in_stop;
 
 stand_in_stop stand_in_last_stop(void);
+
+/* The arguments that UAC last showed to the user, or "" if it has shown none. */
+const char *stand_in_last_prompt(void);
 
 /* The time of the machine, in milliseconds since the test began. */
 uint32_t stand_in_now_ms(void);

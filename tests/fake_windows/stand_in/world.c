@@ -80,6 +80,7 @@ void stand_in_shut_down(void) {
     os_file_remove(world.app_path);
     os_file_remove(world.symbol_path);
     buffer_free(&world.undo_at_kill);
+    buffer_free(&world.prompt);
     buffer_free(&world.faults);
     buffer_free(&world.leftovers);
     arena_free(&world.memory);

@@ -136,6 +136,7 @@ typedef struct {
     const char *private_folder;
     const char *app_path;
     const char *symbol_path;
+    buffer prompt;
     buffer faults;
     buffer leftovers;
     arena memory;
@@ -192,6 +193,13 @@ void runtimes_log_exit(session *s, const task *t);
 
 /* etw_information.c: whether a sampled source got a counter on this CPU. */
 bool source_has_counter(uint32_t source, uint16_t cpu);
+
+/* elevation.c */
+
+extern const os_elevation simulated_elevation;
+
+/* Whether the call comes from the elevated copy that --elevate starts. */
+bool world_is_elevated_copy(void);
 
 /* own_thread.c: the thread that calls the product. */
 
