@@ -1,4 +1,4 @@
-# Builds with MSVC and records a Timer profile on real Windows: the check that Wine cannot make.
+# Builds with MSVC and records on real Windows, on x64 and on ARM64: the checks that Wine cannot make.
 # This workflow has not run yet. It has only been linted with actionlint.
 name: Windows
 
@@ -11,53 +11,58 @@ permissions:
   contents: read
 
 jobs:
-  record:
-    runs-on: windows-latest
-    timeout-minutes: 40
+  accept:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {runner: windows-latest, architecture: x64}
+          - {runner: windows-11-arm, architecture: arm64}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
     defaults:
       run:
         shell: pwsh
+    env:
+      ARCHITECTURE: ${{ matrix.architecture }}
     steps:
       - uses: actions/checkout@v4
 
       - name: Install the libraries
-        run: vcpkg install --triplet x64-windows-static zlib zstd json-c expat pcre2 pkgconf:x64-windows
+        run: |
+          vcpkg install --triplet "$env:ARCHITECTURE-windows-static" zlib zstd json-c expat pcre2 `
+            "pkgconf:$env:ARCHITECTURE-windows"
 
       - name: Build with MSVC
         run: |
           $ErrorActionPreference = 'Stop'
           $PSNativeCommandUseErrorActionPreference = $true
-          $installed = "$env:VCPKG_INSTALLATION_ROOT/installed" -replace '\\', '/'
-          cmake -B build -DCMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded -DETWPERF_REPORT=ON `
-            "-DCMAKE_PREFIX_PATH=$installed/x64-windows-static" `
-            "-DPKG_CONFIG_EXECUTABLE=$installed/x64-windows/tools/pkgconf/pkgconf.exe"
+          $installed = "$env:VCPKG_INSTALLATION_ROOT/installed/$env:ARCHITECTURE-windows" -replace '\\', '/'
+          cmake -B build -A $env:ARCHITECTURE.Replace('arm64', 'ARM64') -DCMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded `
+            -DETWPERF_REPORT=ON "-DCMAKE_PREFIX_PATH=$installed-static" `
+            "-DPKG_CONFIG_EXECUTABLE=$installed/tools/pkgconf/pkgconf.exe"
           cmake --build build --config Release --parallel
           cmake --install build --config Release --prefix dist
 
-      - name: Show what this machine can record
-        continue-on-error: true
-        run: |
-          dist/bin/etwperf list
-          dist/bin/etwperf doctor
-
       # A hosted runner is a virtual machine without CPU counters, but it has the Timer and is elevated.
-      - name: Record a busy loop and find it in the profile
-        run: |
-          $ErrorActionPreference = 'Stop'
-          $PSNativeCommandUseErrorActionPreference = $true
-          Set-Content busy.ps1 '$clock = [Diagnostics.Stopwatch]::StartNew(); while ($clock.ElapsedMilliseconds -lt 3000) {}'
-          dist/bin/etwperf record --sample Timer --stacks -o busy.etl '--' powershell.exe -NoProfile -File busy.ps1
-          dist/bin/etwperf info busy.etl
-          dist/bin/etwperf profile busy.etl -p powershell --by module
-          $result = dist/bin/etwperf profile busy.etl -p powershell --by name --format json | ConvertFrom-Json
-          $samples = $result.tables.profile[0].'Timer.samples'
-          # Three seconds at one sample a millisecond, with room for a busy host.
-          if ($samples -lt 1000) { throw "expected about 3000 samples, but got '$samples'" }
+      - name: Check what needs no sampling
+        run: .github/acceptance.ps1 -Program dist/bin/etwperf.exe -Checks doctor, stat, wakeups, presets
+
+      # Sampling Timer is reported to crash some virtual machines on Arm, so what there is so far is saved first.
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: etwperf-msvc-${{ matrix.architecture }}
+          path: |
+            dist/
+            acceptance/
+
+      - name: Check sampling
+        if: ${{ !cancelled() && hashFiles('dist/bin/etwperf.exe') != '' }}
+        run: .github/acceptance.ps1 -Program dist/bin/etwperf.exe -Checks self-test, profile, tracerpt, ring, repair
 
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: etwperf-msvc
-          path: |
-            dist/
-            busy.etl
+          name: acceptance-${{ matrix.architecture }}
+          path: acceptance/

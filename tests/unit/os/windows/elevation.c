@@ -35,7 +35,8 @@ static int status_of_stranger(const char *link) {
     return child.status;
 }
 
-/* Tries the link with a token in which, as in an unelevated program's, Administrators only denies. */
+/* Tries the link with a token in which, as in an unelevated program's, Administrators only denies. Wine lets that token
+ * open the pipe, so only Windows can make this check. */
 static bool is_closed_to_unelevated_programs(const char *link) {
     BYTE sid[SECURITY_MAX_SID_SIZE];
     DWORD size = sizeof sid;
@@ -68,8 +69,9 @@ static int run_as_copy(char **arguments, size_t count) {
     const char *job = arguments[2];
     if (text_equal(job, "stay away"))
         return 0;
-    if (text_equal(job, "guards") &&
-        (!is_closed_to_unelevated_programs(link) || status_of_stranger(link) != STATUS_CUT_OFF))
+    if (text_equal(job, "unelevated") && !is_closed_to_unelevated_programs(link))
+        return STATUS_WRONG;
+    if (text_equal(job, "stranger") && status_of_stranger(link) != STATUS_CUT_OFF)
         return STATUS_WRONG;
     /* The caller may not have made the pipe ready again yet. */
     for (int attempt = 0; windows_host.elevation->join(link); attempt++) {
@@ -125,9 +127,19 @@ TEST(the_copy_gets_its_words_folder_and_answers_and_its_status_comes_back) {
 TEST(no_other_process_is_answered) {
     echo_server server = {.limit = 100};
     int status;
-    assert_ok(run_copy("guards", &server, &status));
+    assert_ok(run_copy("stranger", &server, &status));
     assert_int_equal(status, STATUS_OF_COPY);
     assert_int_equal(server.answered, 3);
+}
+
+TEST(an_unelevated_program_cannot_open_the_pipe) {
+    os_machine machine;
+    windows_host.describe_machine(&machine);
+    if (machine.is_wine)
+        skip();
+    int status;
+    assert_ok(run_copy("unelevated", &(echo_server){.limit = 100}, &status));
+    assert_int_equal(status, STATUS_OF_COPY);
 }
 
 TEST(neither_end_waits_for_one_that_has_gone) {
@@ -153,6 +165,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_copy_gets_its_words_folder_and_answers_and_its_status_comes_back),
         cmocka_unit_test(no_other_process_is_answered),
+        cmocka_unit_test(an_unelevated_program_cannot_open_the_pipe),
         cmocka_unit_test(neither_end_waits_for_one_that_has_gone),
         cmocka_unit_test(a_copy_joins_only_a_pipe_of_the_process_that_its_link_names),
     };
