@@ -17,6 +17,12 @@ conformance_groups=(
     compare
     list
     corrected
+    waits
+    interrupts
+    io
+    events
+    marks
+    select
 )
 
 skipped_faults=(

@@ -12,6 +12,11 @@
     X(timeline) \
     X(symbols) \
     X(wakeups) \
+    X(waits) \
+    X(interrupts) \
+    X(io) \
+    X(events) \
+    X(marks) \
     X(report) \
     X(dump)
 

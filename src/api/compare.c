@@ -42,7 +42,8 @@ etwperf_error *etwperf_compare(const char *const *old_paths, size_t old_count, c
     etwperf_error *error = check_paths(__func__, old_paths, old_count);
     error = error ? error : check_paths(__func__, new_paths, new_count);
     error = error ? error
-                  : options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS, output_options}}, assignments);
+                  : options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS, EVENT_OPTIONS, output_options}},
+                                   assignments);
     error = error ? error : compare_to(sides, &o, &to, progress_of(&relay), &r, &outcome);
     error = memory_run_end(run, error);
     destination_close(&to);

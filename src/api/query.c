@@ -99,7 +99,8 @@ static etwperf_error *check_schedule_options(const options *o) {
         const option_spec *spec;
         error_free(option_menu_find(&menu, name, &spec));
         if (!spec)
-            return error_new(ETWPERF_ERROR_USAGE, "--%s does not apply to trace-event, which takes -p, --from and --to",
+            return error_new(ETWPERF_ERROR_USAGE,
+                             "--%s does not apply to trace-event, which takes only what selects threads and time",
                              name);
     }
     return NULL;

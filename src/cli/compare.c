@@ -26,7 +26,7 @@ static int run(const invocation *call) {
     etwperf_error *error = find_sides(call, sides);
     arena memory = {0};
     const char *const *assignments =
-        command_library_options(call, &(option_menu){{compare_options, COMMON_OPTIONS}}, "-", &memory);
+        command_library_options(call, &(option_menu){{compare_options, COMMON_OPTIONS, EVENT_OPTIONS}}, "-", &memory);
     error = error ? error : memory_check();
     progress bar = console_progress();
     result *r = NULL;
@@ -58,6 +58,6 @@ const command compare_command = {
                  {"compare --old a.etl b.etl c.etl --new d.etl e.etl f.etl --by function", "Repeated runs"},
                  {"compare old.etl new.etl --analysis wakeups --fail-if \"wakeups_per_s>+20\" --format markdown",
                   "A table for a pull request"}},
-    .menu = {{side_options, compare_options, COMMON_OPTIONS, output_options}},
+    .menu = {{side_options, compare_options, COMMON_OPTIONS, EVENT_OPTIONS, output_options}},
     .run = run,
 };

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "base/progress.h"
+#include "query/event_filter.h"
 #include "result/result.h"
 
 typedef enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT } side;

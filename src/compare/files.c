@@ -47,7 +47,7 @@ static etwperf_error *add_inputs(loader *l, side s, text_list paths) {
 
 /* Beside a trace these are taken to repeat what the saved side was made with. */
 static etwperf_error *refuse_options_for_traces(const loader *l) {
-    static const char *const names[] = {"from", "to", "children", "inline"};
+    static const char *const names[] = {"from", "to", "during", "tid", "children", "inline", "provider", "name", "sum"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (options_have(l->options, names[i]))
             return error_new(ETWPERF_ERROR_USAGE, "--%s needs a trace; give it when you save the results", names[i]);
@@ -60,8 +60,23 @@ static etwperf_error *refuse_options_for_traces(const loader *l) {
     return NULL;
 }
 
+/* Returns the first of the options for events that was given and that this analysis lacks, or NULL. */
+static const char *find_foreign_option(const loader *l, const analysis_kind *kind) {
+    const option_menu *of_events = &(option_menu){{EVENT_OPTIONS}};
+    for (const option_spec *spec = NULL; (spec = option_menu_next(of_events, spec)) != NULL;) {
+        const option_spec *own;
+        error_free(option_menu_find(&kind->menu, spec->name, &own));
+        if (!own && options_have(l->options, spec->name))
+            return spec->name;
+    }
+    return NULL;
+}
+
 /* Unless --by says otherwise, the rows are made like those of `saved`, which may be NULL. */
 static etwperf_error *analyse_all(loader *l, const analysis_kind *kind, const table *saved) {
+    if (find_foreign_option(l, kind))
+        return error_new(ETWPERF_ERROR_USAGE, "--%s does not apply to %s; it is for --analysis events",
+                         find_foreign_option(l, kind), kind->name);
     query q;
     etwperf_error *error = query_parse(kind, l->options, WANT_TABLES, &q);
     q.table = (table_request){0};
@@ -85,7 +100,8 @@ static etwperf_error *analyse_with_first_allowed(loader *l) {
         return error;
     buffer reasons = {0};
     for (size_t i = 0; i < ANALYSIS_COUNT; i++) {
-        if (!analyses[i]->is_comparable || keys.bits & ~analyses[i]->allowed_keys)
+        if (!analyses[i]->is_comparable || keys.bits & ~analyses[i]->allowed_keys ||
+            (analyses[i]->is_never_assumed && !(keys.bits & ~(KEYS_OF_THREAD | KEYS_OF_CPU | KEYS_OF_CODE))))
             continue;
         error = analyse_all(l, analyses[i], NULL);
         /* A WindowsPerf file that suits no earlier analysis is foreign to the last. */

@@ -13,6 +13,9 @@ static const struct {
     [KEY_THREAD] = {"process,thread", "role"},
     [KEY_FUNCTION] = {"module,function"},
     [KEY_LINE] = {"module,function,file,line"},
+    [KEY_ADDRESS] = {"module,function,address"},
+    [KEY_EVENT] = {"provider,name"},
+    [KEY_FIELD] = {""},
     [KEY_WAKER] = {"waker_process", "waker_role,waker_thread"},
     [KEY_CORE] = {"core", "pmu"},
 };
@@ -101,6 +104,9 @@ static bool is_wanted(const comparison *c, const key_list *by, const column *key
     for (size_t i = 0; i < by->count; i++)
         if (list_names(needed_columns(by->items[i]), key->name) ||
             list_names(columns_of_key[by->items[i]].further, key->name))
+            return true;
+    for (size_t i = 0; i < by->field_count; i++)
+        if (text_equal(by->fields[i].name, key->name + (text_starts_with(key->name, "field:") ? strlen("field:") : 0)))
             return true;
     return !by->count || c->is_of_regions || key->flags & COLUMN_ALTERNATIVES;
 }

@@ -8,20 +8,28 @@ cursor etl_batch_entries(const etl_record *record) {
     return c;
 }
 
-bool etl_batch_read_entry(cursor *c, uint32_t *step, uint32_t *old_tid) {
+static inline bool read_entry(cursor *c, uint32_t *step, etl_batch_entry *entry) {
     if (!cursor_remaining(c))
         return false;
     unsigned kind = c->data[c->pos] & 3u;
     uint64_t bits = kind == 0 ? cursor_u16(c) : kind == 3 ? cursor_u64(c) : cursor_u32(c);
     size_t table_index = (bits >> (kind == 2 ? 2 : 32)) & 15;
     *step = (uint32_t)bits >> (kind == 2 ? 15 : 2);
-    *old_tid = kind < 2 ? 0 : load_le32(c->data + TIDS_AT + 4 * table_index);
+    entry->old_tid = kind < 2 ? 0 : load_le32(c->data + TIDS_AT + 4 * table_index);
+    entry->state_or_reason = (bits >> (kind == 2 ? 9 : 36)) & 63;
     return !c->failed;
+}
+
+bool etl_batch_read_entry(cursor *c, uint32_t *step, uint32_t *old_tid) {
+    etl_batch_entry entry = {0};
+    bool is_read = read_entry(c, step, &entry);
+    *old_tid = entry.old_tid;
+    return is_read;
 }
 
 static bool next_entry(etl_batch_lane *lane, etl_batch_entry *entry) {
     uint32_t step;
-    while (!etl_batch_read_entry(&lane->entries, &step, &entry->old_tid)) {
+    while (!read_entry(&lane->entries, &step, entry)) {
         lane->malformed += lane->entries.failed;
         lane->entries = (cursor){0};
         if (!etl_lane_advance(&lane->batches))
@@ -48,6 +56,7 @@ bool etl_batch_lane_advance(etl_batch_lane *lane) {
     lane->has_ahead = next_entry(lane, &lane->ahead);
     store_le32(lane->payload, lane->has_ahead && lane->ahead.gaps == entry.gaps ? lane->ahead.old_tid : ETL_NO_ID);
     store_le32(lane->payload + 4, entry.old_tid);
+    lane->payload[8] = entry.state_or_reason;
     lane->record = (etl_record){.bytes = lane->payload,
                                 .ticks = entry.ticks,
                                 .size = sizeof lane->payload,

@@ -7,13 +7,15 @@
 
 #include "etl/lane.h"
 
-/* The hook of an expanded entry. Its payload is two u32: the new tid, or ETL_NO_ID if unknown, and the old one. */
+/* The hook of an expanded entry. Its payload is the u32 new tid, or ETL_NO_ID if unknown, the u32 old one, and the u8
+ * that holds the old thread's state or wait reason. */
 enum { HOOK_EXPANDED_SWITCH = 0xFFFE };
 
 typedef struct {
     int64_t ticks;
     uint32_t old_tid;
     uint32_t gaps;
+    uint8_t state_or_reason;
 } etl_batch_entry;
 
 typedef struct {
@@ -25,7 +27,7 @@ typedef struct {
     bool has_ahead;
     bool has_started;
     uint32_t malformed;
-    uint8_t payload[8];
+    uint8_t payload[9];
 } etl_batch_lane;
 
 /* Moves `record` to the next switch. False at the end. */

@@ -271,8 +271,7 @@ static const char *join_path(code_map *map, const char *folder, const char *rest
     return arena_printf(&map->memory, "%s%s", folder, rest + (has_backslash && *rest == '\\'));
 }
 
-/* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
-static const char *dos_path(code_map *map, const char *path) {
+const char *code_map_dos_path(code_map *map, const char *path) {
     const char *windows = map->windows_folder;
     if (text_starts_with(path, "\\??\\") && is_letter(path[4]) && path[5] == ':')
         return path + 4;
@@ -315,7 +314,7 @@ const code_module *code_map_module(code_map *map, code_image *image) {
     identity->size = (uint32_t)MIN_OF(image->file_size, identity->size ? identity->size : UINT32_MAX);
     if (identity->path)
         return module;
-    const char *path = dos_path(map, keep_text(map->ids, utf8_append_utf16, image->path));
+    const char *path = code_map_dos_path(map, keep_text(map->ids, utf8_append_utf16, image->path));
     module->index = entry->index;
     identity->path = path ? path : "";
     identity->name = *text_file_name(identity->path) ? text_file_name(identity->path) : unknown_name;
@@ -483,7 +482,7 @@ const tracker images_tracker = {
                 .is_from_one_file = true},
                {{HOOK_IMAGE_DC_START, HOOK_IMAGE_DC_END}, .take = take_image},
                {.provider = &image_id, .needs = NEED_MODULES, .take = take_image_id},
-               {.provider = &system_info, .needs = NEED_MODULES, .take = take_paths}},
+               {.provider = &system_info, .needs = NEED_MODULES | NEED_IO, .take = take_paths}},
     .start = start,
     .finish = finish,
     .free = free_code,

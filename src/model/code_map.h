@@ -112,6 +112,9 @@ code_place code_map_find(const code_map *map, const process *p, uint64_t address
 code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 const dotnet_module *code_map_dotnet_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
 
+/* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
+const char *code_map_dos_path(code_map *map, const char *path);
+
 /* NULL when out of memory. */
 const code_module *code_map_module(code_map *map, code_image *image);
 

@@ -45,6 +45,7 @@ thread *identities_start_thread(identities *ids, uint32_t tid, int64_t ticks) {
 
 static void start(model *m) {
     identities *ids = &m->ids;
+    ids->stand_ins.value_size = sizeof(thread *);
     process *interrupts = add_process(ids, ETL_NO_ID, NO_TICKS);
     if (interrupts)
         interrupts->name = "[interrupts]";
@@ -62,6 +63,40 @@ thread *identities_first_sight(identities *ids, uint32_t tid) {
 process *identities_process(identities *ids, uint32_t pid) {
     process *found = id_map_get(&ids->process_by_pid, pid);
     return found ? found : add_process(ids, pid, NO_TICKS);
+}
+
+static void *life_at(void *latest, int64_t ticks) {
+    instance *life = latest;
+    while (life->earlier && life->since_ticks > ticks)
+        life = life->earlier;
+    return life;
+}
+
+/* The thread itself is left as it is, so that one analysis does not change what another one finds. */
+const thread *model_named_thread(model *m, uint32_t pid, uint32_t tid, uint16_t cpu, int64_t ticks) {
+    identities *ids = &m->ids;
+    if (!tid)
+        return m->cpus[cpu].idle;
+    const thread *t = life_at(identities_thread(ids, tid), ticks);
+    if (pid == ETL_NO_ID || t->process->pid == pid)
+        return t;
+    process *p = life_at(identities_process(ids, pid), ticks);
+    const uint32_t key[] = {t->index, p->index};
+    thread **stand_in = (thread **)dict_put_value(&ids->stand_ins, key, sizeof key);
+    if (stand_in && !*stand_in)
+        *stand_in = identities_add_thread(ids, tid, p);
+    return stand_in ? *stand_in : ids->unknown_thread;
+}
+
+/* A later record may have told that a thread is of the very process that its stand-in has. */
+static void replace_stand_ins(identities *ids) {
+    for (size_t i = 0; i < dict_count(&ids->stand_ins); i++) {
+        dict_entry *entry = dict_at(&ids->stand_ins, i);
+        thread *real = ids->threads.items[*(const uint32_t *)dict_key(entry)];
+        const thread *stand_in = *(thread **)dict_value(entry);
+        if (real->process == stand_in->process)
+            ids->threads.items[stand_in->index] = real;
+    }
 }
 
 const char *keep_text(identities *ids, void (*convert)(buffer *, byte_span), byte_span text) {
@@ -161,6 +196,7 @@ static void finish(model *m, warnings *w) {
         if (!p->parent && p->is_described)
             p->parent = parent_from_rundown(ids, p);
     }
+    replace_stand_ins(ids);
     roles_assign(ids);
 }
 
@@ -196,6 +232,7 @@ static void free_identities(model *m) {
     array_free(&ids->threads);
     id_map_free(&ids->process_by_pid);
     id_map_free(&ids->thread_by_tid);
+    dict_free(&ids->stand_ins);
     dict_free(&ids->strings);
     buffer_free(&ids->scratch);
     arena_free(&ids->memory);

@@ -96,6 +96,7 @@ typedef struct {
     process *idle_process;
     thread *unknown_thread;
     thread *interrupts_thread; /* It and its process, "[interrupts]", have no ids. They get the work of idle CPUs. */
+    dict stand_ins;            /* See model_named_thread(). From the indexes of a thread and a process to a thread. */
     dict strings;
     buffer scratch;
     arena memory;

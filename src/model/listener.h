@@ -2,6 +2,7 @@
 #ifndef MODEL_LISTENER_H
 #define MODEL_LISTENER_H
 
+#include "events/activity.h"
 #include "model/identity.h"
 
 /* A stack as it stood at one moment. It has no padding, so it can be part of a key; such keys belong in a stack_tally.
@@ -66,14 +67,68 @@ typedef struct {
     int16_t cstate;
 } model_wakeup;
 
+typedef enum {
+    WAIT_ENDED,
+    WAIT_OPEN, /* The trace's end cut it off. */
+    WAIT_LOST, /* The switch that ended it is missing. It ended some time before `end_ticks`. */
+} wait_status;
+
+/* A thread's time between leaving a CPU and getting one again. */
+typedef struct {
+    int64_t start_ticks;
+    int64_t ready_ticks; /* It was blocked until then, and could have run from then on. */
+    int64_t end_ticks;
+    model_stack stack; /* That of the switch-in. */
+    model_ready waker;
+    bool has_waker;
+    uint8_t status;  /* wait_status */
+    uint16_t reason; /* wait_reason */
+    uint16_t cpu;    /* The one that it got, or else the one that it left. */
+} model_wait;
+
+/* One run of a DPC or an interrupt routine. */
+typedef struct {
+    int64_t entry_ticks;
+    int64_t ticks;
+    uint64_t routine;
+    model_stack stack; /* It has no frames. With NEED_RUNNING_THREADS, its thread is the one that was interrupted. */
+    uint16_t cpu;
+    bool is_dpc;
+} model_interrupt;
+
+typedef enum { IO_READ, IO_WRITE, IO_HARD_FAULT } io_kind;
+
+typedef struct {
+    int64_t ticks;          /* When it completed. */
+    int64_t response_ticks; /* It is negative if unknown. */
+    model_stack stack;      /* The issuer's. */
+    uint32_t file;          /* For model_file_path(), after the pass. */
+    uint32_t disk;          /* A hard fault has none. */
+    uint32_t bytes;
+    uint8_t kind; /* io_kind */
+} model_io;
+
+typedef struct {
+    const char *name; /* It lasts as long as the model. */
+    const char *text; /* It may be NULL. */
+    int64_t start_ticks;
+    int64_t end_ticks; /* NO_TICKS for an instant. */
+    uint32_t thread;
+    uint64_t operations; /* A benchmark's span says how many it ran. Otherwise this is 0. */
+} model_mark;
+
+extern const char ui_delay_name[];
+
 enum {
     NEED_IDLE_SAMPLES = 1, /* Without it, samples of the idle thread may be skipped. */
     NEED_MODULES = 2,      /* Addresses will be looked up. */
     NEED_SAMPLE_STACKS = 4,
     NEED_WAKERS = 8, /* Implied by `on_wakeup`. */
     NEED_WAKEUP_STACKS = 16,
-    NEED_KERNEL_PEEKS = 32, /* `peek` sees kernel records too. */
-    NEED_LINES = 1 << 15,   /* Source lines will be looked up, for which .NET code needs its IL maps. */
+    NEED_KERNEL_PEEKS = 32,    /* `peek` sees kernel records too. */
+    NEED_RUNNING_THREADS = 64, /* A record that names no thread will be given to the one that was running. */
+    NEED_IO_STACKS = 128,
+    NEED_LINES = 1 << 15, /* Source lines will be looked up, for which .NET code needs its IL maps. */
 };
 
 /* Any callback may be NULL. A listener may get more than it asked for, if another asked. */
@@ -85,12 +140,21 @@ typedef struct {
     /* These two wait for stack records, so they come out of order. */
     void (*on_sample)(void *context, const model_sample *event);
     void (*on_wakeup)(void *context, const model_wakeup *event);
+    /* Waits come as they end, without frames. Those that the trace's end cuts off come last. */
+    void (*on_wait)(void *context, const model_wait *event);
+    /* Gets the same waits with their stacks, so they come out of order. */
+    void (*on_wait_with_stack)(void *context, const model_wait *event);
+    void (*on_interrupt)(void *context, const model_interrupt *event);
+    /* With NEED_IO_STACKS these come out of order. */
+    void (*on_io)(void *context, const model_io *event);
+    /* Gets instants and UI delays as they end. Other spans go by their events' names; see query/marks.h. */
+    void (*on_mark)(void *context, const model_mark *event);
     /* Sees each record without a hook id once, in no order across CPUs. It picks the record by returning true. */
     bool (*peek)(void *context, const etl_record *record);
     /* Gets what this listener picked, in time order. */
     void (*on_record)(void *context, const etl_record *record);
-    /* Gets the same records with their thread and the kernel's stack walk, if any, so they come out of order. The
-     * thread is the one that was sampled or switched in, and otherwise the one that was running. */
+    /* Gets the same records with their thread and stack, if any, so they come out of order. The thread is the one
+     * that was sampled or switched in, and otherwise the one that was running. */
     void (*on_record_with_stack)(void *context, const etl_record *record, const model_stack *stack);
 } model_listener;
 

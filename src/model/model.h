@@ -28,6 +28,15 @@ etwperf_error *model_add_tally(model *m, stack_tally *tally);
  * the trace has compact switches: throw away what was heard, and run a new model. That happens once for a trace. */
 etwperf_error *model_run(model *m, warnings *w, bool *must_restart);
 
+/* These two are for listeners, during the pass. */
+
+/* The thread that the record's header names, or else the one that runs on its CPU, given NEED_RUNNING_THREADS. */
+const thread *model_running_thread(model *m, const etl_record *record);
+
+/* The thread that a record of that time means by these ids, of which either may be ETL_NO_ID. It belongs to that
+ * process even in a trace that describes no threads. */
+const thread *model_named_thread(model *m, uint32_t pid, uint32_t tid, uint16_t cpu, int64_t ticks);
+
 /* The rest is for after the pass. */
 
 identities *model_identities(model *m);
@@ -41,6 +50,9 @@ sample_period model_period(const model *m, uint32_t period);
 
 /* The names are distinct and never NULL. They are "Counter0" and so on if the trace has none. */
 const char *model_counter_name(const model *m, size_t slot);
+
+/* The path has a drive letter where the trace tells it. It is "[unknown]" if nothing names the file. */
+const char *model_file_path(model *m, uint32_t file);
 
 /* The kind of core, such as "P-core". NULL if the trace does not say. */
 const char *model_cpu_class(const model *m, uint32_t cpu);

@@ -70,6 +70,7 @@ NEVER_INLINE void picks_take(model *m, const etl_record *record) {
         pending_pick *pick = copy ? scheduler_hold_record(m, record, deliver_pick) : NULL;
         if (!pick)
             continue;
+        own_stacks_take_item(m, record, &pick->head);
         pick->copy = copy;
         pick->listener = i;
         pending_release(m, &pick->head);
@@ -79,7 +80,7 @@ NEVER_INLINE void picks_take(model *m, const etl_record *record) {
 static unsigned listen_for_picks(model *m, const model_listener *listener) {
     picks_state *s = TRACKER_STATE(m, picks);
     (void)array_extend_to(&s->is_picked, m->listeners.count * m->trace->sessions.count * m->cpu_count);
-    return listener->on_record_with_stack ? NEED_STACKS | NEED_IDLE_STACKS | NEED_SWITCHES : 0;
+    return listener->on_record_with_stack ? NEED_STACKS | NEED_IDLE_STACKS | NEED_SWITCHES | NEED_PICK_STACKS : 0;
 }
 
 static void free_picks(model *m) {

@@ -20,10 +20,6 @@ typedef struct pending_wakeup {
 CHECK_PENDING(pending_wakeup);
 CHECK_PENDING(pending_ready);
 
-static inline model_ready ready_of(const pending_ready *ready) {
-    return (model_ready){ready->head.ticks, ready->head.stack.thread, ready->head.cpu, ready->head.is_kernel_only};
-}
-
 /* A ready event that is whole stays with its wakeup, which releases it again when that is whole too. */
 static void deliver_ready(model *m, pending_event *event) {
     pending_ready *ready = (pending_ready *)event;
@@ -57,7 +53,7 @@ static void deliver_wakeup(model *m, pending_event *event) {
     TELL_LISTENERS(m, on_wakeup, &wakeup);
 }
 
-static thread *running_thread(model *m, cpu_state *cpu, const etl_record *record) {
+static inline thread *running_thread(model *m, cpu_state *cpu, const etl_record *record) {
     uint32_t tid = record->kind == ETL_HEADER_PERFINFO ? ETL_NO_ID : etl_record_tid(record);
     if (tid != ETL_NO_ID)
         return model_thread_on(m, tid, cpu);
@@ -68,6 +64,10 @@ static thread *running_thread(model *m, cpu_state *cpu, const etl_record *record
     return cpu->placeholder;
 }
 
+const thread *model_running_thread(model *m, const etl_record *record) {
+    return running_thread(m, &m->cpus[record->cpu], record);
+}
+
 void *scheduler_hold_record(model *m, const etl_record *record, void (*deliver)(model *, pending_event *)) {
     cpu_state *cpu = &m->cpus[record->cpu];
     sample_payload sample = {.tid = etl_record_tid(record)};
@@ -76,6 +76,9 @@ void *scheduler_hold_record(model *m, const etl_record *record, void (*deliver)(
     bool is_ready = record->hook == HOOK_READY_THREAD && decode_ready(record, &ready);
     if (record->hook == HOOK_TIMER_SAMPLE || record->hook == HOOK_COUNTER_SAMPLE)
         decode_sample(record, &sample);
+    hard_fault_payload fault;
+    if (record->hook == HOOK_HARD_FAULT && decode_hard_fault(record, &fault))
+        sample.tid = fault.tid;
     uint32_t tid = record->hook == HOOK_SWITCH && decode_switch(record, &change) ? change.new_tid : sample.tid;
     thread *t = tid == ETL_NO_ID ? running_thread(m, cpu, record) : model_thread_on(m, tid, cpu);
     pending_event *event = pending_create(m, record, t, deliver);
@@ -234,8 +237,12 @@ bool scheduler_take_switch(model *m, const etl_record *record) {
         event.ready = &ready;
     }
     TELL_LISTENERS(m, on_switch, &event);
-    if (next && m->needs & NEED_WAKERS)
-        switch_in(m, next, record, &event);
+    if (m->needs & NEED_WAKERS) {
+        if (m->needs & NEED_WAITS)
+            waits_take_switch(m, record, old, next);
+        if (next)
+            switch_in(m, next, record, &event);
+    }
     /* A threaded DPC can be switched out before it ends, but then its record says nothing of these. */
     if (cpu->in_dpc)
         dpcs_close(m, cpu, 0, 0);
@@ -261,7 +268,8 @@ static void start(model *m) {
 }
 
 static unsigned listen_for_switches(model *m, const model_listener *listener) {
-    return (listener->on_switch ? NEED_SWITCHES : 0) | (listener->on_wakeup ? NEED_WAKEUPS | NEED_WAKERS : 0) |
+    return (listener->on_switch || listener->needs & NEED_RUNNING_THREADS ? NEED_SWITCHES : 0) |
+           (listener->on_wakeup ? NEED_WAKEUPS | NEED_WAKERS : 0) |
            (m->needs & NEED_WAKEUP_STACKS ? NEED_STACKS | NEED_IDLE_STACKS : 0);
 }
 

@@ -18,15 +18,8 @@ typedef struct {
     int64_t ticks;
 } stack_key;
 
-static void add_counts(void *into, const void *from) {
-    *(uint64_t *)into += *(const uint64_t *)from;
-}
-
 stack_tally stack_tally_of_counts(size_t stack_count) {
-    return (stack_tally){.entries.value_size = sizeof(uint64_t),
-                         .stack_count = stack_count,
-                         .merge = add_counts,
-                         .counts_samples = true};
+    return (stack_tally){.entries.value_size = sizeof(uint64_t), .stack_count = stack_count, .counts_samples = true};
 }
 
 uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size) {
@@ -188,12 +181,9 @@ static void put_back(stack_tally *tally, const buffer *taken, bool wants_open) {
         at = (size_t)(value - taken->data) + ((entries->value_size + 7) & ~(size_t)7);
         if (is_open(tally, (const model_stack *)key) != wants_open)
             continue;
-        size_t count_before = dict_count(entries);
-        void *sum = dict_put_value(entries, key, key_size);
-        if (sum && dict_count(entries) > count_before)
-            memcpy(sum, value, entries->value_size);
-        else if (sum)
-            tally->merge(sum, value);
+        uint64_t *sums = dict_put_value(entries, key, key_size);
+        if (sums)
+            values_merge(tally->rules, entries->value_size / sizeof *sums, sums, (const uint64_t *)value);
     }
 }
 

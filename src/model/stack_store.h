@@ -5,18 +5,23 @@
 #ifndef MODEL_STACK_STORE_H
 #define MODEL_STACK_STORE_H
 
+#include "base/values.h"
 #include "model/listener.h"
 
-/* Sums by a key that starts with `stack_count` model_stacks. Set the fields and
- * `entries.value_size`, and give it to model_add_tally(). Add with dict_put_value(); an entry may move between two
- * events. */
+/* Lists of uint64_t, by a key that starts with `stack_count` model_stacks. Set the fields and `entries.value_size`, and
+ * give it to model_add_tally(). Add with dict_put_value(); an entry may move between two events. */
 typedef struct {
     dict entries;
     size_t stack_count;
-    void (*merge)(void *into, const void *from); /* It joins two values whose keys turned out equal. */
+    value_rules rules; /* They join two entries whose keys turned out equal. */
     bool counts_samples;
     size_t settled_count; /* The first so many entries have no placeholder. */
 } stack_tally;
+
+/* Returns an empty tally whose keys start with one stack. */
+static inline stack_tally stack_tally_of(size_t value_size, value_rules rules) {
+    return (stack_tally){.entries.value_size = value_size, .stack_count = 1, .rules = rules};
+}
 
 /* Returns a tally whose values are each a uint64_t count of samples. The model warns of gaps in their stacks. */
 stack_tally stack_tally_of_counts(size_t stack_count);

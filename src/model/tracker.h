@@ -16,11 +16,18 @@
     X(samples) \
     X(scheduler) \
     X(dpcs) \
+    X(waits) \
+    X(interrupts) \
+    X(io) \
+    X(marks) \
+    X(own_stacks) \
     X(picks)
 
 /* The needs that follow from a listener's callbacks. Listeners do not set these. */
 enum { NEED_SWITCHES = 1 << 16, NEED_WAKEUPS = 1 << 17, NEED_SAMPLES = 1 << 18 };
-enum { NEED_STACKS = 1 << 19, NEED_IDLE_STACKS = 1 << 20 };
+enum { NEED_STACKS = 1 << 19, NEED_IDLE_STACKS = 1 << 20, NEED_PICK_STACKS = 1 << 21 };
+enum { NEED_WAITS = 1 << 22, NEED_WAIT_STACKS = 1 << 23, NEED_INTERRUPTS = 1 << 24, NEED_IO = 1 << 25 };
+enum { NEED_MARKS = 1 << 26 };
 
 /* Some records that a tracker reads: the kernel's by hook id, or a provider's. Trackers may share records. */
 typedef struct {
@@ -137,7 +144,7 @@ struct pending_event {
     bool adopts_thread;  /* Its thread is a guess, which its stack corrects. */
 };
 
-enum { PENDING_SIZE = 96 };
+enum { PENDING_SIZE = 128 };
 #define CHECK_PENDING(type) _Static_assert(sizeof(type) <= PENDING_SIZE, #type " must fit in the pool's slots")
 
 pending_event *pending_add_block(model *m);
@@ -197,6 +204,16 @@ struct pending_ready {
     pending_ready *next_in_dpc;
     uint64_t dpc_routine;
 };
+
+static inline model_ready ready_of(const pending_ready *ready) {
+    return (model_ready){ready->head.ticks, ready->head.stack.thread, ready->head.cpu, ready->head.is_kernel_only};
+}
+
+/* `old` leaves and `next`, which may be NULL, enters. The scheduler still holds their ready events. */
+void waits_take_switch(model *m, const etl_record *record, const thread *old, thread *next);
+
+/* Gives a held event the stack in its record's header, if there is one. */
+void own_stacks_take_item(model *m, const etl_record *record, pending_event *event);
 
 void dpcs_await_routine(cpu_state *cpu, pending_ready *ready);
 

@@ -1,4 +1,5 @@
-/* Folded stacks, for flame graph tools: a line for each distinct stack, root first, with the default type's weight. */
+/* Folded stacks, for flame graph tools: a line for each distinct stack, root first, with the default type's weight.
+ * Times are weighed in microseconds. */
 #include "base/number.h"
 #include "output/format.h"
 
@@ -144,12 +145,17 @@ static void write_stacks(folder *f, sink *out) {
     ARRAY(uint32_t) new_nodes = {0};
     buffer calls = {0};
     uint32_t last_place = 0;
+    const stack_profile *p = f->profile;
+    bool is_time = p->types.count && text_equal(p->types.items[p->default_type].unit, "nanoseconds");
     for (size_t i = 0; text_ends && i < f->stacks.count && sink_drain(out); i++) {
         folded_stack *stack = &f->stacks.items[i];
         if (i + 1 < f->stacks.count && !compare_stacks(stack, stack + 1)) {
             stack[1].weight += stack->weight;
             continue;
         }
+        uint64_t weight = is_time ? stack->weight / 1000 + (stack->weight % 1000 >= 500) : stack->weight;
+        if (!weight)
+            continue;
         /* In depth-first order, a caller that is not after an earlier node is that node's caller too. */
         uint32_t shared_place = last_place <= stack->place ? last_place : 0;
         uint32_t node = stack->node;
@@ -169,7 +175,7 @@ static void write_stacks(folder *f, sink *out) {
         buffer_append(&out->pending, calls.data, calls.size);
         if (out->pending.size > line_start)
             out->pending.data[out->pending.size - 1] = ' ';
-        number_append_u64(&out->pending, stack->weight);
+        number_append_u64(&out->pending, weight);
         buffer_append_u8(&out->pending, '\n');
     }
     free(text_ends);

@@ -129,7 +129,8 @@ static void write_paragraph(const char *before, const char *text, buffer *out) {
 
 static void write_markdown(const result *r, const output_settings *settings, sink *out) {
     bool has_written = false;
-    for (size_t i = 0; i < r->tables.count; i++) {
+    for (size_t place = 0; place < r->tables.count; place++) {
+        size_t i = text_table_at(r, place);
         const table *t = r->tables.items[i];
         if (!text_shows_table(r, i, settings) && (settings->table_name || t != result_series_totals(r)))
             continue;

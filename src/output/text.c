@@ -2,6 +2,10 @@
 #include "base/number.h"
 #include "output/text_grid.h"
 
+size_t text_table_at(const result *r, size_t place) {
+    return r->tables.items[0]->flags & TABLE_LAST_IN_TEXT ? (place + 1) % r->tables.count : place;
+}
+
 bool text_shows_table(const result *r, size_t index, const output_settings *settings) {
     const table *t = r->tables.items[index];
     if (settings->table_name)
@@ -53,7 +57,8 @@ static void write_text(const result *r, const output_settings *settings, sink *o
     bool has_written = !settings->table_name && r->series.is_shown;
     if (has_written)
         series_write_text(&r->series, settings, out);
-    for (size_t i = 0; i < r->tables.count; i++) {
+    for (size_t place = 0; place < r->tables.count; place++) {
+        size_t i = text_table_at(r, place);
         const table *t = r->tables.items[i];
         if (!text_shows_table(r, i, settings))
             continue;

@@ -9,6 +9,9 @@
 #define TEXT_DIM "\x1b[2m"
 #define TEXT_PLAIN "\x1b[0m"
 
+/* The index of the table that stands at this place in text. */
+size_t text_table_at(const result *r, size_t place);
+
 bool text_shows_table(const result *r, size_t index, const output_settings *settings);
 size_t text_row_count(const table *t, const output_settings *settings);
 

@@ -7,7 +7,7 @@
 #include "query/inputs.h"
 #include "query/query.h"
 #include "query/selection.h"
-#include "query/window.h"
+#include "query/survey.h"
 
 /* One query being answered. The caller sets `query` and zeroes the rest. */
 typedef struct analysis_task {
@@ -23,6 +23,7 @@ typedef struct analysis_task {
 
     /* These are set for the pass over a trace, and `selection` once the pass has ended. */
     etl_trace *trace;
+    trace_survey *survey;
     model *model;
     time_window window;
     selection selection;
@@ -30,6 +31,7 @@ typedef struct analysis_task {
     /* These are the runner's own. */
     result *earlier; /* It holds what the runs before this one gave. */
     void *default_settings;
+    const named_spans *spans; /* Those of --during, or NULL. */
 } analysis_task;
 
 typedef struct {
@@ -79,7 +81,10 @@ struct analysis_kind {
     unsigned inputs;            /* It accepts these INPUT_..., besides one trace. */
     unsigned allowed_keys;      /* Both of these are sets of KEY_BIT(). */
     unsigned default_keys;
-    bool is_comparable; /* `compare` can take its main table, which has the analysis's name. */
+    bool is_comparable;    /* `compare` can take its main table, which has the analysis's name. */
+    bool is_never_assumed; /* It suits nearly any trace, so `compare` takes it only by its name or by a key of its own.
+                            */
+    bool gives_per_operation; /* With --during and a benchmark's spans, that table gets each cost per operation. */
     const analysis_ability *abilities;
     const report_part *report_parts;
 

@@ -16,12 +16,19 @@ typedef enum {
     FUNCTION,
     SOURCE_FILE,
     LINE,
+    ADDRESS,
     WAKER_PROCESS,
     WAKER_PID,
     WAKER_ROLE,
     WAKER_TID,
     WAKER_THREAD,
     CSTATE,
+    REASON,
+    KIND,
+    PATH,
+    DISK,
+    PROVIDER,
+    EVENT_NAME,
     KEY_COLUMN_COUNT,
 } key_column;
 
@@ -43,24 +50,51 @@ static const struct {
     [FUNCTION] = {KEYS_OF_FUNCTION, {"function", KEY_TEXT}},
     [SOURCE_FILE] = {KEY_BIT(KEY_LINE), {"file", KEY_FILE_NAME}},
     [LINE] = {KEY_BIT(KEY_LINE), {"line", KEY_NUMBER}},
+    [ADDRESS] = {KEY_BIT(KEY_ADDRESS), {"address", KEY_TEXT}},
     [WAKER_PROCESS] = {KEY_BIT(KEY_WAKER), {"waker_process", KEY_FILE_NAME}},
     [WAKER_PID] = {KEY_BIT(KEY_WAKER), {"waker_pid", KEY_ID, .drop_rank = 3}},
     [WAKER_ROLE] = {KEY_BIT(KEY_WAKER), {"waker_role", KEY_TEXT, .drop_rank = 1}},
     [WAKER_TID] = {KEY_BIT(KEY_WAKER), {"waker_tid", KEY_ID}},
     [WAKER_THREAD] = {KEY_BIT(KEY_WAKER), {"waker_thread", KEY_TEXT, .drop_rank = 2}},
     [CSTATE] = {KEY_BIT(KEY_CSTATE), {"cstate", KEY_NUMBER}},
+    [REASON] = {KEY_BIT(KEY_REASON), {"reason", KEY_TEXT}},
+    [KIND] = {KEY_BIT(KEY_KIND), {"kind", KEY_TEXT}},
+    [PATH] = {KEY_BIT(KEY_PATH), {"path", KEY_FILE_NAME}},
+    [DISK] = {KEY_BIT(KEY_DISK), {"disk", KEY_NUMBER}},
+    [PROVIDER] = {KEY_BIT(KEY_EVENT), {"provider", KEY_TEXT}},
+    [EVENT_NAME] = {KEY_BIT(KEY_EVENT), {"name", KEY_TEXT}},
 };
 
 _Static_assert(KEY_COLUMN_COUNT <= COUNT_OF(((grouping *)0)->columns), "a place for every key column");
 
+bool grouping_gives_column(unsigned key_bits, const char *name) {
+    for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
+        if (key_columns[c].keys & key_bits && text_equal_nocase(name, key_columns[c].spec.name))
+            return true;
+    return false;
+}
+
+static void add_field_column(grouping *g, const field_key *field) {
+    size_t index = TABLE_COLUMN(g->table, field->name, .type = field->type, .merge = MERGE_KEY);
+    g->first_field_column = g->field_count++ ? g->first_field_column : index;
+}
+
+void grouping_add_key(grouping *g, row_key key) {
+    g->key_bits |= KEY_BIT(key);
+    for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
+        if (key_columns[c].keys & KEY_BIT(key) && g->columns[c] == NO_COLUMN)
+            g->columns[c] = table_declare_column(g->table, &key_columns[c].spec);
+}
+
 void grouping_init(grouping *g, const model *m, const key_list *keys, table *t) {
-    *g = (grouping){.table = t, .model = m, .key_bits = keys->bits};
+    *g = (grouping){.table = t, .model = m};
     for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
         g->columns[c] = NO_COLUMN;
-    for (size_t i = 0; i < keys->count; i++)
-        for (size_t c = 0; c < KEY_COLUMN_COUNT; c++)
-            if (key_columns[c].keys & KEY_BIT(keys->items[i]) && g->columns[c] == NO_COLUMN)
-                g->columns[c] = table_declare_column(t, &key_columns[c].spec);
+    for (size_t i = 0; i < keys->count; i++) {
+        grouping_add_key(g, keys->items[i]);
+        for (size_t field = 0; keys->items[i] == KEY_FIELD && field < keys->field_count; field++)
+            add_field_column(g, &keys->fields[field]);
+    }
 }
 
 /* Windows ignores letter case in file names. The result is above 0. */
@@ -86,7 +120,7 @@ static const thread *waker_of(const row_facts *facts) {
     return facts->waker && !facts->waker_is_dpc && facts->waker->tid != ETL_NO_ID ? facts->waker : NULL;
 }
 
-static cell cell_of(const grouping *g, const row_facts *facts, key_column c) {
+static cell cell_of(grouping *g, const row_facts *facts, key_column c) {
     const thread *waker = waker_of(facts);
     switch (c) {
     case PROCESS:
@@ -113,6 +147,22 @@ static cell cell_of(const grouping *g, const row_facts *facts, key_column c) {
         return cell_text(facts->file);
     case LINE:
         return cell_count_if_known(facts->line);
+    case ADDRESS:
+        buffer_truncate(&g->identity, 0);
+        buffer_printf(&g->identity, "0x%x", (unsigned)facts->address);
+        return cell_text(facts->has_address ? buffer_text(&g->identity) : NULL);
+    case REASON:
+        return cell_text(facts->reason);
+    case KIND:
+        return cell_text(facts->kind);
+    case PATH:
+        return cell_text(facts->path);
+    case DISK:
+        return facts->has_disk ? cell_count(facts->disk) : cell_null();
+    case PROVIDER:
+        return cell_text(facts->provider);
+    case EVENT_NAME:
+        return cell_text(facts->event_name);
     case WAKER_PROCESS:
         return cell_text(facts->waker_is_dpc ? "[DPC]" : waker ? waker->process->name : unknown_name);
     case WAKER_PID:
@@ -171,19 +221,52 @@ static row_identity identity_of(grouping *g, const row_facts *facts) {
     return id;
 }
 
+#define RARER_KEYS \
+    (KEY_BIT(KEY_ADDRESS) | KEY_BIT(KEY_REASON) | KEY_BIT(KEY_KIND) | KEY_BIT(KEY_PATH) | KEY_BIT(KEY_DISK) | \
+     KEY_BIT(KEY_EVENT) | KEY_BIT(KEY_FIELD))
+
+static void append_identity(buffer *out, cell value) {
+    buffer_append_u8(out, value.kind);
+    if (cell_has_text(value))
+        buffer_append(out, value.text, strlen(value.text) + 1);
+    else if (value.kind != CELL_NULL)
+        buffer_append_le64(out, value.count);
+}
+
+/* These keys go by their values, which costs more than the others' numbers do. */
+static NEVER_INLINE const dict_entry *put_with_rarer_keys(grouping *g, const row_facts *facts, const row_identity *id) {
+    buffer *key = &g->identity;
+    buffer_truncate(key, 0);
+    buffer_append(key, id, sizeof *id);
+    if (g->key_bits & KEY_BIT(KEY_ADDRESS) && facts->has_address)
+        append_identity(key, cell_count(facts->address));
+    if (g->key_bits & KEY_BIT(KEY_PATH) && facts->path)
+        append_identity(key, cell_count(name_number(g, facts->path)));
+    for (key_column c = REASON; c <= EVENT_NAME; c++)
+        if (g->columns[c] != NO_COLUMN && c != PATH)
+            append_identity(key, cell_of(g, facts, c));
+    for (size_t i = 0; i < g->field_count; i++)
+        append_identity(key, facts->fields[i]);
+    return key->failed ? NULL : dict_put(&g->rows, key->data, key->size);
+}
+
 size_t grouping_row(grouping *g, const row_facts *facts) {
     row_identity id = identity_of(g, facts);
-    const dict_entry *entry = dict_put(&g->rows, &id, sizeof id);
+    const dict_entry *entry =
+        g->key_bits & RARER_KEYS ? put_with_rarer_keys(g, facts, &id) : dict_put(&g->rows, &id, sizeof id);
     if (!entry || entry->index < g->table->row_count)
         return entry ? entry->index : 0;
     size_t row = table_add_row(g->table);
     for (key_column c = 0; c < KEY_COLUMN_COUNT; c++)
         if (g->columns[c] != NO_COLUMN)
             table_set(g->table, row, g->columns[c], cell_of(g, facts, c));
+    if (g->field_count && g->first_field_column != NO_COLUMN)
+        table_set_cells(g->table, row, g->first_field_column, facts->fields, g->field_count);
     return row;
 }
 
 void grouping_free(grouping *g) {
+    buffer_free(&g->identity);
     dict_free(&g->rows);
     dict_free(&g->names);
     id_map_free(&g->number_by_name);

@@ -17,7 +17,17 @@ typedef struct {
     const char *function;
     const char *file;
     uint32_t line;
-    uint64_t bucket; /* Each bucket of time has rows of its own. The caller adds its columns. */
+    uint32_t address; /* It is relative to the module. */
+    bool has_address;
+    bool has_disk;
+    uint32_t disk;
+    const char *reason; /* These five may be NULL. */
+    const char *kind;
+    const char *path;
+    const char *provider;
+    const char *event_name;
+    const cell *fields; /* There is one for each field of the keys. */
+    uint64_t bucket;    /* Each bucket of time has rows of its own. The caller adds its columns. */
 } row_facts;
 
 typedef struct {
@@ -25,6 +35,9 @@ typedef struct {
     const model *model;
     unsigned key_bits;
     size_t columns[32];
+    size_t first_field_column;
+    size_t field_count;
+    buffer identity;
     dict rows;
     dict names;
     id_map number_by_name;
@@ -33,10 +46,16 @@ typedef struct {
 /* `t` has no rows yet. */
 void grouping_init(grouping *g, const model *m, const key_list *keys, table *t);
 
+/* Before the first row, this adds a key whose columns stand after those that the table has by now. */
+void grouping_add_key(grouping *g, row_key key);
+
 /* Rows are numbered from 0 as they are added. */
 size_t grouping_row(grouping *g, const row_facts *facts);
 
 void grouping_free(grouping *g);
+
+/* Whether any of these keys gives a column of this name. */
+bool grouping_gives_column(unsigned key_bits, const char *name);
 
 /* Whether to keep CPUs apart during the pass: the keys ask for it, or the machine may turn out to be hybrid. */
 bool grouping_needs_cpus(const analysis_task *task);

@@ -2,11 +2,20 @@
 
 #include "base/choices.h"
 
+#define FIELD_PREFIX "field:"
+
 static const char *const key_names[KEY_COUNT] = {
-    [KEY_PROCESS] = "process", [KEY_NAME] = "name",     [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
-    [KEY_CLASS] = "class",     [KEY_MODULE] = "module", [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
-    [KEY_WAKER] = "waker",     [KEY_CSTATE] = "cstate", [KEY_CORE] = "core",         [KEY_EVENT] = "event",
-    [KEY_NOTE] = "note",       [KEY_UNIT] = "unit",     [KEY_ASSEMBLY] = "assembly",
+    [KEY_PROCESS] = "process",   [KEY_NAME] = "name",
+    [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
+    [KEY_CLASS] = "class",       [KEY_MODULE] = "module",
+    [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
+    [KEY_WAKER] = "waker",       [KEY_CSTATE] = "cstate",
+    [KEY_CORE] = "core",         [KEY_EVENT] = "event",
+    [KEY_NOTE] = "note",         [KEY_UNIT] = "unit",
+    [KEY_ADDRESS] = "address",   [KEY_REASON] = "reason",
+    [KEY_KIND] = "kind",         [KEY_PATH] = "path",
+    [KEY_DISK] = "disk",         [KEY_FIELD] = FIELD_PREFIX "NAME",
+    [KEY_ASSEMBLY] = "assembly",
 };
 
 const char *key_name(row_key key) {
@@ -35,14 +44,30 @@ key_list keys_of(unsigned bits) {
     return keys;
 }
 
+static etwperf_error *add_field(key_list *keys, const char *name) {
+    for (size_t i = 0; i < keys->field_count; i++)
+        if (text_equal_nocase(keys->fields[i].name, name))
+            return NULL;
+    if (!*name)
+        return error_new(ETWPERF_ERROR_USAGE, "--by: a field's name must follow '" FIELD_PREFIX "'");
+    if (keys->field_count == MAX_FIELD_KEYS)
+        return error_new(ETWPERF_ERROR_USAGE, "--by takes at most %d fields", MAX_FIELD_KEYS);
+    keys->fields[keys->field_count++] = (field_key){name, CELL_TEXT};
+    return NULL;
+}
+
 etwperf_error *keys_parse(text_list names, unsigned allowed, key_list *out) {
     *out = (key_list){0};
     for (size_t i = 0; i < names.count; i++) {
-        row_key key = 0;
-        while (key < KEY_COUNT && !text_equal_nocase(key_names[key], names.items[i]))
+        bool is_field = text_starts_with_nocase(names.items[i], FIELD_PREFIX);
+        row_key key = is_field ? KEY_FIELD : 0;
+        while (!is_field && key < KEY_COUNT && !text_equal_nocase(key_names[key], names.items[i]))
             key++;
         if (key == KEY_COUNT || !(allowed & KEY_BIT(key)))
             return refuse(names.items[i], allowed);
+        etwperf_error *error = is_field ? add_field(out, names.items[i] + strlen(FIELD_PREFIX)) : NULL;
+        if (error)
+            return error;
         keys_add(out, key);
     }
     return NULL;

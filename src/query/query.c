@@ -11,12 +11,14 @@ const option_spec selection_options[] = {
     {"process", 'p', OPTION_LIST, "LIST", "Only these processes: pids, or names with * and ?"},
     {"children", 0, OPTION_FLAG, NULL, "With -p: also the processes that those started"},
     {"idle", 0, OPTION_FLAG, NULL, "Include the Idle process"},
+    {"tid", 0, OPTION_LIST, "LIST", "Only these threads: ids, or names with * and ?"},
     {0},
 };
 
 const option_spec window_options[] = {
     {"from", 0, OPTION_SECONDS, "TIME", "Start this far into the trace: 1.5, 250ms"},
     {"to", 0, OPTION_SECONDS, "TIME", "Stop this far into the trace"},
+    {"during", 0, OPTION_TEXT, "NAME", "Only the time inside the spans of this name, which `marks` lists"},
     {0},
 };
 
@@ -60,7 +62,8 @@ static void add_mistake(warnings *mistakes, etwperf_error *error) {
 }
 
 void query_parse_rows(const options *o, query *q, warnings *mistakes) {
-    q->processes = (process_filter){options_list(o, "process"), options_have(o, "children"), options_have(o, "idle")};
+    q->processes = (process_filter){options_list(o, "process"), options_have(o, "children"), options_have(o, "idle"),
+                                    options_list(o, "tid")};
     q->table = (table_request){.name = options_text(o, "table", NULL),
                                .sort = options_text(o, "sort", NULL),
                                .top = (size_t)MIN_OF(options_count(o, "top", 0), SIZE_MAX),
@@ -103,6 +106,7 @@ etwperf_error *query_parse(const analysis_kind *kind, options *o, unsigned wants
     out->threads = (unsigned)MIN_OF(options_count(o, "jobs", 0), UINT16_MAX);
     out->from_s = options_real(o, "from", 0);
     out->to_s = options_real(o, "to", 0);
+    out->during = options_text(o, "during", NULL);
     etwperf_error *error = query_check_times(o);
     warnings mistakes = {0};
     query_parse_rows(o, out, &mistakes);

@@ -16,11 +16,12 @@ enum { WANT_TABLES = 1, WANT_STACKS = 2, WANT_SERIES = 4 };
 /* A count of samples below this is rough: chance alone moves it by a tenth. */
 enum { FEW_SAMPLES = 100 };
 
-/* -p, --children and --idle */
+/* -p, --children, --idle and --tid */
 typedef struct {
     text_list patterns;
     bool with_children;
     bool with_idle;
+    text_list threads;
 } process_filter;
 
 /* --table, --sort, --top and --metric */
@@ -53,6 +54,7 @@ typedef struct {
     process_filter processes;
     double from_s;
     double to_s;
+    const char *during;
     table_request table;
     series_request series;
     const char *symbol_path;
@@ -63,8 +65,8 @@ typedef struct {
 
 /* The tables of the options that a query holds. */
 extern const option_spec key_options[];       /* by */
-extern const option_spec selection_options[]; /* process, children, idle */
-extern const option_spec window_options[];    /* from, to */
+extern const option_spec selection_options[]; /* process, children, idle, tid */
+extern const option_spec window_options[];    /* from, to, during */
 extern const option_spec table_options[];     /* sort, top, metric */
 extern const option_spec round_options[];     /* event, core, round */
 extern const option_spec symbol_options[];    /* symbols, no-symbols */

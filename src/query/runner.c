@@ -1,5 +1,7 @@
 #include "query/runner.h"
 
+#include "query/per_operation.h"
+
 typedef ARRAY(analysis_task *) task_list;
 
 static void clear_state(analysis_task *task) {
@@ -33,30 +35,34 @@ static void enlist(analysis_task *task, const input_set *inputs, task_list *list
     (void)array_push(list, task);
 }
 
-/* `to_s` is 0 for no end. Warns if the window lies beyond the trace. */
-static time_window window_of(const etl_trace *trace, double from_s, double to_s, warnings *w) {
-    to_s = to_s > 0 ? to_s : INFINITY;
-    if (from_s > 0 && from_s >= trace->duration_s)
-        warnings_add(w, "no_match", "--from %g is past the end of the trace, which lasts %.3f s", from_s,
-                     trace->duration_s);
-    return (time_window){.from_ticks = from_s > 0 ? etl_trace_ticks(trace, from_s) : INT64_MIN,
-                         .to_ticks = isinf(to_s) ? INT64_MAX : etl_trace_ticks(trace, to_s),
-                         .from_s = fmin(from_s, trace->duration_s),
-                         .to_s = fmin(to_s, trace->duration_s)};
+static etwperf_error *choose_window(analysis_task *task) {
+    const query *q = &task->query;
+    warnings *w = &task->result->warnings;
+    task->window = window_of(task->trace, q->from_s, q->to_s, w);
+    etwperf_error *error = q->during ? survey_spans(task->survey, q->during, &task->spans) : NULL;
+    if (error || !q->during)
+        return error;
+    warnings_copy(w, &task->spans->warnings);
+    window_keep_spans(&task->window, task->trace, task->spans->times.items, task->spans->times.count,
+                      &task->survey->memory);
+    if (!task->window.spans)
+        warnings_add(w, "no_match", "no time of a span '%s' lies between --from and --to", q->during);
+    return NULL;
 }
 
 /* The pass fills a result of its own, which can be thrown away if the pass has to start again. */
-static etwperf_error *start_pass(analysis_task *task, etl_trace *trace, model *m) {
+static etwperf_error *start_pass(analysis_task *task, trace_survey *survey, model *m) {
     result *of_pass = result_create(task->query.kind->name);
     if (!of_pass)
         return error_no_memory();
     task->earlier = task->result;
     task->result = of_pass;
-    task->trace = trace;
+    task->trace = survey->trace;
+    task->survey = survey;
     task->model = m;
-    warnings_copy(&of_pass->warnings, &trace->warnings);
-    task->window = window_of(trace, task->query.from_s, task->query.to_s, &of_pass->warnings);
-    return task->query.kind->start(task);
+    warnings_copy(&of_pass->warnings, &survey->trace->warnings);
+    etwperf_error *error = choose_window(task);
+    return error ? error : task->query.kind->start(task);
 }
 
 /* A saved result needs this table in order to be compared with another. */
@@ -75,6 +81,8 @@ static etwperf_error *finish_pass(analysis_task *task, const warnings *of_model)
     r->duration_s = window_seconds(&task->window);
     etwperf_error *error = selection_init(&task->selection, model_identities(task->model), &task->query.processes);
     error = error ? error : task->query.kind->finish(task);
+    if (!error && task->query.kind->gives_per_operation && task->query.during)
+        per_operation_add_columns(task, task->spans);
     if (!error && task->query.kind->is_comparable && r->tables.count)
         describe_run(task);
     selection_free(&task->selection);
@@ -99,14 +107,14 @@ static void end_pass(analysis_task *task, bool is_complete) {
     result_destroy(of_pass);
 }
 
-static etwperf_error *run_pass(etl_trace *trace, const task_list *tasks, bool *must_restart) {
+static etwperf_error *run_pass(trace_survey *survey, const task_list *tasks, bool *must_restart) {
     model *m;
-    etwperf_error *error = model_create(trace, &m);
+    etwperf_error *error = model_create(survey->trace, &m);
     bool has_listeners = false;
     for (size_t i = 0; !error && i < tasks->count; i++) {
         analysis_task *task = tasks->items[i];
         if (!task->error && task->query.kind->start) {
-            task->error = start_pass(task, trace, m);
+            task->error = start_pass(task, survey, m);
             has_listeners |= !task->error;
         }
     }
@@ -128,16 +136,25 @@ static etwperf_error *run_pass(etl_trace *trace, const task_list *tasks, bool *m
     return error;
 }
 
+static etwperf_error *read_wperf(analysis_task *task, input_file *file) {
+    if (task->query.during || task->query.processes.threads.count)
+        return error_new(ETWPERF_ERROR_USAGE, "%s: --%s needs a trace, and this is a file of WindowsPerf", file->label,
+                         task->query.during ? "during" : "tid");
+    return task->query.kind->read_wperf(task, file);
+}
+
 static etwperf_error *read_run(const input_run *run, const task_list *tasks) {
     etwperf_error *error = NULL;
+    trace_survey survey = {.trace = run->trace};
     for (bool must_restart = run->trace != NULL; !error && must_restart;) {
         must_restart = false;
-        error = run_pass(run->trace, tasks, &must_restart);
+        error = run_pass(&survey, tasks, &must_restart);
     }
+    survey_free(&survey);
     for (size_t i = 0; !error && i < tasks->count; i++) {
         analysis_task *task = tasks->items[i];
         if (!run->trace && !task->error && task->query.kind->read_wperf)
-            task->error = task->query.kind->read_wperf(task, run->first);
+            task->error = read_wperf(task, run->first);
         if (!task->error && run->file_count < task->inputs->files.count)
             series_set_name_run(&task->result->series, run->first->label);
         error = memory_check();

@@ -79,26 +79,35 @@ static ALWAYS_INLINE void add_part(slice_tally *tally, const model_switch *event
         sums->counters[slot] += counters[slot];
 }
 
-/* Counts the slice's part of the window under its status, and says whether it also counts for its thread. */
+/* Counts time under its slice's status, and says whether it also counts for the thread. */
 static inline bool admit(slice_tally *tally, const model_switch *event, slice_status status, int64_t ticks) {
-    tally->by_status[status].count++;
     tally->by_status[status].ticks += (uint64_t)ticks;
     return status != SLICE_BROKEN && (!tally->skips_idle || event->old_thread->tid);
 }
 
-static NEVER_INLINE void add_cut_slice(slice_tally *tally, const model_switch *event, slice_status status) {
-    const time_window *window = &tally->window;
+/* Returns false if none of the slice lies within the span. */
+static bool add_within(slice_tally *tally, const model_switch *event, slice_status status, time_span within) {
     slice_part part;
-    if (!slice_cut(event, window->from_ticks, window->to_ticks, &part) || !admit(tally, event, status, part.ticks))
-        return;
-    int64_t from = MAX_OF(event->slice_start_ticks, window->from_ticks);
+    if (!slice_cut(event, within.from_ticks, within.to_ticks, &part))
+        return false;
+    if (!admit(tally, event, status, part.ticks))
+        return true;
+    int64_t from = MAX_OF(event->slice_start_ticks, within.from_ticks);
     int64_t to = from + part.ticks;
     do {
         time_grid_seek(&tally->grid, from);
-        if (slice_cut(event, from, MIN_OF(tally->grid.to_ticks, window->to_ticks), &part))
+        if (slice_cut(event, from, MIN_OF(tally->grid.to_ticks, within.to_ticks), &part))
             add_part(tally, event, status, (uint64_t)part.ticks, part.counters);
         from = tally->grid.to_ticks;
     } while (from < to);
+    return true;
+}
+
+static NEVER_INLINE void add_cut_slice(slice_tally *tally, const model_switch *event, slice_status status) {
+    bool is_in_window = false;
+    FOR_EACH_WINDOW_PART (within, &tally->window, event->slice_start_ticks, event->ticks)
+        is_in_window |= add_within(tally, event, status, within);
+    tally->by_status[status].count += is_in_window;
 }
 
 static ALWAYS_INLINE void add_slice(slice_tally *tally, const model_switch *event) {
@@ -107,9 +116,12 @@ static ALWAYS_INLINE void add_slice(slice_tally *tally, const model_switch *even
     slice_status status = slice_tally_status(tally, event);
     int64_t ticks = event->ticks - event->slice_start_ticks;
     if (event->slice_start_ticks < MAX_OF(tally->window.from_ticks, tally->grid.from_ticks) ||
-        event->ticks >= MIN_OF(tally->window.to_ticks, tally->grid.to_ticks))
+        event->ticks >= MIN_OF(tally->window.to_ticks, tally->grid.to_ticks) || tally->window.spans) {
         add_cut_slice(tally, event, status);
-    else if (admit(tally, event, status, ticks))
+        return;
+    }
+    tally->by_status[status].count++;
+    if (admit(tally, event, status, ticks))
         add_part(tally, event, status, (uint64_t)ticks, event->counters);
 }
 
@@ -123,8 +135,9 @@ static ALWAYS_INLINE void add_arrival(slice_tally *tally, const model_switch *ev
     sums->wakeups += event->is_wakeup;
 }
 
-void slice_tally_add_slice(slice_tally *tally, const model_switch *event) {
-    add_slice(tally, event);
+void slice_tally_add_slice(slice_tally *tally, const model_switch *event, time_span within) {
+    slice_status status = slice_tally_status(tally, event);
+    tally->by_status[status].count += add_within(tally, event, status, within);
 }
 
 void slice_tally_add_arrival(slice_tally *tally, const model_switch *event) {

@@ -78,7 +78,7 @@ typedef struct {
 etwperf_error *slice_tally_listen(slice_tally *tally, model *m);
 
 /* These are the two halves of taking a switch, for a caller that picks among them. */
-void slice_tally_add_slice(slice_tally *tally, const model_switch *event);
+void slice_tally_add_slice(slice_tally *tally, const model_switch *event, time_span within);
 void slice_tally_add_arrival(slice_tally *tally, const model_switch *event);
 
 /* A slice with another number of counters counts for time only, since which is which would be a guess. */

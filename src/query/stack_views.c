@@ -1,7 +1,5 @@
 #include "query/stack_views.h"
 
-#include "base/bits.h"
-
 /* The keys fall into those about code, which differ from frame to frame, and the owner's, which hold for a whole stack.
  * Each kind is grouped apart, into a small table of its own, and a row of the view refers to one row of each. */
 enum { OWNER, CODE, SIDES };
@@ -49,15 +47,6 @@ struct stack_view {
     bool has_found_focus;
 };
 
-void view_choice_adjust_keys(const view_choice *choice, key_list *keys) {
-    if (choice->kind == VIEW_FLAT && !choice->shows_inlines)
-        return;
-    if (keys->is_default && choice->kind != VIEW_TREE)
-        *keys = (key_list){0};
-    if (!(keys->bits & KEYS_OF_CODE))
-        keys_add(keys, KEY_FUNCTION);
-}
-
 static uint32_t origin_number(stack_view *v, origin from) {
     const dict_entry *entry = dict_put(&v->origins, &from, sizeof from);
     return entry ? entry->index : 0;
@@ -72,7 +61,8 @@ stack_view *stack_view_create(const stack_view_spec *spec) {
     if (!v)
         return NULL;
     v->spec = *spec;
-    key_list keys[SIDES] = {0};
+    key_list keys[SIDES] = {[OWNER].field_count = spec->keys.field_count};
+    memcpy(keys[OWNER].fields, spec->keys.fields, sizeof spec->keys.fields);
     for (size_t i = 0; i < spec->keys.count; i++)
         keys_add(&keys[KEY_BIT(spec->keys.items[i]) & KEYS_OF_CODE ? CODE : OWNER], spec->keys.items[i]);
     for (size_t side = 0; side < SIDES; side++)
@@ -117,7 +107,9 @@ static NEVER_INLINE bool name_location(stack_view *v, uint32_t index) {
                            .module = from.module,
                            .function = line->function,
                            .file = line->file,
-                           .line = line->line};
+                           .line = line->line,
+                           .address = location->rva,
+                           .has_address = location->module && location->module->is_file};
         v->frames.items[v->frames.count++] = (frame){(uint32_t)grouping_row(&v->groups[CODE], &facts), number,
                                                      v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
     }
@@ -180,11 +172,7 @@ static uint32_t add_sum(stack_view *v) {
 
 static inline void add_values(stack_view *v, uint32_t *sum, const uint64_t *values) {
     *sum = *sum ? *sum : add_sum(v);
-    uint64_t *into = sum_at(v, *sum);
-    if (v->spec.merge)
-        v->spec.merge(into, values);
-    for (size_t i = 0, count = v->spec.merge ? 0 : v->spec.value_count; i < count; i++)
-        into[i] = saturating_add(into[i], values[i]);
+    values_merge(v->spec.rules, v->spec.value_count, sum_at(v, *sum), values);
 }
 
 /* The stack being added passes through this frame's row of a list, and ends in it if `is_self`. */
@@ -280,6 +268,8 @@ static cell value_cell(const view_column *c, const uint64_t *sum) {
     uint64_t basis = c->basis ? sum[c->basis - 1] : 0;
     if (!c->value || (c->needs_basis && !basis) || (c->gaps && sum[c->gaps - 1]))
         return cell_null();
+    if (c->cell_of)
+        return c->cell_of(sum + c->value - 1);
     cell value = cell_count(sum[c->value - 1]);
     if (c->spec.type == CELL_REAL)
         value = cell_real((double)value.count * (c->times > 0 ? c->times : 1) /
@@ -313,7 +303,7 @@ static key_column copy_key_column(const stack_view *v, const char *name, arena *
     cell *cells = arena_alloc_array(memory, from->row_count + 1, sizeof *cells);
     for (size_t row = 0; cells && row < from->row_count; row++) {
         cells[row] = table_get(from, row, index);
-        if (cells[row].kind == CELL_TEXT)
+        if (cell_has_text(cells[row]))
             cells[row].text = arena_strdup(memory, cells[row].text);
     }
     return (key_column){cells, side, text_equal(name, key_name(KEY_MODULE))};
@@ -351,6 +341,8 @@ static void add_value_column(const stack_view *v, table *t, const view_column *c
     /* A stack that passes through two assemblies is in the total of each, as it is with the other keys of code. */
     if (spec.overlaps && v->spec.keys.bits & KEY_BIT(KEY_ASSEMBLY))
         spec.overlaps = arena_printf(&t->memory, "assembly,%s", spec.overlaps);
+    if (spec.overlaps && v->spec.keys.bits & KEY_BIT(KEY_ADDRESS))
+        spec.overlaps = arena_printf(&t->memory, "%s,address", spec.overlaps);
     size_t index = table_declare_column(t, &spec);
     if (index != NO_COLUMN)
         t->columns.items[index].whole = c->whole;

@@ -18,8 +18,11 @@ typedef struct {
     bool shows_inlines;
 } view_choice;
 
-/* Adds the key that the choice needs. Unless the user named keys, a list of functions is not split by process. */
-void view_choice_adjust_keys(const view_choice *choice, key_list *keys);
+extern const option_spec view_options[]; /* inline, callers, callees, tree */
+
+/* Also gives the query the key that the choice needs. Unless the user named keys, a list of functions is not split by
+ * process. */
+etwperf_error *view_choice_read(const options *o, query *q, view_choice *out);
 
 typedef struct {
     view_choice choice;
@@ -28,7 +31,7 @@ typedef struct {
     const model *model;           /* It may be NULL unless the keys need the kinds of core. */
     const stack_profile *profile; /* Its locations have their names. It may be NULL if no key is about code or time. */
     size_t value_count;
-    void (*merge)(void *into, const void *from); /* It joins the values of two stacks. NULL adds them up. */
+    value_rules rules;
 } stack_view_spec;
 
 /* A column refers to the value with this index so, and to none by 0. */
@@ -46,6 +49,7 @@ typedef struct {
     size_t basis; /* This value counts what a cell rests on. With COLUMN_SAMPLED, few make the cell rough. */
     size_t gaps;  /* A cell is null if this value is not 0. */
     double whole; /* See `whole` in result/table.h. */
+    cell (*cell_of)(const uint64_t *values); /* If it is set, it makes the cell from the values from `value` on. */
 } view_column;
 
 typedef struct stack_view stack_view;

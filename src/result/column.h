@@ -113,6 +113,8 @@ size_t column_heading_size(const column *c);
 #define FACT_BOOLEAN .type = CELL_BOOLEAN
 #define COST_COUNT .type = CELL_COUNT, .merge = MERGE_SUM, .better = BETTER_LOWER
 #define COST_SECONDS .type = CELL_REAL, .unit = "s", .merge = MERGE_SUM, .better = BETTER_LOWER
+#define MAXIMUM_SECONDS .type = CELL_REAL, .unit = "s", .merge = MERGE_MAXIMUM
+#define COST_BYTES COST_COUNT, .unit = "bytes"
 #define COST_RATE .type = CELL_REAL, .unit = "/s", .merge = MERGE_SUM, .better = BETTER_LOWER
 #define COST_SAMPLES(of_source) COST_COUNT, .unit = "samples", .samples = (of_source)
 #define FORMULA_PERCENT .type = CELL_REAL, .unit = "%", .merge = MERGE_FORMULA

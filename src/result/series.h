@@ -32,6 +32,7 @@ typedef struct {
     ARRAY(series_bucket) buckets;
     uint64_t last_step;
     double last_start_s;
+    bool is_of_spans; /* Only part of each bucket may have been measured. */
 } series_axis;
 
 typedef struct {

@@ -67,7 +67,7 @@ static set_traits traits_of(const series_set *set) {
         traits.traces |= axis->trace != NULL;
         traits.untimed |= axis->kind == AXIS_UNTIMED;
         traits.joined |= axis->doublings > 0;
-        traits.pauses |= axis->kind == AXIS_ROUNDS && (axis->doublings || axis->step_s > 0);
+        traits.pauses |= axis->is_of_spans || (axis->kind == AXIS_ROUNDS && (axis->doublings || axis->step_s > 0));
     }
     for (size_t i = 0; i < set->list.count; i++) {
         const series *s = set->list.items[i];

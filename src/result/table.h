@@ -9,11 +9,12 @@
 #include <math.h>
 
 enum {
-    TABLE_AS_LIST = 1,     /* Text shows a line for each column. For a table of one row. */
-    TABLE_NOT_IN_TEXT = 2, /* Text leaves it out unless --table names it. */
-    TABLE_ALL_ROWS = 4,    /* Text does not stop at 25 rows. */
-    TABLE_IS_TREE = 8,     /* Rows are in depth-first order, with a column `depth`. */
-    TABLE_IS_VIEW = 16,    /* table_compute_cells() sets it: the cells repeat data that is kept elsewhere. */
+    TABLE_AS_LIST = 1,       /* Text shows a line for each column. For a table of one row. */
+    TABLE_NOT_IN_TEXT = 2,   /* Text leaves it out unless --table names it. */
+    TABLE_ALL_ROWS = 4,      /* Text does not stop at 25 rows. */
+    TABLE_IS_TREE = 8,       /* Rows are in depth-first order, with a column `depth`. */
+    TABLE_LAST_IN_TEXT = 32, /* The main table has this when the others are what people should read first. */
+    TABLE_IS_VIEW = 16,      /* table_compute_cells() sets it: the cells repeat data that is kept elsewhere. */
 };
 
 typedef struct etwperf_table {

@@ -1,5 +1,6 @@
 /* A whole file, through the reader, the model, the analyses and the formats. */
 #include "output/format.h"
+#include "support/activity_scene.h"
 #include "support/fuzz.h"
 #include "support/random_trace.h"
 #include "support/run_analysis.h"
@@ -60,6 +61,16 @@ static const struct {
     {&profile_analysis, {"no-symbols", "by=assembly,line"}},
     {&il_analysis, {NULL}},
     {&wakeups_analysis, {"no-symbols", "by=thread,waker,cstate"}},
+    {&waits_analysis, {"no-symbols"}},
+    {&waits_analysis, {"no-symbols", "by=reason,waker,function", "during=*"}},
+    {&waits_analysis, {"no-symbols", "tid=900", "chain"}},
+    {&waits_analysis, {"no-symbols", "longest=3"}},
+    {&interrupts_analysis, {"no-symbols", "by=thread,address"}},
+    {&io_analysis, {"no-symbols", "by=path,disk,function"}},
+    {&events_analysis, {"no-symbols", "by=thread,field:label,module", "sum=totalOperations"}},
+    {&marks_analysis, {NULL}},
+    {&counters_analysis, {"during=Work"}},
+    {&timeline_analysis, {"during=*"}},
     {&timeline_analysis, {NULL}},
     {&report_analysis, {"no-symbols"}},
     {&schedule_analysis, {NULL}},
@@ -165,6 +176,7 @@ void fuzz_write_seeds(void) {
         fixture *f = FIXTURE(.buffer_size = 1024, .compressor = compressor_for(formats[seed]),
                              .pointer_size = seed == 2 ? 4 : 8, .circular_buffers = seed == 3 ? 8 : 0);
         add_other_records(f);
+        activity_scene_add(f, 1);
         trace_truth truth = random_trace_add(f, seed, 30, seed == 1);
         size_t size;
         const uint8_t *bytes = fixture_read_file(f, fixture_finish(f, truth.end_ticks), &size);

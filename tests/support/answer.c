@@ -60,7 +60,11 @@ answer ask_files(fixture *f, const char *const *paths, size_t path_count, const 
         .error = etwperf_analyze(words.items[0], paths, path_count, options, &result), .rows = "", .warnings = ""};
     if (a.error)
         return a;
-    read_rows(&f->memory, etwperf_result_table_at(result, 0), text_split(&f->memory, columns, ' '), &a);
+    const etwperf_table *table = etwperf_result_table_at(result, 0);
+    for (size_t i = 1; i < words.count; i++)
+        if (text_starts_with(words.items[i], "table="))
+            table = etwperf_result_table(result, words.items[i] + strlen("table="));
+    read_rows(&f->memory, table, text_split(&f->memory, columns, ' '), &a);
     for (size_t i = 0; i < etwperf_result_warning_count(result); i++)
         a.warnings = arena_printf(&f->memory, "%s%s: %s\n", a.warnings, etwperf_result_warning_code(result, i),
                                   etwperf_result_warning_message(result, i));
@@ -72,4 +76,19 @@ answer ask(fixture *f, const char *question, const char *columns) {
     answer a = ask_files(f, &f->path, 1, question, columns);
     assert_ok(a.error);
     return a;
+}
+
+const char *ask_for_text(fixture *f, const char *question, const char *format) {
+    const char *path = fixture_path(f, "answer");
+    text_list words = text_split(&f->memory, question, ' ');
+    const char *options[16] = {arena_printf(&f->memory, "format=%s", format),
+                               arena_printf(&f->memory, "output=%s", path)};
+    assert_true(words.count + 2 < COUNT_OF(options));
+    for (size_t i = 1; i < words.count; i++)
+        options[i + 1] = words.items[i];
+    etwperf_result *result = NULL;
+    assert_ok(etwperf_analyze(words.items[0], &f->path, 1, options, &result));
+    etwperf_result_free(result);
+    size_t size;
+    return (const char *)fixture_read_file(f, path, &size);
 }

@@ -13,12 +13,18 @@ typedef struct {
 } answer;
 
 /* `question` is an analysis and its options, as in "counters by=thread idle". `columns`, of its main
- * table, have spaces between. */
+ * table or of the one that `table=` names, have spaces between. */
 answer ask_files(fixture *f, const char *const *paths, size_t path_count, const char *question, const char *columns);
 
 /* The same of the fixture's own trace, which is finished. An error fails the test. */
 answer ask(fixture *f, const char *question, const char *columns);
 
 #define assert_rows(f, question, columns, wanted) assert_string_equal(ask(f, question, columns).rows, wanted)
+
+#define assert_refused(f, question, code, words) \
+    assert_fails(ask_files(f, &(f)->path, 1, question, "").error, code, words)
+
+/* What a question writes in a format such as "folded". */
+const char *ask_for_text(fixture *f, const char *question, const char *format);
 
 #endif

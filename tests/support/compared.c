@@ -7,7 +7,7 @@ enum { MAX_RUNS = 16 };
 
 options compare_options_of(const char *const *assignments) {
     options o = {0};
-    assert_ok(options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS}}, assignments));
+    assert_ok(options_assign(&o, &(option_menu){{compare_options, COMMON_OPTIONS, EVENT_OPTIONS}}, assignments));
     return o;
 }
 

@@ -19,6 +19,7 @@
 #include "events/write/metadata.h"
 #include "events/write/tracelogging.h"
 #include "simulate/compress/compress.h"
+#include "simulate/events/activity.h"
 #include "support/check.h"
 #include "support/provider_events.h"
 

@@ -3,6 +3,7 @@
 #include "events/providers.h"
 #include "events/windowsperf.h"
 #include "events/write/payload.h"
+#include "events/write/tracelogging.h"
 
 enum { METHOD_LOAD = 143, MODULE_LOAD = 152, MODULE_DC_START = 153, METHOD_JITTED = 8 };
 enum { ASSEMBLY_LOAD = 154, ASSEMBLY_DC_START = 155, IL_MAP = 190, IL_MAP_DC_START = 149 };
@@ -152,4 +153,18 @@ void write_app_reading(etl_writer *writer, const app_reading_spec *spec) {
                                                      .provider = PROVIDER_WINDOWSPERF_APP,
                                                      .id = WINDOWSPERF_READ_EVENT,
                                                      .task = 1});
+}
+
+void write_span_edge(etl_writer *writer, const span_edge_spec *spec) {
+    const tracelogging_field fields[] = {{"label", IN_STR, .text = spec->label},
+                                         {"totalOperations", IN_U64, .number = spec->operations}};
+    write_tracelogging(writer, &(tracelogging_spec){.ticks = spec->ticks,
+                                                    .pid = spec->pid,
+                                                    .tid = spec->tid,
+                                                    .provider = {.data1 = spec->provider + 1},
+                                                    .provider_name = "App",
+                                                    .name = spec->name,
+                                                    .opcode = spec->is_stop ? 2 : 1,
+                                                    .activity = {.data1 = spec->activity},
+                                                    .fields = {fields + !spec->label, 1 + (spec->label != NULL)}});
 }

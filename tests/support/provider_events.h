@@ -93,4 +93,19 @@ typedef struct {
 void write_driver_reading(etl_writer *writer, const driver_reading_spec *spec);
 void write_app_reading(etl_writer *writer, const app_reading_spec *spec);
 
+/* An event of the provider "App" that starts or stops a span, with the fields `label` and `totalOperations`. */
+typedef struct {
+    int64_t ticks;
+    uint32_t pid;
+    uint32_t tid;
+    const char *name;
+    bool is_stop;
+    uint32_t provider; /* These two stand for the first field of a GUID. */
+    uint32_t activity;
+    const char *label;
+    uint64_t operations;
+} span_edge_spec;
+
+void write_span_edge(etl_writer *writer, const span_edge_spec *spec);
+
 #endif

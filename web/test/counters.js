@@ -38,7 +38,7 @@ pageTest("the overview says what was lost, what matters and what is missing", re
   );
   assert.match(await page.locator(".missing").innerText(), /time samples\s+etwperf record/);
   const tabs = await page.locator("nav button").allInnerTexts();
-  assert.deepEqual(tabs, ["Overview", "Timeline", "Counters", "Wakeups", "Tables"]);
+  assert.deepEqual(tabs, ["Overview", "Timeline", "Counters", "Wakeups", "Waits", "Tables"]);
 
   await page.getByText("Worst IPC").click();
   await panel(page, "counters_by_cpu").waitFor();

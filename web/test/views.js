@@ -33,7 +33,7 @@ const withNewAnalyses = edited(["report", sampled], (report) => {
 });
 
 pageTest("a new analysis gets a view with its tables and flame graphs", withNewAnalyses, "", async (page) => {
-  const tabs = ["Overview", "Timeline", "Counters", "Profile", "Locks", "Faults", "Heap", "Tables"];
+  const tabs = ["Overview", "Timeline", "Counters", "Profile", "Events", "Locks", "Faults", "Heap", "Tables"];
   assert.deepEqual(await tabsOn(page), tabs);
   const totals = () => page.locator(".beside [role=status]", { hasText: "in all" }).allTextContents();
 

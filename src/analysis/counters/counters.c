@@ -73,7 +73,7 @@ static size_t fill_rows(analysis_task *task, const slice_tally *slices, grouping
     for (size_t i = 0; i < slices->sums.count; i++) {
         const slice_sums *sums = slices->sums.items[i];
         row_facts facts = {.thread = model_thread(task->model, sums->thread), .cpu = sums->cpu, .bucket = sums->bucket};
-        if (!selection_admits(&task->selection, facts.thread->process, (double)sums->ticks))
+        if (!selection_admits_thread(&task->selection, facts.thread, (double)sums->ticks))
             continue;
         size_t row = grouping_row(groups, &facts);
         table_add_count(t, row, switches, sums->switches);
@@ -194,6 +194,7 @@ const analysis_kind counters_analysis = {
     .allowed_keys = KEYS_OF_THREAD | KEYS_OF_CPU | KEY_BIT(KEY_CORE),
     .default_keys = KEY_BIT(KEY_PROCESS),
     .is_comparable = true,
+    .gives_per_operation = true,
     .abilities = abilities,
     .report_parts = report_parts,
     .state_size = sizeof(counters_state),

@@ -1,21 +1,13 @@
 /* Every record, decoded, as a stream of rows. A first pass learns the names, which a trace may give last. */
 #include "base/number.h"
 #include "etl/reader.h"
-#include "events/describe/describe.h"
-#include "events/kernel.h"
 #include "query/analysis.h"
+#include "query/event_filter.h"
 
 static const option_spec dump_options[] = {
-    {"provider", 0, OPTION_LIST, "LIST", "Only these providers: names with * and ?, or GUIDs"},
-    {"name", 0, OPTION_LIST, "LIST", "Only events of these names, with * and ?"},
     {"top", 0, OPTION_COUNT, "N", "Stop after N records"},
     {0},
 };
-
-typedef struct {
-    text_list providers;
-    text_list names;
-} dump_settings;
 
 typedef struct {
     event_catalog *catalog;
@@ -24,14 +16,9 @@ typedef struct {
     uint64_t malformed;
 } dump_state;
 
-typedef struct {
-    uint32_t pid;
-    uint32_t tid;
-} record_ids;
-
 static etwperf_error *read_options(const options *o, query *q, void *settings) {
     (void)q;
-    *(dump_settings *)settings = (dump_settings){options_list(o, "provider"), options_list(o, "name")};
+    *(event_filter *)settings = event_filter_read(o);
     return NULL;
 }
 
@@ -48,49 +35,6 @@ static etwperf_error *start(analysis_task *task) {
         return error;
     event_catalog_set_clock(s->catalog, task->trace->start_ticks, task->trace->ticks_per_s);
     return model_listen(task->model, &(model_listener){.context = s, .peek = peek});
-}
-
-static void take_id(void *context, const event_field *field) {
-    record_ids *ids = context;
-    if (field->type == FIELD_UNSIGNED && field->name && text_equal(field->name, "pid"))
-        ids->pid = (uint32_t)field->unsigned_value;
-    else if (field->type == FIELD_UNSIGNED && field->name && text_equal(field->name, "tid"))
-        ids->tid = (uint32_t)field->unsigned_value;
-}
-
-/* Returns the ids that a kernel record is about, which need not be those of the running thread. */
-static record_ids subject_of(event_catalog *catalog, const etl_record *record) {
-    uint16_t hook = record->hook;
-    sample_payload sample;
-    switch_payload change;
-    ready_payload ready;
-    stack_payload stack;
-    process_payload program;
-    thread_payload task;
-    image_payload image;
-    if ((hook == HOOK_TIMER_SAMPLE || hook == HOOK_COUNTER_SAMPLE) && decode_sample(record, &sample))
-        return (record_ids){ETL_NO_ID, sample.tid};
-    if (hook == HOOK_SWITCH && decode_switch(record, &change))
-        return (record_ids){ETL_NO_ID, change.new_tid};
-    if (hook == HOOK_READY_THREAD && decode_ready(record, &ready))
-        return (record_ids){ETL_NO_ID, ready.tid};
-    if ((hook == HOOK_STACK || hook == HOOK_STACK_KERNEL_KEY || hook == HOOK_STACK_USER_KEY) &&
-        decode_stack(record, &stack))
-        return (record_ids){stack.pid, stack.tid};
-    if (((hook >= HOOK_PROCESS_START && hook <= HOOK_PROCESS_DC_END) || hook == HOOK_PROCESS_DEFUNCT) &&
-        decode_process(record, &program))
-        return (record_ids){program.pid, ETL_NO_ID};
-    if (((hook >= HOOK_THREAD_START && hook <= HOOK_THREAD_DC_END) || hook == HOOK_THREAD_NAME) &&
-        decode_thread(record, &task))
-        return (record_ids){task.pid, task.tid};
-    if (((hook >= HOOK_IMAGE_UNLOAD && hook <= HOOK_IMAGE_DC_END) || hook == HOOK_IMAGE_LOAD ||
-         hook == HOOK_IMAGE_LOAD_BY_CLASS) &&
-        decode_image(record, &image))
-        return (record_ids){image.pid, ETL_NO_ID};
-    record_ids ids = {ETL_NO_ID, ETL_NO_ID};
-    if (hook != HOOK_NONE)
-        event_visit_fields(catalog, record, &(field_visitor){take_id, &ids});
-    return ids;
 }
 
 /* Fills in a missing pid. NULL if the process is unknown. */
@@ -116,21 +60,16 @@ static bool is_selected(selection *selected, const process *p, uint32_t pid) {
     return false;
 }
 
-static bool matches_any(text_list patterns, const char *name, const etl_record *with_guid) {
-    for (size_t i = 0; i < patterns.count; i++) {
-        guid wanted;
-        if (text_matches_glob(name, patterns.items[i]) ||
-            (with_guid && guid_parse(patterns.items[i], &wanted) && etl_record_is_from(with_guid, &wanted)))
-            return true;
-    }
-    return !patterns.count;
+static bool is_thread_selected(analysis_task *task, uint32_t tid, int64_t ticks) {
+    const thread *t = tid && tid != ETL_NO_ID ? identities_thread_at(model_identities(task->model), tid, ticks) : NULL;
+    return tid != ETL_NO_ID && selection_matches_thread(tid, t ? t->name : "", task->selection.thread_patterns);
 }
 
 /* False if no more rows are wanted. */
 static bool dump_record(analysis_task *task, const etl_record *record) {
     dump_state *s = task->state;
     identities *known = model_identities(task->model);
-    record_ids subject = subject_of(s->catalog, record);
+    record_ids subject = event_subject_of(s->catalog, record);
     record_ids ids = {etl_record_pid(record), etl_record_tid(record)};
     ids = ids.pid == ETL_NO_ID && ids.tid == ETL_NO_ID ? subject : ids;
     const process *p = process_of(known, &ids, record->ticks);
@@ -139,9 +78,11 @@ static bool dump_record(analysis_task *task, const etl_record *record) {
         if (!is_selected(&task->selection, about, subject.pid))
             return true;
     }
+    if (task->selection.thread_patterns.count && !is_thread_selected(task, ids.tid, record->ticks) &&
+        !is_thread_selected(task, subject.tid, record->ticks))
+        return true;
     event_name words = event_name_of(s->catalog, record);
-    const dump_settings *asked = task->query.settings;
-    if (!matches_any(asked->providers, words.provider, record) || !matches_any(asked->names, words.name, NULL))
+    if (!event_filter_admits(task->query.settings, words, record))
         return true;
     buffer_truncate(&s->fields, 0);
     s->malformed += event_append_fields_json(s->catalog, record, &s->fields) == FIELDS_MALFORMED;
@@ -224,9 +165,9 @@ const analysis_kind dump_analysis = {
                  {"dump trace.etl --name CSwitch --from 1 --to 1.01", "Ten milliseconds of context switches"},
                  {"dump trace.etl --provider \"*DotNET*\" -p app --format text",
                   "What the .NET runtime logged in app.exe"}},
-    .menu = {{dump_options, selection_options, window_options, symbol_options, reading_options}},
+    .menu = {{event_filter_options, dump_options, selection_options, window_options, symbol_options, reading_options}},
     .default_format = "jsonl",
-    .settings_size = sizeof(dump_settings),
+    .settings_size = sizeof(event_filter),
     .read_options = read_options,
     .state_size = sizeof(dump_state),
     .start = start,

@@ -9,7 +9,7 @@ static bool is_in_window(const analysis_task *task, int64_t start_ticks, int64_t
 }
 
 static bool is_listed(analysis_task *task, const process *p) {
-    bool is_idle_unasked = p->pid == 0 && !task->selection.patterns.count;
+    bool is_idle_unasked = p->pid == 0 && !selection_is_narrowed(&task->query.processes);
     return (selection_admits(&task->selection, p, 1) || is_idle_unasked) &&
            is_in_window(task, p->life.start_ticks, p->life.end_ticks);
 }
@@ -40,7 +40,8 @@ void inventory_add_processes(analysis_task *task) {
     for (size_t i = 0; thread_counts && i < ids->threads.count; i++) {
         const thread *t = ids->threads.items[i];
         if (t->index != i || !t->tid || t->tid == ETL_NO_ID ||
-            !is_in_window(task, t->life.start_ticks, t->life.end_ticks) || !is_listed(task, t->process))
+            !is_in_window(task, t->life.start_ticks, t->life.end_ticks) || !is_listed(task, t->process) ||
+            !selection_matches_thread(t->tid, t->name, task->selection.thread_patterns))
             continue;
         thread_counts[t->process->index]++;
         TABLE_APPEND(threads, cell_text(t->process->name), cell_id(t->process->pid), cell_count(t->tid),
@@ -83,7 +84,7 @@ void inventory_add_images(analysis_task *task) {
         const process *p = image->process;
         const code_module *module = code_map_module(code, image);
         if (!module || !is_in_window(task, image->load_ticks, image->unload_ticks) ||
-            (p ? !is_listed(task, p) : task->selection.patterns.count != 0))
+            (p ? !is_listed(task, p) : selection_is_narrowed(&task->query.processes)))
             continue;
         const module_identity *identity = &module->identity;
         char pdb_guid[GUID_TEXT_SIZE];

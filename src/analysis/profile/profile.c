@@ -9,10 +9,6 @@
 
 static const option_spec profile_options[] = {
     {"source", 0, OPTION_TEXT, "NAME", "The source that orders the rows and weighs folded stacks"},
-    {"inline", 0, OPTION_FLAG, NULL, "Give inlined functions rows of their own"},
-    {"callers", 0, OPTION_TEXT, "FUNCTION", "Who calls this function; * and ? match"},
-    {"callees", 0, OPTION_TEXT, "FUNCTION", "What this function calls"},
-    {"tree", 0, OPTION_FLAG, NULL, "The call tree"},
     {0},
 };
 
@@ -79,18 +75,8 @@ static void on_sample_without_code(void *context, const model_sample *event) {
 
 static etwperf_error *read_options(const options *o, query *q, void *settings) {
     profile_settings *out = settings;
-    const char *callers = options_text(o, "callers", NULL);
-    const char *callees = options_text(o, "callees", NULL);
-    bool is_tree = options_have(o, "tree");
-    view_kind kind = is_tree ? VIEW_TREE : callers ? VIEW_CALLERS : callees ? VIEW_CALLEES : VIEW_FLAT;
-    *out = (profile_settings){{kind, callers ? callers : callees, options_have(o, "inline")},
-                              options_text(o, "source", NULL)};
-    if ((callers != NULL) + (callees != NULL) + is_tree > 1)
-        return error_new(ETWPERF_ERROR_USAGE, "choose one of --callers, --callees and --tree");
-    if (kind != VIEW_FLAT && !(q->wants & WANT_TABLES))
-        return error_new(ETWPERF_ERROR_USAGE, "--callers, --callees and --tree give tables, and this format has none");
-    view_choice_adjust_keys(&out->view, &q->keys);
-    return NULL;
+    out->source = options_text(o, "source", NULL);
+    return view_choice_read(o, q, &out->view);
 }
 
 static etwperf_error *start(analysis_task *task) {
@@ -186,7 +172,7 @@ static void select_groups(trace_samples *t, const dict *counts) {
     for (size_t i = 0; !memory_failed() && i < dict_count(counts); i++) {
         const sample_key *key = dict_key(dict_at(counts, i));
         uint64_t count = *(const uint64_t *)dict_value(dict_at(counts, i));
-        if (selection_admits(&task->selection, model_thread(task->model, key->stack.thread)->process, (double)count))
+        if (selection_admits_thread(&task->selection, model_thread(task->model, key->stack.thread), (double)count))
             add_group(t, key, count, &locations);
     }
     selection_warn(&task->selection, &task->result->warnings);
@@ -326,12 +312,13 @@ const analysis_kind profile_analysis = {
                  {"profile trace.etl --callers \"*::Layout\"", "Who calls a function"},
                  {"profile trace.etl -o cpu.pb.gz", "For go tool pprof"},
                  {"profile trace.etl --source TotalCycles -o cycles.folded", "For flame graph tools"}},
-    .menu = {{COMMON_OPTIONS, profile_options}},
+    .menu = {{COMMON_OPTIONS, profile_options, view_options}},
     .shapes = WANT_TABLES | WANT_STACKS,
     .inputs = INPUT_WPERF,
     .allowed_keys = KEYS_OF_THREAD | KEYS_OF_CPU | KEYS_OF_CODE,
     .default_keys = KEY_BIT(KEY_PROCESS),
     .is_comparable = true,
+    .gives_per_operation = true,
     .abilities = abilities,
     .report_parts = report_parts,
     .settings_size = sizeof(profile_settings),

@@ -126,14 +126,14 @@ static void emit_arrow(exporter *e, const model_switch *event, const thread *wok
     emit(e, SCHEDULE_ARROW, label_of(e, "readies ", woken->process), cells);
 }
 
-static void emit_slice(exporter *e, const model_switch *event) {
+static void emit_slice(exporter *e, const model_switch *event, time_span within) {
     slice_part part;
-    if (!slice_cut(event, e->task->window.from_ticks, e->task->window.to_ticks, &part))
+    if (!slice_cut(event, within.from_ticks, within.to_ticks, &part))
         return;
     const thread *t = named(e, event->old_thread, event->slice_start_ticks);
-    if (!selection_admits(&e->task->selection, t->process, (double)part.ticks))
+    if (!selection_admits_thread(&e->task->selection, t, (double)part.ticks))
         return;
-    int64_t start_ticks = MAX_OF(event->slice_start_ticks, e->task->window.from_ticks);
+    int64_t start_ticks = MAX_OF(event->slice_start_ticks, within.from_ticks);
     cell cells[MAX_COLUMNS] = {
         [SCHEDULE_CPU] = lane_of(e, event->cpu),
         [SCHEDULE_START] = nanoseconds(e, start_ticks),
@@ -146,9 +146,9 @@ static void emit_slice(exporter *e, const model_switch *event) {
         cells[DETAIL_COUNTERS + slot] = cell_count(part.counters[slot]);
     emit(e, SCHEDULE_SLICE, label_of(e, "", t->process), cells);
     if (!thread_is_idle(t))
-        slice_tally_add_slice(&e->selected, event);
+        slice_tally_add_slice(&e->selected, event, within);
     const cpu_lane *lane = &e->lanes[event->cpu];
-    if (lane->has_ready && window_holds(&e->task->window, lane->ready.ticks) && lane->ready.ticks <= start_ticks)
+    if (lane->has_ready && lane->ready.ticks >= within.from_ticks && lane->ready.ticks <= start_ticks)
         emit_arrow(e, event, t, &lane->ready);
 }
 
@@ -168,9 +168,10 @@ static void export_switch(void *context, const model_switch *event) {
         e->uncounted_slices += event->status == SLICE_NO_COUNTERS || event->status == SLICE_COUNTER_FELL;
     }
     if (event->status != SLICE_BROKEN && event->status != SLICE_NONE)
-        emit_slice(e, event);
+        FOR_EACH_WINDOW_PART (part, &e->selected.window, event->slice_start_ticks, event->ticks)
+            emit_slice(e, event, part);
     if (event->is_wakeup && window_holds(&e->task->window, event->ticks) &&
-        selection_admits(&e->task->selection, named(e, event->new_thread, event->ticks)->process, 0))
+        selection_admits_thread(&e->task->selection, named(e, event->new_thread, event->ticks), 0))
         slice_tally_add_arrival(&e->selected, event);
     e->lanes[event->cpu].has_ready = event->ready != NULL;
     if (event->ready)
@@ -203,7 +204,7 @@ static void plan_steps(exporter *e) {
     e->selected.grid = (time_grid){.origin_ticks = origin,
                                    .ticks_per_bucket = (double)step_ticks,
                                    .last_bucket = MAX_OF(e->steps.row_count, 1) - 1};
-    e->selected.window = (time_window){.from_ticks = origin, .to_ticks = task->window.to_ticks};
+    e->selected.window = task->window;
     e->selected.on_sums = on_sums;
     e->selected.context = e;
     TABLE_COLUMN(&e->steps, "CPUs busy", FACT_REAL, .flags = COLUMN_METRIC);

@@ -130,9 +130,10 @@ static void find_uses(analysis_task *task) {
     for (size_t i = 0; i < dict_count(&s->tally.entries); i++) {
         const stack_use *use = dict_key(dict_at(&s->tally.entries, i));
         uint64_t samples = *(const uint64_t *)dict_value(dict_at(&s->tally.entries, i));
-        const process *p = model_thread(task->model, use->stack.thread)->process;
+        const thread *t = model_thread(task->model, use->stack.thread);
+        const process *p = t->process;
         /* A DPC's stack is that of whichever thread it interrupted, the idle one as often as not. */
-        if (!selection_admits(selected, p, (double)samples) && (samples || p->pid))
+        if (!selection_admits_thread(selected, t, (double)samples) && (samples || p->pid))
             continue;
         touch_address(task, p, use->ip, use->stack.epoch, samples);
         for (size_t half = 0; half < 2; half++) {

@@ -1,4 +1,5 @@
 #include "analysis/timeline/kernel.h"
+#include "base/number.h"
 #include "query/grouping.h"
 
 #include <inttypes.h>
@@ -43,7 +44,7 @@ static void group_threads(row_builder *b) {
         thread_tracks *of_thread = k->threads.items[i];
         row_facts facts = {.thread = model_thread(k->task->model, of_thread->thread), .cpu = of_thread->cpu};
         double weight = weight_of(k, of_thread);
-        if (!selection_admits(&k->task->selection, facts.thread->process, weight))
+        if (!selection_admits_thread(&k->task->selection, facts.thread, weight))
             continue;
         size_t row = grouping_row(&rows, &facts);
         if (!array_extend_to(&b->groups, row + 1) || !array_push(&b->groups.items[row].threads, of_thread))
@@ -226,6 +227,13 @@ static void close_tracks(kernel_timeline *k) {
     int64_t latest_ticks = MAX_OF(k->latest_sample_ticks, MIN_OF(k->slices.latest_ticks, window->to_ticks));
     series_axis_finish_regular(&k->axis, window->from_s,
                                fmax(window->to_s, etl_trace_seconds(k->task->trace, latest_ticks)));
+    k->axis.is_of_spans = window->spans != NULL;
+    for (size_t i = 0; window->spans && i < k->axis.buckets.count; i++) {
+        series_bucket *bucket = &k->axis.buckets.items[i];
+        int64_t ticks = window_overlap(window, time_grid_start(&k->sample_grid, (uint64_t)i << k->axis.doublings),
+                                       time_grid_start(&k->sample_grid, (uint64_t)(i + 1) << k->axis.doublings));
+        bucket->measured_s = number_to_nanoseconds((double)ticks / (double)k->task->trace->ticks_per_s);
+    }
 }
 
 void kernel_timeline_finish(kernel_timeline *k) {

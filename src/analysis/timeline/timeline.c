@@ -86,7 +86,7 @@ static double round_interval(double at_least_s) {
 static etwperf_error *plan_axis(kernel_timeline *k) {
     const timeline_view *view = k->view;
     const etl_trace *trace = k->task->trace;
-    double length_s = fmax(window_seconds(&k->task->window), 0);
+    double length_s = fmax(k->task->window.to_s - k->task->window.from_s, 0);
     bool is_bounded = view->query->series.max_buckets;
     double step_s = view->query->series.interval_s;
     if (step_s <= 0)

@@ -15,7 +15,7 @@ typedef struct {
     uint64_t switches;
 } row_sums;
 
-#define SUM(member) VIEW_VALUE(offsetof(row_sums, member) / sizeof(uint64_t))
+#define SUM(member) VIEW_VALUE(VALUE_INDEX(row_sums, member))
 
 typedef struct {
     analysis_task *task;
@@ -32,13 +32,6 @@ unsigned wakeup_tables_needs(const key_list *keys) {
     if (keys->bits & KEY_BIT(KEY_WAKER) && !(keys->bits & KEYS_WITHOUT_SWITCHES))
         parts |= TALLY_SWITCH_WAKERS;
     return parts;
-}
-
-static void merge_sums(void *into, const void *from) {
-    row_sums *sums = into;
-    const row_sums *more = from;
-    wakeup_totals_add(&sums->totals, &more->totals);
-    sums->switches += more->switches;
 }
 
 static row_facts facts_of(const table_builder *b, uint32_t thread_index, uint32_t waker, uint32_t cpu) {
@@ -85,7 +78,6 @@ static void add_switches(const table_builder *b, stack_view *view) {
 #define MEAN_TIME(kind) .value = SUM(totals.kind.sum_ticks), .over = SUM(totals.kind.count), .per = ticks_per_s
 #define MAXIMUM_TIME(kind) \
     .value = SUM(totals.kind.max_ticks), .basis = SUM(totals.kind.count), .needs_basis = true, .per = ticks_per_s
-#define MAXIMUM_SECONDS .type = CELL_REAL, .unit = "s", .merge = MERGE_MAXIMUM
 
 /* Without details, a table has only the count and the rate of wakeups. */
 static table *add_table(const table_builder *b, const char *name, const key_list *keys, bool has_details) {
@@ -94,7 +86,7 @@ static table *add_table(const table_builder *b, const char *name, const key_list
                                                             .model = b->task->model,
                                                             .profile = b->frames->profile,
                                                             .value_count = sizeof(row_sums) / sizeof(uint64_t),
-                                                            .merge = merge_sums});
+                                                            .rules = WAKEUP_RULES});
     add_wakeups(b, view, keys->bits & KEYS_OF_CODE);
     if (has_switches)
         add_switches(b, view);

@@ -1,32 +1,13 @@
 #include "analysis/wakeups/tally.h"
 
-static void add_times(time_totals *into, const time_totals *from) {
-    into->count += from->count;
-    into->sum_ticks += from->sum_ticks;
-    into->max_ticks = MAX_OF(into->max_ticks, from->max_ticks);
-}
+#include "query/frame_resolver.h"
 
 static void add_time(time_totals *into, int64_t ticks) {
-    if (ticks >= 0)
-        add_times(into, &(time_totals){1, (uint64_t)ticks, (uint64_t)ticks});
-}
-
-void wakeup_totals_add(wakeup_totals *into, const wakeup_totals *from) {
-    into->wakeups += from->wakeups;
-    into->dpc_wakeups += from->dpc_wakeups;
-    add_times(&into->wait, &from->wait);
-    add_times(&into->ready, &from->ready);
-}
-
-static void merge_totals(void *into, const void *from) {
-    wakeup_totals_add(into, from);
-}
-
-static void merge_counts(void *into, const void *from) {
-    stack_counts *sum = into;
-    const stack_counts *more = from;
-    sum->all += more->all;
-    sum->dpc += more->dpc;
+    if (ticks < 0)
+        return;
+    into->count++;
+    into->sum_ticks += (uint64_t)ticks;
+    into->max_ticks = MAX_OF(into->max_ticks, (uint64_t)ticks);
 }
 
 static uint32_t waker_of(const model_ready *ready) {
@@ -106,7 +87,9 @@ static ALWAYS_INLINE void count_stack(dict *entries, uint32_t *hint, const void 
     if (!entry)
         return;
     *hint = entry->index;
-    merge_counts(dict_value(entry), &(stack_counts){1, is_dpc});
+    stack_counts *counts = dict_value(entry);
+    counts->all++;
+    counts->dpc += is_dpc;
 }
 
 static void count_stacks(wakeup_tally *t, const model_wakeup *event, uint32_t waker) {
@@ -139,13 +122,13 @@ etwperf_error *wakeup_tally_listen(wakeup_tally *t, analysis_task *task, unsigne
         .task = task,
         .parts = parts,
         .switches = {.value_size = sizeof(uint64_t)},
-        .causes = {.entries = {.value_size = sizeof(wakeup_totals)}, .stack_count = 1, .merge = merge_totals},
-        .woken_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 1, .merge = merge_counts},
-        .waker_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 2, .merge = merge_counts},
+        .causes = {.entries = {.value_size = sizeof(wakeup_totals)}, .stack_count = 1, .rules = WAKEUP_RULES},
+        .woken_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 1},
+        .waker_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 2},
     };
     model_listener listener = {.context = t, .needs = NEED_WAKERS, .on_switch = on_switch, .on_wakeup = on_wakeup};
     if (parts & (TALLY_WAIT_STACKS | TALLY_STACKS))
-        listener.needs |= NEED_WAKEUP_STACKS | NEED_MODULES;
+        listener.needs |= NEED_WAKEUP_STACKS | NEED_MODULES | frame_resolver_line_needs(&task->query);
     etwperf_error *error = model_listen(task->model, &listener);
     stack_tally *tallies[] = {&t->causes, &t->woken_stacks, &t->waker_stacks};
     for (size_t i = 0; !error && i < COUNT_OF(tallies); i++)
@@ -164,7 +147,7 @@ etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
     for (uint32_t i = 0; i < t->threads.count; i++) {
         thread_totals *totals = &t->threads.items[i];
         if (!totals->switches ||
-            !selection_admits(&task->selection, model_thread(task->model, i)->process, (double)totals->wakeups))
+            !selection_admits_thread(&task->selection, model_thread(task->model, i), (double)totals->wakeups))
             continue;
         totals->is_selected = true;
         t->selected.switches += totals->switches;

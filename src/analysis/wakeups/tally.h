@@ -23,7 +23,12 @@ typedef struct {
     time_totals ready;
 } wakeup_totals;
 
-void wakeup_totals_add(wakeup_totals *into, const wakeup_totals *from);
+#define WAKEUP_RULES \
+    { .maxima = VALUE_BIT(wakeup_totals, wait.max_ticks) | VALUE_BIT(wakeup_totals, ready.max_ticks) }
+
+static inline void wakeup_totals_add(wakeup_totals *into, const wakeup_totals *from) {
+    values_merge((value_rules)WAKEUP_RULES, sizeof *into / sizeof(uint64_t), (uint64_t *)into, (const uint64_t *)from);
+}
 
 typedef struct {
     period_finder wakeups;

@@ -2,6 +2,7 @@
  * the registry have files of their own. */
 #include "base/compiler.h"
 #include "etl/format.h"
+#include "events/activity.h"
 #include "events/describe/builtin_events.h"
 
 const char *builtin_kernel_group(uint8_t group) {
@@ -42,12 +43,8 @@ static const char image[] =
 
 static const char context_switch[] =
     "new_tid:u32 old_tid:u32 new_priority:i8 old_priority:i8 previous_cstate:u8 priority_decrement:i8 "
-    "old_wait_reason:u8{Executive,FreePage,PageIn,PoolAllocation,DelayExecution,Suspended,UserRequest,WrExecutive,"
-    "WrFreePage,WrPageIn,WrPoolAllocation,WrDelayExecution,WrSuspended,WrUserRequest,WrEventPair,WrQueue,WrLpcReceive,"
-    "WrLpcReply,WrVirtualMemory,WrPageOut,WrRendezvous,WrKeyedEvent,WrTerminated,WrProcessInSwap,WrCpuRateControl,"
-    "WrCalloutStack,WrKernel,WrResource,WrPushLock,WrMutex,WrQuantumEnd,WrDispatchInt,WrPreempted,WrYieldExecution,"
-    "WrFastMutex,WrGuardedMutex,WrRundown,WrAlertByThreadId,WrDeferredPreempt,WrPhysicalFault,WrIoRing,WrMdlCache,"
-    "WrRcu} flags:u8 old_state:u8{Initialized,Ready,Running,Standby,Terminated,Waiting,Transition,DeferredReady,"
+    "old_wait_reason:u8{" WAIT_REASON_NAMES
+    "} flags:u8 old_state:u8{Initialized,Ready,Running,Standby,Terminated,Waiting,Transition,DeferredReady,"
     "GateWait,WaitingForProcessInSwap} old_ideal_cpu:u8 new_wait_ticks:u32 old_remaining_quantum:i32 -:u32@5?";
 
 static const char cpu_config[] =

@@ -32,6 +32,14 @@ typedef struct {
 
 event_name event_name_of(event_catalog *catalog, const etl_record *record);
 
+typedef struct {
+    uint32_t pid; /* Either may be ETL_NO_ID. */
+    uint32_t tid;
+} record_ids;
+
+/* Returns the ids that a kernel record is about, which need not be those of the running thread. */
+record_ids event_subject_of(event_catalog *catalog, const etl_record *record);
+
 typedef enum {
     FIELD_UNSIGNED,
     FIELD_SIGNED,
@@ -72,5 +80,9 @@ fields_status event_visit_fields(event_catalog *catalog, const etl_record *recor
 
 /* The same, appended as one JSON object. Hex fields and binary ones become strings. */
 fields_status event_append_fields_json(event_catalog *catalog, const etl_record *record, buffer *out);
+
+/* Appends the value of the first field that has this name, in any letter case, and is in no struct. It appends nothing
+ * if there is none. */
+void event_append_field_json(event_catalog *catalog, const etl_record *record, const char *name, buffer *out);
 
 #endif

@@ -74,3 +74,31 @@ fields_status event_append_fields_json(event_catalog *catalog, const etl_record 
     buffer_append_u8(out, '}');
     return status;
 }
+
+typedef struct {
+    json_writer writer;
+    const char *name;
+    size_t depth;
+    enum { FIELD_SOUGHT, FIELD_OPEN, FIELD_WRITTEN } progress;
+} field_picker;
+
+static void pick_field(void *context, const event_field *field) {
+    field_picker *p = context;
+    if (p->progress == FIELD_SOUGHT && !p->depth && field->name && text_equal_nocase(field->name, p->name)) {
+        p->progress = FIELD_OPEN;
+        event_field unnamed = *field;
+        unnamed.name = NULL;
+        on_field(&p->writer, &unnamed);
+    } else if (p->progress == FIELD_OPEN) {
+        on_field(&p->writer, field);
+    }
+    p->depth += field->type == FIELD_STRUCT || field->type == FIELD_ARRAY;
+    p->depth -= field->type == FIELD_END;
+    if (p->progress == FIELD_OPEN && !p->depth)
+        p->progress = FIELD_WRITTEN;
+}
+
+void event_append_field_json(event_catalog *catalog, const etl_record *record, const char *name, buffer *out) {
+    field_picker p = {.writer.out = out, .name = name};
+    event_visit_fields(catalog, record, &(field_visitor){pick_field, &p});
+}

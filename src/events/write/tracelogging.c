@@ -81,6 +81,7 @@ void write_tracelogging(etl_writer *writer, const tracelogging_spec *spec) {
                                                      .level = spec->level,
                                                      .channel = TRACELOGGING_CHANNEL,
                                                      .keywords = spec->keywords,
+                                                     .activity = spec->activity,
                                                      .items = {items, COUNT_OF(items)}});
     buffer_free(&traits);
     buffer_free(&schema);

@@ -31,6 +31,7 @@ typedef struct {
     uint8_t opcode;
     uint8_t level;
     uint64_t keywords;
+    guid activity;
     struct {
         const tracelogging_field *items;
         size_t count;

@@ -55,7 +55,7 @@ static etwperf_error *analyse(const stat_request *request, const workload *w, in
     (void)snprintf(pid, sizeof pid, "%u", (unsigned)w->child.pid);
     const char *pattern = pid;
     if (is_of_command)
-        q.processes = (process_filter){{&pattern, 1}, true, q.processes.with_idle};
+        q.processes = (process_filter){{&pattern, 1}, true, q.processes.with_idle, q.processes.threads};
 
     analysis_task tasks[3] = {0};
     size_t count = 0;

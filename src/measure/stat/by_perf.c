@@ -65,6 +65,8 @@ static void choose_keys(counting *c, warnings *problems) {
     if (c->by.bits & ~allowed)
         warnings_add(problems, "bad_value",
                      "on Linux, --by takes process or name for a command, also thread with -p, and cpu with -a");
+    if (c->request->counts.processes.threads.count)
+        warnings_add(problems, "bad_value", "on Linux, --tid does not apply; -p with --by thread gives a row for each");
 }
 
 static void plan(counting *c, warnings *problems) {

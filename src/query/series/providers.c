@@ -93,7 +93,8 @@ etwperf_error *provider_timeline_start(provider_timeline *p, analysis_task *task
                           .strings = &p->strings,
                           .driver = &p->driver,
                           .length_s = task->query.series.round_s};
-    if (error || task->query.series.is_kernel_only)
+    /* A round's counts cannot be divided among threads or spans. */
+    if (error || task->query.series.is_kernel_only || task->query.processes.threads.count || task->query.during)
         return error;
     return model_listen(task->model, &(model_listener){.context = p, .peek = peek, .on_record = on_record});
 }

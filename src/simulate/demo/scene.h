@@ -1,4 +1,5 @@
-/* What the demo simulates: a browser, the desktop, a chatty tray program, and a video encoder that comes and goes. */
+/* What the demo simulates: a browser, the desktop, a chatty tray program that makes the browser hang,
+ * and a video encoder that comes and goes. */
 #ifndef SIMULATE_DEMO_SCENE_H
 #define SIMULATE_DEMO_SCENE_H
 
@@ -57,9 +58,14 @@ typedef struct {
     uint32_t phase_ms;   /* If this is not 0, the next two fields apply from that time on. */
     uint32_t later_burst_us;
     const char *later_work[4];
+    uint32_t
+        hang_ms; /* If this is not 0, it then asks the thread `hangs_on` for something, and waits for the answer. */
+    uint32_t hangs_on;
+    const char *hangs_in;
+    const char *reads; /* It reads this file ahead while it works. */
 } demo_thread;
 
-enum { DEMO_MAX_FUNCTIONS = 64, DEMO_PROCESS_COUNT = 7, DEMO_THREAD_COUNT = 11 };
+enum { DEMO_MAX_FUNCTIONS = 64, DEMO_PROCESS_COUNT = 7, DEMO_THREAD_COUNT = 12 };
 
 extern const demo_module demo_modules[DEMO_MODULE_COUNT];
 extern const demo_function demo_functions[DEMO_MAX_FUNCTIONS]; /* The list ends at the first without a name. */

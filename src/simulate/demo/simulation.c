@@ -3,9 +3,10 @@
 #include "base/text.h"
 #include "events/write/metadata.h"
 #include "simulate/demo/scene.h"
-#include "simulate/events/kernel.h"
+#include "simulate/events/activity.h"
 
 enum { TICKS_PER_US = 10, TICKS_PER_MS = 10000, MAX_FRAMES = 16, WAIT_USER_REQUEST = 6, PRIORITY = 8 };
+enum { READ_EVERY_TICKS = 8 * TICKS_PER_MS, READ_SIZE = 1 << 20 };
 enum { CYCLES, INSTRUCTIONS, BRANCHES, BRANCH_MISSES, CACHE_MISSES, ELAPSED, TOTAL_COUNT, ON_SWITCHES = CACHE_MISSES };
 
 static const struct {
@@ -18,7 +19,7 @@ static const struct {
     {"LLCMisses", 29, 20011},     {"Timer", 0, TICKS_PER_MS},
 };
 
-typedef enum { ABSENT, WAITING, READY, RUNNING } thread_state;
+typedef enum { ABSENT, ENDED, WAITING, READY, RUNNING } thread_state;
 
 typedef struct {
     const demo_thread *plan;
@@ -27,7 +28,10 @@ typedef struct {
     int64_t burst_ticks; /* This much of the present burst is left. */
     const demo_function *work[4];
     uint32_t work_count;
-    uint16_t cpu; /* The thread last ran on this CPU. */
+    uint16_t cpu;       /* The thread last ran on this CPU. */
+    int64_t hung_ticks; /* It has been waiting for another thread's answer since then, or this is 0. */
+    bool has_hung;
+    int64_t read_ticks; /* Its last read was issued then. */
 } sim_thread;
 
 typedef struct {
@@ -88,26 +92,33 @@ static uint32_t pid_of(const sim_thread *t) {
 static void switch_to(simulation *s, uint16_t cpu, sim_thread *to) {
     sim_cpu *c = &s->cpus[cpu];
     int64_t idle_us = c->thread ? 0 : (s->now - c->switched_ticks) / TICKS_PER_US;
-    write_switch(s->writer,
-                 &(switch_spec){.ticks = ++s->now,
-                                .cpu = cpu,
-                                .from = tid_of(c->thread),
-                                .to = tid_of(to),
-                                .pid = pid_of(to),
-                                .counters = {c->totals, ON_SWITCHES},
-                                .cstate = (uint8_t)((idle_us > 300) + (idle_us > 3000)),
-                                .wait_reason = WAIT_USER_REQUEST,
-                                .old_priority = c->thread ? PRIORITY : 0,
-                                .new_priority = to ? PRIORITY : 0,
-                                .stack = to ? stack_of(s, "KiSwapContext", function_named(to->plan->waits_in))
-                                            : (value_list){0}});
+    write_switch(
+        s->writer,
+        &(switch_spec){.ticks = ++s->now,
+                       .cpu = cpu,
+                       .from = tid_of(c->thread),
+                       .to = tid_of(to),
+                       .pid = pid_of(to),
+                       .counters = {c->totals, ON_SWITCHES},
+                       .cstate = (uint8_t)((idle_us > 300) + (idle_us > 3000)),
+                       .state = c->thread && c->thread->state == ENDED ? SWITCH_STATE_TERMINATED : 0,
+                       .wait_reason = WAIT_USER_REQUEST,
+                       .old_priority = c->thread ? PRIORITY : 0,
+                       .new_priority = to ? PRIORITY : 0,
+                       .stack = to ? stack_of(s, "KiSwapContext",
+                                              function_named(to->hung_ticks ? to->plan->hangs_in : to->plan->waits_in))
+                                   : (value_list){0}});
     c->thread = to;
     c->function = to ? to->work[0] : s->idle_loop;
     c->switched_ticks = s->now;
-    if (to) {
-        to->state = RUNNING;
-        to->cpu = cpu;
-    }
+    if (!to)
+        return;
+    to->state = RUNNING;
+    to->cpu = cpu;
+    if (to->hung_ticks)
+        write_ui_delay(s->writer, &(ui_delay_spec){++s->now, cpu, to->plan->pid, to->plan->tid,
+                                                   (uint32_t)((c->switched_ticks - to->hung_ticks) / TICKS_PER_MS)});
+    to->hung_ticks = 0;
 }
 
 static void make_ready(simulation *s, sim_thread *t, uint16_t cpu, const char *routine, bool from_dpc) {
@@ -130,14 +141,14 @@ static void make_ready(simulation *s, sim_thread *t, uint16_t cpu, const char *r
 
 /* Timers and devices interrupt CPU 0. */
 static void wake_if_due(simulation *s, sim_thread *t) {
-    if (!t->plan->period_us || t->state == ABSENT || s->now < t->due_ticks)
+    if (!t->plan->period_us || t->state < WAITING || s->now < t->due_ticks)
         return;
     t->due_ticks += (int64_t)t->plan->period_us * TICKS_PER_US;
     const char *routine = t->plan->on_vsync ? "DisplayVSyncDpc" : "KiTimerExpiration";
     dpc_spec dpc = {.hook = t->plan->on_vsync ? HOOK_DPC : HOOK_TIMER_DPC,
                     .entry_ticks = ++s->now,
                     .routine = address_of(function_named(routine))};
-    if (t->state == WAITING)
+    if (t->state == WAITING && !t->hung_ticks)
         make_ready(s, t, 0, routine, true);
     dpc.ticks = s->now += 20 + random_below(&s->random, 30);
     write_dpc(s->writer, &dpc);
@@ -157,11 +168,23 @@ static void start_on_idle_cpus(simulation *s) {
                 switch_to(s, (t->cpu + i) % DEMO_CPUS, t);
 }
 
+static bool is_past_its_end(const simulation *s, uint32_t pid) {
+    for (const demo_process *p = demo_processes; p < demo_processes + DEMO_PROCESS_COUNT; p++)
+        if (p->pid == pid)
+            return p->end_ms && s->now / TICKS_PER_MS >= p->end_ms;
+    return false;
+}
+
 static void end_burst(simulation *s, uint16_t cpu) {
     sim_thread *done = s->cpus[cpu].thread;
-    done->state = WAITING;
+    const demo_thread *plan = done->plan;
+    bool hangs = plan->hang_ms && !done->has_hung && s->now >= (int64_t)plan->hang_ms * TICKS_PER_MS;
+    done->state = is_past_its_end(s, plan->pid) ? ENDED : WAITING;
+    done->has_hung |= hangs;
+    done->hung_ticks = hangs ? s->now : 0;
     for (sim_thread *t = s->threads; t < s->threads + DEMO_THREAD_COUNT; t++)
-        if (t->state == WAITING && (t->plan->tid == done->plan->wakes[0] || t->plan->tid == done->plan->wakes[1]))
+        if (t->state == WAITING && (t->plan->tid == plan->wakes[0] || t->plan->tid == plan->wakes[1] ||
+                                    (hangs && t->plan->tid == plan->hangs_on)))
             make_ready(s, t, cpu, "KeSetEvent", false);
     start_on_idle_cpus(s);
     switch_to(s, cpu, first_ready(s));
@@ -181,6 +204,34 @@ static void take_sample(simulation *s, uint16_t cpu, uint16_t source) {
                                            .stack = stack});
 }
 
+static uint64_t file_object_of(const demo_thread *plan) {
+    return 0xFFFFA00000000000 + 0x100 * (uint64_t)plan->tid;
+}
+
+/* Each read completes as the next is issued. */
+static void read_ahead(simulation *s, uint16_t cpu) {
+    sim_thread *t = s->cpus[cpu].thread;
+    if (!t || !t->plan->reads || s->now < t->read_ticks + READ_EVERY_TICKS)
+        return;
+    uint64_t irp = file_object_of(t->plan) + 0x80;
+    int64_t ticks = ++s->now;
+    if (t->read_ticks)
+        write_disk_io(s->writer, &(disk_io_spec){.ticks = ticks,
+                                                 .cpu = cpu,
+                                                 .bytes = READ_SIZE,
+                                                 .file_object = file_object_of(t->plan),
+                                                 .irp = irp,
+                                                 .response_ticks = ticks - t->read_ticks,
+                                                 .tid = t->plan->tid});
+    t->read_ticks = ++s->now;
+    write_disk_request(s->writer, &(disk_request_spec){.ticks = t->read_ticks,
+                                                       .cpu = cpu,
+                                                       .irp = irp,
+                                                       .pid = t->plan->pid,
+                                                       .tid = t->plan->tid,
+                                                       .stack = stack_of(s, "IofCallDriver", s->cpus[cpu].function)});
+}
+
 static void run_cpu(simulation *s, uint16_t cpu, int64_t ticks) {
     sim_cpu *c = &s->cpus[cpu];
     if (c->thread) {
@@ -198,6 +249,7 @@ static void run_cpu(simulation *s, uint16_t cpu, int64_t ticks) {
         if (totals[i].interval && c->totals[i] % totals[i].interval < gains[i])
             take_sample(s, cpu, totals[i].source);
     }
+    read_ahead(s, cpu);
 }
 
 static void write_module(simulation *s, uint32_t pid, demo_module_id module, life_phase phase) {
@@ -243,13 +295,13 @@ static void write_life(simulation *s, const demo_process *p, life_phase phase) {
         write_process(s->writer, &process);
 }
 
-/* A process ends only once all its threads are waiting. */
+/* A process ends only once all its threads have. */
 static void start_or_end(simulation *s, const demo_process *p) {
     bool is_alive = false;
     bool is_busy = false;
     for (const sim_thread *t = s->threads; t < s->threads + DEMO_THREAD_COUNT; t++) {
         is_alive |= t->plan->pid == p->pid && t->state != ABSENT;
-        is_busy |= t->plan->pid == p->pid && t->state > WAITING;
+        is_busy |= t->plan->pid == p->pid && t->state > ENDED;
     }
     bool is_due = s->now / TICKS_PER_MS >= p->start_ms && s->now / TICKS_PER_MS < p->end_ms;
     if (is_due != is_alive && !is_busy)
@@ -309,4 +361,8 @@ void demo_simulate(etl_writer *writer) {
         start_on_idle_cpus(&s);
     }
     write_rundown(&s, PHASE_DC_END);
+    for (const demo_thread *plan = demo_threads; plan < demo_threads + DEMO_THREAD_COUNT; plan++)
+        if (plan->reads)
+            write_file_name(
+                writer, &(file_name_spec){.ticks = ++s.now, .file_object = file_object_of(plan), .path = plan->reads});
 }

@@ -13,12 +13,14 @@ static void start_tally(int64_t from_ticks, int64_t to_ticks) {
 }
 
 static void add_slice(const thread *t, uint16_t cpu, int64_t start_ticks, int64_t end_ticks, uint64_t rise) {
-    slice_tally_add_slice(&tally, &(model_switch){.ticks = end_ticks,
-                                                  .slice_start_ticks = start_ticks,
-                                                  .old_thread = t,
-                                                  .cpu = cpu,
-                                                  .counter_count = 1,
-                                                  .counters = {rise}});
+    slice_tally_add_slice(&tally,
+                          &(model_switch){.ticks = end_ticks,
+                                          .slice_start_ticks = start_ticks,
+                                          .old_thread = t,
+                                          .cpu = cpu,
+                                          .counter_count = 1,
+                                          .counters = {rise}},
+                          (time_span){tally.window.from_ticks, tally.window.to_ticks});
 }
 
 static void check_sums(size_t index, uint16_t cpu, uint64_t bucket, uint64_t ticks, uint64_t rise) {

@@ -4,6 +4,7 @@
 #include "etwperf/etwperf.h"
 #include "os/folder.h"
 #include "output/html_page.h"
+#include "support/activity_scene.h"
 #include "support/scratch.h"
 #include "support/shortage.h"
 #include "support/small_trace.h"
@@ -48,6 +49,29 @@ static void try_every_shortage(fixture *f, const char *question, const char *con
     assert_true(step > 20);
 }
 
+TEST(analyses_of_activity) {
+    static const char *const questions[] = {
+        "waits",
+        "waits by=reason,function format=json",
+        "waits tid=900 chain",
+        "waits longest=2 process=90",
+        "waits format=folded",
+        "interrupts by=thread,address",
+        "io by=path,function",
+        "io format=pprof",
+        "events by=thread,field:label,module sum=totalOperations",
+        "marks",
+        "counters during=Work",
+        "timeline during=*",
+    };
+    fixture *f = FIXTURE(0);
+    activity_scene_add(f, 1);
+    fixture_finish(f, MS(1));
+    for (size_t i = 0; i < COUNT_OF(questions); i++)
+        try_every_shortage(f, questions[i], &f->path, 1);
+    fixture_destroy(f);
+}
+
 TEST(analyses_of_a_trace) {
     static const char *const questions[] = {
         "info images format=json",
@@ -88,6 +112,7 @@ TEST(other_inputs_and_compare) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(analyses_of_activity),
         cmocka_unit_test(analyses_of_a_trace),
         cmocka_unit_test(other_inputs_and_compare),
     };
