@@ -87,10 +87,18 @@ dict_entry *dict_find(const dict *d, const void *key, size_t key_size) {
     return found ? dict_at(d, found - 1) : NULL;
 }
 
-dict_entry *dict_put(dict *d, const void *key, size_t key_size) {
+static ALWAYS_INLINE dict_entry *put(dict *d, const void *key, size_t key_size) {
     uint32_t hash = hash_bytes(key, key_size);
     uint32_t found = d->slots ? find_slot(d, hash, key, key_size)->index_plus_one : 0;
     return found ? dict_at(d, found - 1) : add_entry(d, hash, key, key_size);
+}
+
+dict_entry *dict_put_any(dict *d, const void *key, size_t key_size) {
+    return put(d, key, key_size);
+}
+
+dict_entry *dict_put_two_words(dict *d, const void *key) {
+    return put(d, key, 16);
 }
 
 /* Moves up whatever had to probe past the slot, so that it is still found. */

@@ -31,8 +31,14 @@ typedef struct {
 /* NULL if absent. */
 dict_entry *dict_find(const dict *d, const void *key, size_t key_size);
 
-/* Finds the entry, or adds it with a zeroed value. NULL when out of memory. */
-dict_entry *dict_put(dict *d, const void *key, size_t key_size);
+dict_entry *dict_put_any(dict *d, const void *key, size_t key_size);
+dict_entry *dict_put_two_words(dict *d, const void *key);
+
+/* Finds the entry, or adds it with a zeroed value. NULL when out of memory. The commonest size of key has code of its
+ * own, which a compiler makes only when it sees fit. */
+static inline dict_entry *dict_put(dict *d, const void *key, size_t key_size) {
+    return key_size == 16 ? dict_put_two_words(d, key) : dict_put_any(d, key, key_size);
+}
 
 static inline size_t dict_count(const dict *d) {
     return d->entries.count;
