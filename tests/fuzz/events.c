@@ -1,5 +1,6 @@
 /* Payloads and the descriptions of events. An input is records end to end, without padding. */
 #include "events/describe/describe.h"
+#include "events/providers.h"
 #include "support/descriptions.h"
 #include "support/fixture.h"
 #include "support/fuzz.h"
@@ -89,5 +90,13 @@ void fuzz_write_seeds(void) {
     ADD(f, counter_config, .names = {"A"});
     ADD(f, dotnet_method, .name = "M");
     ADD_RECORD(f, .kind = ETL_HEADER_WPP);
+    seed_with(f);
+
+    f = FIXTURE(0);
+    ADD_RECORD(f, .hook = 0x010A, .version = 3,
+               .payload = BYTES("diskflagsize....offset..file keyirp.....responsetid."));
+    ADD_RECORD(f, .hook = 0x081A, .version = 2, .payload = BYTES("pid.sizedestination.....source..........portseq."));
+    ADD_RECORD(f, .kind = ETL_HEADER_EVENT, .provider = PROVIDER_DOTNET_RUNTIME, .id = 15,
+               .payload = BYTES("\1\0\0\0\6\0type id.module..name\10\0\0\0\22L\0\0\0\1\0\0\0argument"));
     seed_with(f);
 }

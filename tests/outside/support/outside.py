@@ -50,10 +50,14 @@ def program(name: str) -> Path:
     return path
 
 
-def fetch_with_dotnet(what: str, *arguments: object) -> None:
-    """Runs a dotnet command that downloads packages. The test is skipped if they cannot be had."""
+def require_dotnet(what: str) -> None:
     if not shutil.which("dotnet") or "10.0." not in attempt("dotnet", "--list-sdks").stdout:
         skip(f"{what} needs the .NET 10 SDK, which is not installed")
+
+
+def fetch_with_dotnet(what: str, *arguments: object) -> None:
+    """Runs a dotnet command that downloads packages. The test is skipped if they cannot be had."""
+    require_dotnet(what)
     done = attempt("dotnet", *arguments)
     if done.returncode and "error MSB" in done.stdout:
         sys.exit(done.stdout)  # The project file is at fault.
