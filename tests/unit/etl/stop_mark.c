@@ -22,7 +22,9 @@ static void add_closing_rundown(fixture *f, int64_t ticks) {
 /* Returns `stop_began_s`, or -1 for null. */
 static double stop_of(const char *path) {
     result *r;
-    assert_ok(run_analysis(&info_analysis, &(options){0}, WANT_TABLES, (text_list){&path, 1}, NULL, &r));
+    options none = {0};
+    assert_ok(run_analysis(&info_analysis, &none, WANT_TABLES, (text_list){&path, 1}, NULL, &r));
+    options_free(&none);
     const table *t = result_find_table(r, "trace");
     double began_s = cell_number(table_get_named(t, 0, "stop_began_s"));
     if (!isnan(began_s))
