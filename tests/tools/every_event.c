@@ -2,6 +2,7 @@
  * For each pointer size, one has every record that we can write, and one every event that we know without a schema. */
 #include "events/describe/builtin_events.h"
 #include "events/providers.h"
+#include "simulate/events/activity.h"
 #include "support/fixture.h"
 
 #include <stdio.h>
@@ -97,6 +98,15 @@ static void add_activity(fixture *f) {
     ADD(f, stack_key, .ticks = MS(4), .hook = HOOK_STACK_KEY_RUNDOWN, .key = 0x78, .frames = VALUES(3));
 }
 
+static void add_io(fixture *f) {
+    ADD(f, file_name, .ticks = MS(5), .file_object = 0xF0, .path = "\\Device\\HarddiskVolume9\\größe.txt");
+    ADD(f, disk_request, .ticks = MS(5), .irp = 0xA0, .pid = 7, .tid = 8);
+    for (uint8_t version = 2; version <= 3; version++)
+        ADD(f, disk_io, .ticks = MS(5), .version = version, .is_write = version == 2, .disk = 1, .bytes = 4096,
+            .file_object = 0xF0, .irp = 0xA0, .response_ticks = MS(2), .pid = 7, .tid = 8);
+    ADD(f, hard_fault, .ticks = MS(5), .start_ticks = MS(1), .file_object = 0xF0, .bytes = 512, .pid = 7, .tid = 8);
+}
+
 #define ADD_FIELDS(f, event, ...) \
     ADD(f, tracelogging, .ticks = MS(5), .provider = ACME, .provider_name = "Acme", .name = event, \
         .fields = LIST_OF(tracelogging_field, __VA_ARGS__))
@@ -120,6 +130,7 @@ static void add_tracelogging(fixture *f) {
 static void add_written_events(fixture *f) {
     add_lives(f);
     add_activity(f);
+    add_io(f);
     add_tracelogging(f);
 }
 
