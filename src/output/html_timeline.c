@@ -28,12 +28,7 @@ static size_t span_count(const timeline_writer *w, const series_axis *axis) {
 }
 
 static series_bucket span_of(const timeline_writer *w, const series_axis *axis, size_t span) {
-    series_bucket joined = axis->buckets.items[span * w->join];
-    for (size_t i = span * w->join + 1; i < MIN_OF((span + 1) * w->join, axis->buckets.count); i++) {
-        joined.end_s = axis->buckets.items[i].end_s;
-        joined.measured_s += axis->buckets.items[i].measured_s;
-    }
-    return joined;
+    return series_axis_stretch(axis, span * w->join, MIN_OF((span + 1) * w->join, axis->buckets.count));
 }
 
 static dense_track dense_track_of(timeline_writer *w, const series_axis *axis, double blank) {
@@ -89,7 +84,7 @@ static size_t store_track(timeline_writer *w, dense_track *dense, int digits) {
 
 static bool is_joined(const timeline_writer *w, const series_axis *axis) {
     bool has_joined_rounds = false;
-    for (size_t i = 0; i < axis->buckets.count && !has_joined_rounds; i++)
+    for (size_t i = 0; axis->kind != AXIS_REGULAR && i < axis->buckets.count && !has_joined_rounds; i++)
         has_joined_rounds = axis->buckets.items[i].rounds > 1;
     return w->join > 1 || axis->doublings || has_joined_rounds;
 }

@@ -7,7 +7,6 @@
 #define MAGENTA "\x1b[35m"
 #define CYAN "\x1b[36m"
 
-enum { USUAL_OWNERS = 10 };
 enum {
     MIN_TREND = 10,
     GOOD_TREND = 24,
@@ -79,8 +78,32 @@ static double level_at(const series *s, size_t bucket) {
     const series_point *ticks_on = series_track_at(&s->ticks_on, bucket);
     if (ticks_on)
         point = ticks_on->value > 0 ? series_track_at(&s->scaled, bucket) : NULL;
-    double measured_s = s->axis->buckets.items[bucket].measured_s;
+    double measured_s = series_axis_bucket(s->axis, bucket).measured_s;
     return point && measured_s > 0 ? point->value / measured_s : NAN;
+}
+
+/* A walk along a series. Zero all but `series` to start. */
+typedef struct {
+    const series *series;
+    size_t next_bucket;
+    size_t next_point;
+    series_bucket stretch;
+    double level;
+} level_walk;
+
+/* Steps to the next bucket, or over all the empty ones that come next if the axis does not store them. */
+static bool walk_on(level_walk *w) {
+    const series *s = w->series;
+    size_t first = w->next_bucket;
+    if (first >= s->axis->buckets.count)
+        return false;
+    size_t filled =
+        w->next_point < s->values.points.count ? s->values.points.items[w->next_point].bucket : s->axis->buckets.count;
+    w->next_point += filled == first;
+    w->next_bucket = s->axis->buckets.items ? first + 1 : MAX_OF(filled, first + 1);
+    w->stretch = series_axis_stretch(s->axis, first, w->next_bucket);
+    w->level = level_at(s, first);
+    return true;
 }
 
 typedef struct {
@@ -92,13 +115,14 @@ static spread spread_of(const series *s) {
     spread range = {NAN, NAN, NAN};
     double sum = 0;
     double seconds = 0;
-    for (size_t i = 0; i < axis->buckets.count; i++) {
-        double level = level_at(s, i);
-        double measured_s = axis->buckets.items[i].measured_s;
+    double sliver_s = series_axis_bucket(axis, 0).measured_s / 4;
+    for (level_walk walk = {.series = s}; walk_on(&walk);) {
+        double level = walk.level;
+        double measured_s = walk.stretch.measured_s;
         sum += isnan(level) ? 0 : level * measured_s;
         seconds += isnan(level) ? 0 : measured_s;
         /* The sliver that ends a trace is too short for its rate to mean much. */
-        if (axis->kind == AXIS_REGULAR && measured_s < axis->buckets.items[0].measured_s / 4)
+        if (axis->kind == AXIS_REGULAR && measured_s < sliver_s)
             continue;
         range.least = fmin(range.least, level);
         range.most = fmax(range.most, level);
@@ -108,7 +132,7 @@ static spread spread_of(const series *s) {
 }
 
 static double end_of(const series_axis *axis) {
-    return axis->buckets.items[axis->buckets.count - 1].end_s;
+    return series_axis_bucket(axis, axis->buckets.count - 1).end_s;
 }
 
 /* Each character is an equal stretch of time and shows the mean there, from 0 up to the line's highest. It is blank
@@ -116,13 +140,12 @@ static double end_of(const series_axis *axis) {
 static void put_trend(block *b, const series *s, spread range) {
     double sums[MAX_TREND] = {0};
     double seconds[MAX_TREND] = {0};
-    const series_axis *axis = s->axis;
     double start_s = b->start_s;
     double cell_s = (b->end_s - start_s) / (double)b->trend_width;
-    for (size_t i = 0; i < axis->buckets.count && cell_s > 0; i++) {
-        double level = level_at(s, i);
-        double from = fmax((axis->buckets.items[i].start_s - start_s) / cell_s, 0);
-        double to = fmin((axis->buckets.items[i].end_s - start_s) / cell_s, (double)b->trend_width);
+    for (level_walk walk = {.series = s}; cell_s > 0 && walk_on(&walk);) {
+        double level = walk.level;
+        double from = fmax((walk.stretch.start_s - start_s) / cell_s, 0);
+        double to = fmin((walk.stretch.end_s - start_s) / cell_s, (double)b->trend_width);
         for (size_t c = (size_t)fmin(from, MAX_TREND); !isnan(level) && (double)c < to - 1e-6; c++) {
             double share = fmin(to, (double)c + 1) - fmax(from, (double)c);
             sums[c] += share > 1e-6 ? level * share : 0;
@@ -211,12 +234,7 @@ static void append_seconds(buffer *out, double seconds) {
 }
 
 static void put_title(block *b, const series_axis *axis) {
-    uint64_t rounds = 0;
-    double measured_s = 0;
-    for (size_t i = 0; i < axis->buckets.count; i++) {
-        rounds += axis->buckets.items[i].rounds;
-        measured_s += axis->buckets.items[i].measured_s;
-    }
+    series_bucket whole = series_axis_stretch(axis, 0, axis->buckets.count);
     set_style(b, TEXT_BOLD);
     if (axis->trace) {
         text_append_printable(b->out, axis->trace);
@@ -225,7 +243,7 @@ static void put_title(block *b, const series_axis *axis) {
     buffer_append_text(b->out, axis->origin);
     set_style(b, TEXT_PLAIN);
     const char *step = axis->kind == AXIS_REGULAR ? "bucket" : text_equal(axis->origin, "driver") ? "tick" : "round";
-    buffer_printf(b->out, ": %s", number_of(rounds, step, NULL).text);
+    buffer_printf(b->out, ": %s", number_of(whole.rounds, step, NULL).text);
     if (axis->kind == AXIS_UNTIMED) {
         buffer_append_text(b->out, " of unknown length. Rates are per round.\n");
         return;
@@ -235,12 +253,12 @@ static void put_title(block *b, const series_axis *axis) {
         append_seconds(b->out, ldexp(axis->step_s, (int)axis->doublings));
     }
     buffer_append_text(b->out, " from ");
-    append_seconds(b->out, axis->buckets.items[0].start_s);
+    append_seconds(b->out, whole.start_s);
     buffer_append_text(b->out, " to ");
-    append_seconds(b->out, end_of(axis));
-    if (end_of(axis) - axis->buckets.items[0].start_s - measured_s > 1e-3) {
+    append_seconds(b->out, whole.end_s);
+    if (whole.end_s - whole.start_s - whole.measured_s > 1e-3) {
         buffer_append_text(b->out, ", measured for ");
-        append_seconds(b->out, measured_s);
+        append_seconds(b->out, whole.measured_s);
     }
     buffer_append_text(b->out, ". Rates are per second.\n");
 }
@@ -285,7 +303,7 @@ static void measure_line(block *b, const series *s, const char *section) {
     b->label_width = MIN_OF(MAX_OF(b->label_width, text_width(label_of(b, s))), MAX_LABEL);
     b->has_scaled |= s->ticks.points.count > 0;
     b->has_counts |= s->kind == SERIES_COUNT;
-    b->start_s = fmin(b->start_s, s->axis->buckets.items[0].start_s);
+    b->start_s = fmin(b->start_s, series_axis_bucket(s->axis, 0).start_s);
     b->end_s = fmax(b->end_s, end_of(s->axis));
 }
 
@@ -354,14 +372,14 @@ static bool is_same_run(const series_axis *a, const series_axis *b) {
 }
 
 void series_write_text(const series_set *set, const output_settings *settings, sink *out) {
-    size_t left_out = 0;
+    size_t left_out = set->series_left_out;
     for (size_t first = 0, end = 0; first < set->list.count; first = end) {
         while (end < set->list.count && is_same_run(set->list.items[end]->axis, set->list.items[first]->axis))
             end++;
         block b = {.items = set->list.items + first,
                    .count = end - first,
                    .settings = settings,
-                   .max_owners = settings->rows_were_asked ? SIZE_MAX : USUAL_OWNERS,
+                   .max_owners = settings->rows_were_asked ? SIZE_MAX : SERIES_OWNERS_IN_TEXT,
                    .start_s = INFINITY,
                    .end_s = -INFINITY,
                    .with_notes = set->keeps_notes_apart,

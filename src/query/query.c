@@ -125,6 +125,7 @@ query query_derive(const query *from, const analysis_kind *kind, unsigned wants,
     query q = from ? *from : (query){0};
     q.kind = kind;
     q.wants = wants;
+    q.is_only_text = false;
     q.keys = keys_of(key_bits ? key_bits : kind->default_keys);
     q.keys.is_default = !key_bits;
     q.table = (table_request){0};

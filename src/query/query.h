@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     const analysis_kind *kind;
     unsigned wants;         /* WANT_... */
+    bool is_only_text;      /* The result is written as text and then dropped, so it may lack what text leaves out. */
     const row_stream *rows; /* An analysis that streams sends its rows here. */
     key_list keys;
     process_filter processes;

@@ -64,6 +64,9 @@ void series_set_take(series_set *to, series_set *from) {
     for (size_t i = 0; i < from->repeats.count; i++)
         to->repeats.items[to->repeats.count++] = from->repeats.items[i];
     to->keeps_notes_apart |= from->keeps_notes_apart;
+    to->owners_left_out += from->owners_left_out;
+    to->series_left_out += from->series_left_out;
+    from->owners_left_out = from->series_left_out = 0;
     from->axes.count = from->list.count = from->repeats.count = 0;
     from->memory = (arena){0};
 }
@@ -117,12 +120,11 @@ void series_track_catch_up(series_track *track, const series_axis *axis) {
     track->doublings = axis->doublings;
 }
 
-/* The place of the first point in this bucket or a later one. */
-static size_t place_of(const series_track *track, size_t bucket) {
+/* Among the first `high` points, the place of the first that is in this bucket or a later one. */
+static size_t place_of(const series_track *track, size_t high, size_t bucket) {
     size_t low = 0;
-    size_t high = track->points.count;
-    if (high && track->points.items[high - 1].bucket < bucket)
-        return high;
+    if (high && track->points.items[high - 1].bucket <= bucket)
+        return high - (track->points.items[high - 1].bucket == bucket);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (track->points.items[middle].bucket < bucket)
@@ -133,13 +135,22 @@ static size_t place_of(const series_track *track, size_t bucket) {
     return low;
 }
 
+/* The tracks of a short thread have a point or two, so they start smaller than other arrays. */
+static bool reserve_points(series_track *track, size_t count) {
+    if (track->points.items)
+        return array_reserve(&track->points, count);
+    track->points.items = memory_alloc(count * sizeof *track->points.items);
+    track->points.capacity = track->points.items ? count : 0;
+    return track->points.items != NULL;
+}
+
 static void add_point(series_track *track, series_axis *axis, uint64_t step, double amount, double peak) {
     series_track_catch_up(track, axis);
     series_point point = {(uint32_t)(step >> axis->doublings), as_peak(peak), amount};
-    size_t at = place_of(track, point.bucket);
+    size_t at = place_of(track, track->points.count, point.bucket);
     if (at < track->points.count && track->points.items[at].bucket == point.bucket) {
         join_points(&track->points.items[at], &point);
-    } else if (array_reserve(&track->points, track->points.count + 1)) {
+    } else if (reserve_points(track, track->points.count + 1)) {
         memmove(track->points.items + at + 1, track->points.items + at, (track->points.count++ - at) * sizeof point);
         track->points.items[at] = point;
     }
@@ -159,25 +170,45 @@ void series_track_close_step(series_track *track, series_axis *axis) {
     track->open_sum = 0;
 }
 
-/* Times are rounded so that three steps of 0.1 s end at 0.3. */
 void series_axis_finish_regular(series_axis *axis, double start_s, double end_s) {
-    double width_s = ldexp(axis->step_s, (int)axis->doublings);
-    size_t count = (size_t)(axis->last_step >> axis->doublings) + 1;
-    if (!array_extend_to(&axis->buckets, count))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        double from_s = number_to_nanoseconds(start_s + (double)i * width_s);
-        double to_s = number_to_nanoseconds(start_s + (double)(i + 1) * width_s);
-        if (end_s > from_s && end_s < to_s)
-            to_s = end_s;
-        axis->buckets.items[i] = (series_bucket){from_s, to_s, number_to_nanoseconds(to_s - from_s), 1};
-    }
+    axis->start_s = start_s;
+    axis->end_s = end_s;
+    axis->buckets.count = (size_t)(axis->last_step >> axis->doublings) + 1;
+}
+
+/* Times are rounded so that three steps of 0.1 s end at 0.3. */
+static series_bucket regular_stretch(const series_axis *axis, size_t first, size_t end) {
+    double width_s = axis->step_s * (double)(UINT64_C(1) << axis->doublings);
+    double from_s = number_to_nanoseconds(axis->start_s + (double)first * width_s);
+    double to_s = number_to_nanoseconds(axis->start_s + (double)end * width_s);
+    if (axis->end_s < to_s && axis->end_s > number_to_nanoseconds(axis->start_s + (double)(end - 1) * width_s))
+        to_s = axis->end_s;
+    return (series_bucket){from_s, to_s, number_to_nanoseconds(to_s - from_s), (uint32_t)(end - first)};
+}
+
+void series_axis_keep_spans(series_axis *axis) {
+    axis->is_of_spans = array_reserve(&axis->buckets, axis->buckets.count);
+    for (size_t i = 0; axis->is_of_spans && i < axis->buckets.count; i++)
+        axis->buckets.items[i] = regular_stretch(axis, i, i + 1);
+}
+
+series_bucket series_axis_bucket(const series_axis *axis, size_t index) {
+    return axis->buckets.items ? axis->buckets.items[index] : regular_stretch(axis, index, index + 1);
 }
 
 static void join_buckets(series_bucket *to, const series_bucket *later) {
     to->end_s = later->end_s;
     to->measured_s += later->measured_s;
     to->rounds += later->rounds;
+}
+
+series_bucket series_axis_stretch(const series_axis *axis, size_t first, size_t end) {
+    if (!axis->buckets.items)
+        return regular_stretch(axis, first, end);
+    series_bucket joined = axis->buckets.items[first];
+    while (++first < end)
+        join_buckets(&joined, &axis->buckets.items[first]);
+    return joined;
 }
 
 static void halve_rounds(series_axis *axis) {
@@ -217,36 +248,50 @@ void series_track_put(series_track *track, series_axis *axis, double amount, dou
     add_point(track, axis, axis->last_step, amount, peak);
 }
 
+/* Counts the buckets in which only `from` has a point. */
+static size_t count_new_points(const series_track *to, const series_track *from) {
+    size_t count = 0;
+    for (size_t i = from->points.count, end = to->points.count; i--;) {
+        size_t at = place_of(to, end, from->points.items[i].bucket);
+        count += at == end || to->points.items[at].bucket != from->points.items[i].bucket;
+        end = at;
+    }
+    return count;
+}
+
+/* It works in place from the back, so that adding a short thread to a long sum moves little or nothing. */
 void series_track_merge(series_track *to, series_track *from, double factor, series_axis *axis) {
     series_track_catch_up(to, axis);
     series_track_catch_up(from, axis);
-    if (!from->points.count || memory_failed())
+    size_t end = to->points.count;
+    size_t to_insert = count_new_points(to, from);
+    if (!from->points.count || memory_failed() || !reserve_points(to, end + to_insert))
         return;
-    series_track sum = {.doublings = axis->doublings};
-    if (!array_reserve(&sum.points, MIN_OF(to->points.count + from->points.count, axis->buckets.count)))
-        return;
-    size_t kept = 0;
-    for (size_t i = 0; i < from->points.count; i++) {
+    to->points.count += to_insert;
+    series_point *points = to->points.items;
+    for (size_t i = from->points.count; i--;) {
         series_point point = from->points.items[i];
         point = (series_point){point.bucket, as_peak(point.peak * factor), point.value * factor};
-        while (kept < to->points.count && to->points.items[kept].bucket < point.bucket)
-            sum.points.items[sum.points.count++] = to->points.items[kept++];
-        if (kept < to->points.count && to->points.items[kept].bucket == point.bucket) {
-            join_points(&point, &to->points.items[kept++]);
-            double measured_s = axis->buckets.items[point.bucket].measured_s;
+        size_t at = place_of(to, end, point.bucket);
+        bool is_there = at < end && points[at].bucket == point.bucket;
+        if (is_there) {
+            join_points(&point, &points[at]);
+            double measured_s = series_axis_bucket(axis, point.bucket).measured_s;
             point.peak = measured_s > 0 ? fmaxf(point.peak, as_peak(point.value / measured_s)) : point.peak;
         }
-        sum.points.items[sum.points.count++] = point;
+        size_t later = at + is_there;
+        if (to_insert && later < end)
+            memmove(points + later + to_insert, points + later, (end - later) * sizeof point);
+        to_insert -= !is_there;
+        points[at + to_insert] = point;
+        end = at;
     }
-    while (kept < to->points.count)
-        sum.points.items[sum.points.count++] = to->points.items[kept++];
-    array_free(&to->points);
-    *to = sum;
 }
 
 const series_point *series_track_at(const series_track *track, size_t bucket) {
     size_t count = track->points.count;
-    size_t at = bucket < count && track->points.items[bucket].bucket == bucket ? bucket : place_of(track, bucket);
+    size_t at =
+        bucket < count && track->points.items[bucket].bucket == bucket ? bucket : place_of(track, count, bucket);
     return at < count && track->points.items[at].bucket == bucket ? &track->points.items[at] : NULL;
 }
 

@@ -29,7 +29,11 @@ typedef struct {
     double step_s;
     unsigned doublings; /* Above 0, detail was thinned. */
     size_t max_buckets; /* It is at least 2. */
+    /* A regular axis can have millions of empty buckets, so it has only their count unless it is of spans. Read them
+     * with series_axis_bucket(). */
     ARRAY(series_bucket) buckets;
+    double start_s; /* These two bound a regular axis. */
+    double end_s;
     uint64_t last_step;
     double last_start_s;
     bool is_of_spans; /* Only part of each bucket may have been measured. */
@@ -108,9 +112,13 @@ typedef struct {
     bool is_shown;          /* Text shows it, in place of its tables. */
     bool keeps_notes_apart; /* An event has a series for each of its notes. */
     size_t owners_left_out; /* --top has cut off this many. */
+    size_t series_left_out; /* This many were not built, because text would only have counted them. */
     arena memory;
     ARRAY(arena) taken_memory;
 } series_set;
+
+/* Without --top, text shows this many owners in a section. */
+enum { SERIES_OWNERS_IN_TEXT = 10 };
 
 /* Both live in the set. NULL when out of memory. */
 series_axis *series_set_add_axis(series_set *set, const char *origin, axis_kind kind, double step_s,
@@ -153,6 +161,9 @@ void series_axis_reach(series_axis *axis, uint64_t step);
 /* Lays out the buckets from step 0 at `start_s`, after every track's last step is closed. */
 void series_axis_finish_regular(series_axis *axis, double start_s, double end_s);
 
+/* Stores a finished regular axis's buckets, for the caller to say how much of each was measured. */
+void series_axis_keep_spans(series_axis *axis);
+
 /* Filling an axis of rounds, in order. A track's amount goes to the latest round. */
 
 void series_axis_add_round(series_axis *axis, double start_s, double end_s);
@@ -162,6 +173,11 @@ void series_track_put(series_track *track, series_axis *axis, double amount, dou
 void series_track_catch_up(series_track *track, const series_axis *axis);
 
 /* The rest is for finished axes. */
+
+series_bucket series_axis_bucket(const series_axis *axis, size_t index);
+
+/* Joins the buckets from `first` up to `end`, of which there is at least one. */
+series_bucket series_axis_stretch(const series_axis *axis, size_t first, size_t end);
 
 /* Adds `from`, times `factor`, to `to`. Both catch up. */
 void series_track_merge(series_track *to, series_track *from, double factor, series_axis *axis);

@@ -117,10 +117,10 @@ static cell axis_cell(const series_axis *axis, size_t bucket, column_role role) 
         return cell_text(role == SHOW_TRACE ? axis->trace : axis->origin);
     if (bucket == SERIES_WHOLE || (role == SHOW_ROUND) != (axis->kind == AXIS_UNTIMED))
         return cell_null();
-    const series_bucket *b = &axis->buckets.items[bucket];
+    series_bucket b = series_axis_bucket(axis, bucket);
     if (role == SHOW_ROUND)
-        return as_count(b->start_s + 1);
-    return cell_real(role == SHOW_START ? b->start_s : role == SHOW_END ? b->end_s : b->measured_s);
+        return as_count(b.start_s + 1);
+    return cell_real(role == SHOW_START ? b.start_s : role == SHOW_END ? b.end_s : b.measured_s);
 }
 
 static cell peak_cell(const series *s, size_t bucket) {

@@ -24,6 +24,7 @@ typedef struct {
     slice_tally slices;
     time_grid sample_grid; /* Samples come out of order, so they keep their own place on the slices' grid. */
     bool keeps_cpus_apart;
+    bool is_wide;
     bool has_samples;
     int64_t latest_sample_ticks;
     id_map threads_by_place;

@@ -10,11 +10,22 @@ typedef struct {
     double weight;
 } thread_group;
 
+/* Groups that have counts in the same readings get the same series, so each stands behind the busier ones of its kind
+ * in every section. */
+typedef struct {
+    size_t built;
+    double least_shown_weight; /* This is the least among the first `owners_shown` that were built. */
+    size_t series_count;
+} group_kind;
+
 typedef struct {
     kernel_timeline *k;
     series_axis *axis;
     table keys;
     ARRAY(thread_group) groups;
+    size_t owners_shown; /* It is 0 if any owner may be. */
+    dict kinds;
+    buffer kind_key;
     arena memory;
 } row_builder;
 
@@ -197,19 +208,70 @@ static void read_group(row_builder *b, const thread_group *group, reading_set *s
     }
 }
 
-static void add_group(row_builder *b, const thread_group *group) {
+static void build_series(row_builder *b, const thread_group *group, reading_set *set) {
     timeline_view *view = b->k->view;
     series_owner *owner = owner_of(b, group->row);
-    reading_set set = {0};
-    read_group(b, group, &set);
-    readings_add_standard(&set, &view->book);
-    if (set.metrics.count && !b->k->slices.counter_count)
+    readings_add_standard(set, &view->book);
+    if (set->metrics.count && !b->k->slices.counter_count)
         warnings_add(view->warnings, "estimated",
                      "the metrics come from samples, so they are rough in buckets that hold few; a longer --interval "
                      "steadies them");
     if (owner)
-        view_add(view, b->axis, owner, &set);
+        view_add(view, b->axis, owner, set);
     view_settle(view);
+}
+
+/* Only the busiest owners are shown, unless --sort asks for another order. 0 stands for all. */
+static size_t count_owners_shown(const kernel_timeline *k) {
+    const query *q = &k->task->query;
+    if (q->table.sort || !(q->wants & WANT_TABLES))
+        return 0;
+    if (q->table.has_top || q->table.top)
+        return q->table.top;
+    return q->is_only_text && !q->table.name && !k->is_wide && q->keys.bits & KEYS_OF_THREAD ? SERIES_OWNERS_IN_TEXT
+                                                                                             : 0;
+}
+
+/* NULL when out of memory. */
+static group_kind *kind_of(row_builder *b, const reading_set *set) {
+    buffer *key = &b->kind_key;
+    buffer_truncate(key, 0);
+    for (const reading *r = set->readings.items; r < set->readings.items + set->readings.count; r++) {
+        buffer_append(key, r->name, strlen(r->name) + 1);
+        buffer_append_u8(key, r->values.points.count > 0);
+    }
+    return key->failed ? NULL : dict_put_value(&b->kinds, key->data, key->size);
+}
+
+/* A group that cannot be among those shown is only counted. series_order() ranks those that are built. */
+static void build_series_if_shown(row_builder *b, const thread_group *group, reading_set *set) {
+    series_set *all = b->k->view->set;
+    group_kind *kind = kind_of(b, set);
+    if (!kind)
+        return;
+    double weight = series_track_sum(&set->readings.items[0].values);
+    if (kind->built >= b->owners_shown && weight < kind->least_shown_weight) {
+        if (b->k->task->query.table.top)
+            all->owners_left_out += kind->series_count > 0;
+        else
+            all->series_left_out += kind->series_count;
+        return;
+    }
+    size_t count_before = all->list.count;
+    build_series(b, group, set);
+    kind->series_count = all->list.count - count_before;
+    if (kind->built < b->owners_shown)
+        kind->least_shown_weight = kind->built ? fmin(kind->least_shown_weight, weight) : weight;
+    kind->built++;
+}
+
+static void add_group(row_builder *b, const thread_group *group) {
+    reading_set set = {0};
+    read_group(b, group, &set);
+    if (b->owners_shown && set.readings.count)
+        build_series_if_shown(b, group, &set);
+    else
+        build_series(b, group, &set);
     reading_set_free(&set);
 }
 
@@ -227,8 +289,9 @@ static void close_tracks(kernel_timeline *k) {
     int64_t latest_ticks = MAX_OF(k->latest_sample_ticks, MIN_OF(k->slices.latest_ticks, window->to_ticks));
     series_axis_finish_regular(&k->axis, window->from_s,
                                fmax(window->to_s, etl_trace_seconds(k->task->trace, latest_ticks)));
-    k->axis.is_of_spans = window->spans != NULL;
-    for (size_t i = 0; window->spans && i < k->axis.buckets.count; i++) {
+    if (window->spans)
+        series_axis_keep_spans(&k->axis);
+    for (size_t i = 0; k->axis.is_of_spans && i < k->axis.buckets.count; i++) {
         series_bucket *bucket = &k->axis.buckets.items[i];
         int64_t ticks = window_overlap(window, time_grid_start(&k->sample_grid, (uint64_t)i << k->axis.doublings),
                                        time_grid_start(&k->sample_grid, (uint64_t)(i + 1) << k->axis.doublings));
@@ -238,7 +301,10 @@ static void close_tracks(kernel_timeline *k) {
 
 void kernel_timeline_finish(kernel_timeline *k) {
     close_tracks(k);
-    row_builder b = {.k = k, .axis = series_set_add_axis(k->view->set, "kernel", AXIS_REGULAR, 0, 0)};
+    row_builder b = {.k = k,
+                     .owners_shown = count_owners_shown(k),
+                     .kinds.value_size = sizeof(group_kind),
+                     .axis = series_set_add_axis(k->view->set, "kernel", AXIS_REGULAR, 0, 0)};
     if (!b.axis)
         return;
     *b.axis = k->axis;
@@ -257,6 +323,8 @@ void kernel_timeline_finish(kernel_timeline *k) {
         array_free(&b.groups.items[i].threads);
     }
     array_free(&b.groups);
+    dict_free(&b.kinds);
+    buffer_free(&b.kind_key);
     table_free(&b.keys);
     arena_free(&b.memory);
 }

@@ -113,6 +113,7 @@ static etwperf_error *start(analysis_task *task) {
     k->task = task;
     k->view = &s->providers.view;
     k->keeps_cpus_apart = task->query.keys.bits & (KEYS_OF_CPU | KEY_BIT(KEY_CORE));
+    k->is_wide = ((const timeline_settings *)task->query.settings)->is_wide;
     k->slices.window = task->window;
     k->slices.keeps_cpus_apart = k->keeps_cpus_apart || k->view->cores.count;
     k->slices.skips_idle = !selection_wants_idle(&task->query.processes);

@@ -112,6 +112,7 @@ static etwperf_error *gather(gathering *g, text_list operands, progress on_progr
     size_t jobs = q->rows ? 1 : MIN_OF(q->threads ? q->threads : os_core_count(), g->paths.count);
     q->threads = jobs > 1 ? 1 : q->threads;
     q->wants = WANT_TABLES;
+    q->is_only_text = false;
     q->rows = q->rows ? &with_trace : NULL;
     error = each_run(&(each_work){g->paths, jobs, analyse, receive, g, on_progress});
     return error ? error : conclude(g);

@@ -178,8 +178,8 @@ static bool next_operands(const series *s, size_t *places, double *values, uint3
 /* A stored value stands for one round of one core; anything more is computed, or unknown. */
 static void put_metric(open_series *open, uint32_t bucket, double computed) {
     const series_point *stored = series_track_at(&open->stored, bucket);
-    bool is_single = open->parts == 1 && open->axis->buckets.items[bucket].rounds == 1;
-    double value = stored && is_single ? stored->value : computed;
+    bool is_single = stored && open->parts == 1 && series_axis_bucket(open->axis, bucket).rounds == 1;
+    double value = is_single ? stored->value : computed;
     float peak = fabs(value) < 1e38 ? (float)value : NAN;
     series_point point = {bucket, stored && open->parts == 1 ? fmaxf(stored->peak, peak) : peak, value};
     (void)array_push(&open->series->values.points, point);
@@ -204,7 +204,7 @@ static void settle_metric(timeline_view *view, open_series *open) {
     for (size_t i = 0; !open->expression && i < open->stored.points.count; i++)
         put_metric(open, open->stored.points.items[i].bucket, NAN);
     const series_point *first = s->values.points.items;
-    if (s->values.points.count == 1 && open->parts == 1 && open->axis->buckets.items[first->bucket].rounds == 1)
+    if (s->values.points.count == 1 && open->parts == 1 && series_axis_bucket(open->axis, first->bucket).rounds == 1)
         s->total = cell_real(first->value);
     else if (!open->expression)
         warnings_add(view->warnings, "metric_unknown",

@@ -21,8 +21,8 @@ TEST(buckets_double_and_keep_sum_and_peak) {
 
     assert_int_equal(axis->doublings, 2);
     assert_int_equal(axis->buckets.count, 3);
-    assert_near(axis->buckets.items[2].start_s, 4);
-    assert_near(axis->buckets.items[2].end_s, 4.8);
+    assert_near(series_axis_bucket(axis, 2).start_s, 4);
+    assert_near(series_axis_bucket(axis, 2).end_s, 4.8);
     assert_point(track, 0, 12, 18);
     assert_null(series_track_at(track, 1));
     assert_point(track, 2, 5, 6);
