@@ -80,12 +80,37 @@ TEST(merged_tracks_add_up_by_bucket) {
     series_set_free(&set);
 }
 
+TEST(a_merge_puts_new_points_before_between_and_after_the_old) {
+    for (unsigned both = 0; both < 1 << 10; both++) {
+        series_set set = {0};
+        series_axis *axis = series_set_add_axis(&set, "kernel", AXIS_REGULAR, 1, 100);
+        series_track *tracks[] = {&series_set_add(&set)->values, &series_set_add(&set)->values};
+        for (unsigned bit = 0; bit < 10; bit++) {
+            series_track_add(tracks[bit / 5], axis, bit % 5, both >> bit & 1);
+            series_track_close_step(tracks[bit / 5], axis);
+        }
+        series_axis_finish_regular(axis, 0, 5);
+        series_track_merge(tracks[0], tracks[1], 10, axis);
+        size_t place = 0;
+        for (unsigned bucket = 0; bucket < 5; bucket++) {
+            unsigned sum = (both >> bucket & 1) + 10 * (both >> (5 + bucket) & 1);
+            if (sum) {
+                assert_int_equal(tracks[0]->points.items[place++].bucket, bucket);
+                assert_point(tracks[0], bucket, sum, sum);
+            }
+        }
+        assert_int_equal(tracks[0]->points.count, place);
+        series_set_free(&set);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buckets_double_and_keep_sum_and_peak),
         cmocka_unit_test(steps_may_come_out_of_order),
         cmocka_unit_test(joined_rounds_leave_their_pauses_out_of_the_measured_time),
         cmocka_unit_test(merged_tracks_add_up_by_bucket),
+        cmocka_unit_test(a_merge_puts_new_points_before_between_and_after_the_old),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
