@@ -27,27 +27,67 @@ static void lose_bytes(etl_lane *lane, size_t count) {
     lane->damage->bytes += count;
 }
 
-static void start_buffers_ahead(etl_lane *lane) {
-    const etl_lane_pool *pool = lane->pool;
-    size_t end = MIN_OF(lane->next_buffer + pool->buffers_ahead, lane->buffers->count);
-    for (lane->next_ahead = MAX_OF(lane->next_ahead, lane->next_buffer); lane->next_ahead < end; lane->next_ahead++) {
-        const etl_buffer_entry *entry = &lane->buffers->items[lane->next_ahead];
-        if (entry->compression != ETL_PLAIN && entry->records_size)
-            lane->ahead[lane->next_ahead % ETL_MAX_BUFFERS_AHEAD] =
-                etl_unpacker_start(pool->unpacker, lane->session, entry);
+static etl_piece piece_at(const etl_lane *lane, const etl_buffer_entry *entry, uint32_t from) {
+    uint32_t left = entry->stored_size - from;
+    return (etl_piece){lane->session, entry, from,
+                       entry->compression == ETL_PLAIN ? MIN_OF(left, lane->pool->window_size) : left};
+}
+
+static etl_unpack_task **task_ahead(etl_read_ahead *ahead, size_t place) {
+    return &ahead->tasks[(ahead->first + place) % ETL_MAX_PIECES_AHEAD];
+}
+
+static etl_unpack_task *take_first_task(etl_read_ahead *ahead) {
+    etl_unpack_task *task = *task_ahead(ahead, 0);
+    ahead->first++;
+    ahead->count--;
+    return task;
+}
+
+static bool has_piece_at(const etl_buffer_entry *entry, uint32_t from) {
+    return entry->records_size && from < entry->stored_size;
+}
+
+static void start_pieces_ahead(etl_lane *lane) {
+    etl_read_ahead *ahead = &lane->ahead;
+    while (ahead->count < lane->pool->pieces_ahead && ahead->next_buffer < lane->buffers->count) {
+        const etl_buffer_entry *entry = &lane->buffers->items[ahead->next_buffer];
+        if (!has_piece_at(entry, ahead->next_from)) {
+            ahead->next_buffer++;
+            ahead->next_from = 0;
+            continue;
+        }
+        etl_piece piece = piece_at(lane, entry, ahead->next_from);
+        etl_unpack_task *task = etl_unpacker_start(lane->pool->unpacker, &piece);
+        if (!task)
+            break;
+        *task_ahead(ahead, ahead->count++) = task;
+        ahead->next_from += piece.size;
     }
+    if (ahead->count && lane->buffer->compression == ETL_PLAIN)
+        etl_unpacker_hurry(lane->pool->unpacker, *task_ahead(ahead, (ahead->count - 1) / 2));
+}
+
+/* The pieces are the same with and without other threads, and so is all that is made of a damaged one. */
+static bool read_piece(etl_lane *lane, const etl_piece *piece) {
+    etl_read_ahead *ahead = &lane->ahead;
+    etl_unpack_task *task = NULL;
+    if (!ahead->count) {
+        ahead->next_buffer = lane->next_buffer - 1;
+        ahead->next_from = piece->from + piece->size;
+    } else if (piece->size) {
+        task = take_first_task(ahead);
+    }
+    start_pieces_ahead(lane);
+    etwperf_error *error = etl_unpacker_get(lane->pool->unpacker, task, piece, &lane->window, &lane->at, &lane->size);
+    return !error || fail(lane, error);
 }
 
 static bool expand_buffer(etl_lane *lane) {
     const etl_buffer_entry *entry = lane->buffer;
-    etl_unpack_task **slot = &lane->ahead[(lane->next_buffer - 1) % ETL_MAX_BUFFERS_AHEAD];
-    etl_unpack_task *task = *slot;
-    *slot = NULL;
-    start_buffers_ahead(lane);
-    etwperf_error *error =
-        etl_unpacker_get(lane->pool->unpacker, task, lane->session, entry, &lane->window, &lane->size);
-    if (error)
-        return fail(lane, error);
+    etl_piece whole = piece_at(lane, entry, 0);
+    if (!read_piece(lane, &whole))
+        return false;
     /* A damaged stream goes wrong some way before that shows, so none of it can be trusted. */
     if (lane->size < entry->records_size && !entry->is_cut) {
         lose_bytes(lane, entry->records_size);
@@ -68,12 +108,16 @@ static bool start_next_file(etl_lane *lane) {
     lane->damage += next - lane->session;
     lane->session = next;
     lane->buffers = etl_buffers_of(next, lane->record.cpu);
-    lane->next_buffer = lane->next_ahead = 0;
+    lane->next_buffer = 0;
     lane->record.gaps += next->follows_break;
     return true;
 }
 
 static bool start_next_buffer(etl_lane *lane) {
+    /* A damaged buffer is left before its end. */
+    etl_read_ahead *ahead = &lane->ahead;
+    while (ahead->count && etl_unpacker_drop_if_of(lane->pool->unpacker, *task_ahead(ahead, 0), lane->buffer))
+        take_first_task(ahead);
     lane->at = lane->size = lane->unread = 0;
     while (lane->next_buffer == lane->buffers->count)
         if (!start_next_file(lane))
@@ -89,23 +133,11 @@ static bool start_next_buffer(etl_lane *lane) {
     return true;
 }
 
-/* Keeps the `kept` bytes at the window's end, and reads on until it holds `needed` if the buffer has that many. */
-static bool slide_window(etl_lane *lane, size_t kept, size_t needed) {
-    if (kept)
-        memmove(lane->window.bytes, lane->window.bytes + lane->at, kept);
-    /* Records start on multiples of 8, and so does every window: a record's padding is never left for the next. */
-    size_t size = MIN_OF(MAX_OF(lane->pool->window_size, (needed + 7) & ~(size_t)7), kept + lane->unread);
-    uint32_t from = lane->buffer->stored_size - lane->unread;
-    etwperf_error *error =
-        etl_window_reserve(&lane->window, size)
-            ? etl_read_stored(lane->session, lane->buffer, from, lane->window.bytes + kept, size - kept)
-            : error_no_memory();
-    if (error)
-        return fail(lane, error);
-    lane->unread -= (uint32_t)(size - kept);
-    lane->at = 0;
-    lane->size = size;
-    return advance_progress(lane, size - kept);
+/* Keeps what is left of the window, and adds the plain buffer's next piece. */
+static bool slide_window(etl_lane *lane) {
+    etl_piece piece = piece_at(lane, lane->buffer, lane->buffer->stored_size - lane->unread);
+    lane->unread -= piece.size;
+    return read_piece(lane, &piece) && advance_progress(lane, piece.size);
 }
 
 static bool is_filler(const uint8_t *bytes, size_t size) {
@@ -117,7 +149,7 @@ static NEVER_INLINE bool refill(etl_lane *lane) {
     size_t left = lane->at < lane->size ? lane->size - lane->at : 0;
     size_t needed = left >= ETL_SMALLEST_RECORD ? etl_record_size(lane->window.bytes + lane->at) : ETL_SMALLEST_RECORD;
     if (needed && lane->unread)
-        return slide_window(lane, left, needed);
+        return slide_window(lane);
     bool is_padding = left < ETL_SMALLEST_RECORD || is_filler(lane->window.bytes + lane->at, left);
     /* Zeros within what the header calls filled are a hole, such as a crash leaves. */
     bool is_hole = is_padding && left >= 512 && !lane->window.bytes[lane->at];

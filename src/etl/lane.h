@@ -23,18 +23,27 @@ typedef struct {
     uint64_t first_offset;
 } etl_damage;
 
-enum { ETL_MAX_BUFFERS_AHEAD = 4 };
+enum { ETL_MAX_PIECES_AHEAD = 8 };
 
 /* Shared by the lanes of a reader. */
 typedef struct {
-    size_t window_size;
+    uint32_t window_size; /* A plain buffer is read in pieces of this size. A multiple of 8 cuts off no padding. */
     etl_unpacker *unpacker;
-    size_t buffers_ahead; /* For each lane. */
+    size_t pieces_ahead; /* For each lane. It is 0 without other threads. */
     uint64_t bytes_read;
     uint64_t bytes_in_all;
     const progress *on_progress;
     etwperf_error *error;
 } etl_lane_pool;
+
+/* A ring of the tasks for a lane's next pieces, with none left out between them. */
+typedef struct {
+    etl_unpack_task *tasks[ETL_MAX_PIECES_AHEAD];
+    size_t first;
+    size_t count;
+    size_t next_buffer; /* These two say where the last task's piece ends. */
+    uint32_t next_from;
+} etl_read_ahead;
 
 typedef struct {
     etl_record record; /* It is first, so a pointer to it is one to its lane. */
@@ -47,9 +56,8 @@ typedef struct {
     const etl_buffer_entry *buffer; /* NULL before the first. */
     const etl_buffer_list *buffers;
     size_t next_buffer;
-    size_t next_ahead;
-    etl_unpack_task *ahead[ETL_MAX_BUFFERS_AHEAD]; /* The tasks that expand the next buffers. */
-    uint32_t unread;                               /* A plain buffer's bytes beyond the window. */
+    uint32_t unread; /* A plain buffer's bytes beyond the window. */
+    etl_read_ahead ahead;
     bool reads_next_files;
     etl_damage *damage; /* With `reads_next_files`, it is in an array that runs parallel to the sessions. */
     etl_lane_pool *pool;

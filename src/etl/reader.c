@@ -5,8 +5,12 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_WINDOW = 128 << 10, SMALLEST_WINDOW = 8 << 10, ALL_WINDOWS = 2 << 20 };
-enum { WORTH_THREADS = 8 << 20, USUAL_THREADS = 4 };
+enum { LARGEST_PIECE = 128 << 10, SMALLEST_PIECE = 8 << 10, PIECES_OF_ALL_LANES = 2 << 20 };
+enum { PLAIN_BYTES_AHEAD = 4 << 20, MAX_PACKED_BUFFERS_AHEAD = 4 };
+
+/* From these sizes on, a thread saves several times what it costs to start. */
+enum { PACKED_WORTH_THREADS = 256 << 10, PLAIN_WORTH_A_THREAD = 16 << 20 };
+enum { USUAL_THREADS = 4 };
 
 etl_filter *etl_filter_create(void) {
     return memory_zeroed(1, sizeof(etl_filter));
@@ -100,22 +104,38 @@ static bool add_batch_lanes(etl_reader *reader) {
     return true;
 }
 
-/* Plain buffers cost less to read than to hand from one core to another, so only compressed ones get threads. */
-static unsigned count_threads(const etl_trace *trace) {
-    uint64_t packed_bytes = 0;
+static uint64_t count_stored_bytes(const etl_trace *trace, bool is_compressed) {
+    uint64_t bytes = 0;
     for (size_t file = 0; file < trace->sessions.count; file++)
-        packed_bytes +=
-            trace->sessions.items[file].index.is_compressed ? trace->sessions.items[file].index.stored_bytes : 0;
-    if (trace->threads)
-        return packed_bytes ? trace->threads : 1;
-    return packed_bytes >= WORTH_THREADS ? MIN_OF(os_core_count(), USUAL_THREADS) : 1;
+        if (trace->sessions.items[file].index.is_compressed == is_compressed)
+            bytes += trace->sessions.items[file].index.stored_bytes;
+    return bytes;
+}
+
+/* One other thread reads plain buffers about as fast as any analysis takes their records. */
+static unsigned count_threads(const etl_trace *trace) {
+    uint64_t packed_bytes = count_stored_bytes(trace, true);
+    unsigned threads = trace->threads;
+    if (threads && !packed_bytes)
+        threads = MIN_OF(threads, 2);
+    else if (!threads && packed_bytes >= PACKED_WORTH_THREADS)
+        threads = USUAL_THREADS;
+    else if (!threads)
+        threads = count_stored_bytes(trace, false) >= PLAIN_WORTH_A_THREAD ? 2 : 1;
+    return threads > 1 ? MIN_OF(threads, os_core_count()) : 1;
 }
 
 /* The count is low enough that the lanes of quiet CPUs cannot take all the memory for work ahead. */
-static size_t count_buffers_ahead(const etl_reader *reader) {
-    size_t fair =
-        (size_t)(ETL_BYTES_AHEAD / ((uint64_t)reader->leaf_count * MAX_OF(reader->trace->header->buffer_size, 1)));
-    return MAX_OF(1, MIN_OF(fair, ETL_MAX_BUFFERS_AHEAD));
+static size_t count_pieces_ahead(const etl_reader *reader) {
+    if (!etl_unpacker_has_workers(reader->pool.unpacker))
+        return 0;
+    uint64_t buffer_size = MAX_OF(reader->trace->header->buffer_size, 1);
+    if (count_stored_bytes(reader->trace, true)) {
+        size_t fair = (size_t)(ETL_BYTES_AHEAD / (reader->leaf_count * buffer_size));
+        return MAX_OF(1, MIN_OF(fair, MAX_PACKED_BUFFERS_AHEAD));
+    }
+    size_t fair = (size_t)(PLAIN_BYTES_AHEAD / (reader->leaf_count * MIN_OF(buffer_size, reader->pool.window_size)));
+    return MAX_OF(1, MIN_OF(fair, ETL_MAX_PIECES_AHEAD));
 }
 
 static bool set_up(etl_reader *reader, const etl_filter *filter) {
@@ -136,10 +156,11 @@ static bool set_up(etl_reader *reader, const etl_filter *filter) {
     reader->leaf_count = (size_t)1 << reader->lane_bits;
     reader->longest_ticks = (int64_t)(ETL_LANE_ENDED >> reader->lane_bits) - 1;
     reader->earliest_ticks = MAX_OF(0, trace->start_ticks - reader->longest_ticks / 4);
-    reader->pool.window_size = MAX_OF(SMALLEST_WINDOW, MIN_OF(LARGEST_WINDOW, ALL_WINDOWS / reader->leaf_count));
+    reader->pool.window_size =
+        (uint32_t)MAX_OF(SMALLEST_PIECE, MIN_OF(LARGEST_PIECE, PIECES_OF_ALL_LANES / reader->leaf_count));
     reader->tree = memory_zeroed(2 * reader->leaf_count, sizeof *reader->tree);
     reader->pool.unpacker = etl_unpacker_create(count_threads(trace));
-    reader->pool.buffers_ahead = count_buffers_ahead(reader);
+    reader->pool.pieces_ahead = reader->pool.unpacker ? count_pieces_ahead(reader) : 0;
     return reader->tree && reader->pool.unpacker;
 }
 
