@@ -27,6 +27,17 @@ static inline uint8_t *buffer_extend(buffer *b, size_t count) {
     return b->data + b->size - count;
 }
 
+/* For a hot loop that writes several things at once: gives the end, with room for `at_most` bytes there. Then call
+ * buffer_end_at() with the end of what was written. NULL when out of memory. */
+static inline uint8_t *buffer_room(buffer *b, size_t at_most) {
+    return (b->data && b->capacity - b->size > at_most) || buffer_reserve(b, at_most) ? b->data + b->size : NULL;
+}
+
+static inline void buffer_end_at(buffer *b, uint8_t *end) {
+    b->size = (size_t)(end - b->data);
+    *end = 0;
+}
+
 static inline void buffer_append(buffer *b, const void *bytes, size_t count) {
     uint8_t *to = count ? buffer_extend(b, count) : NULL;
     if (to)

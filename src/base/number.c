@@ -1,87 +1,153 @@
 #include "base/number.h"
 
+#include "base/bits.h"
 #include "base/text.h"
 
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
 
-/* Writes backwards from `end`, and returns the first digit. */
-static char *write_digits(char *end, uint64_t value, bool grouped) {
-    for (int written = 0; value || !written; value /= 10, written++) {
-        if (grouped && written && written % 3 == 0)
-            *--end = ',';
-        *--end = (char)('0' + value % 10);
+/* Fills in exactly `count` digits, two for each division. */
+static inline void write_digits(uint8_t *to, uint64_t value, size_t count) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
+    for (; count >= 2; value /= 100, count -= 2)
+        memcpy(to + count - 2, pairs + 2 * (value % 100), 2);
+    if (count)
+        *to = (uint8_t)('0' + value);
+}
+
+static inline size_t count_digits(uint64_t value) {
+    size_t count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
+uint8_t *number_write_u64(uint8_t *to, uint64_t value) {
+    if (value < 10) {
+        *to = (uint8_t)('0' + value);
+        return to + 1;
     }
-    return end;
+    size_t count = count_digits(value);
+    write_digits(to, value, count);
+    return to + count;
+}
+
+uint8_t *number_write_i64(uint8_t *to, int64_t value) {
+    *to = '-';
+    return number_write_u64(to + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
 void number_append_u64(buffer *out, uint64_t value) {
-    char digits[20];
-    char *start = write_digits(digits + sizeof digits, value, false);
-    buffer_append(out, start, (size_t)(digits + sizeof digits - start));
+    uint8_t *to = buffer_room(out, NUMBER_ROOM);
+    if (to)
+        buffer_end_at(out, number_write_u64(to, value));
 }
 
 void number_append_i64(buffer *out, int64_t value) {
-    if (value < 0)
-        buffer_append_u8(out, '-');
-    number_append_u64(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+    uint8_t *to = buffer_room(out, NUMBER_ROOM);
+    if (to)
+        buffer_end_at(out, number_write_i64(to, value));
 }
 
-static void append_with_point(buffer *out, const char *printed) {
-    size_t before = strspn(printed, "+-0123456789e");
-    buffer_append(out, printed, before);
-    if (printed[before]) {
-        buffer_append_u8(out, '.');
-        buffer_append_text(out, printed + before + strcspn(printed + before, "0123456789"));
+/* Spreads the eight hex digits over the bytes of a word, with the highest in the first byte. */
+static inline uint64_t hex_digits_of(uint32_t value) {
+    uint64_t nibbles = value >> 16 | (uint64_t)(value & 0xFFFF) << 32;
+    nibbles = (nibbles >> 8 | nibbles << 16) & 0x00FF00FF00FF00FF;
+    nibbles = (nibbles >> 4 | nibbles << 8) & 0x0F0F0F0F0F0F0F0F;
+    uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
+    return nibbles + 0x3030303030303030 + letters * ('a' - '0' - 10);
+}
+
+uint8_t *number_write_hex(uint8_t *to, uint64_t value) {
+    size_t unused = leading_zeros(value | 1) / 4;
+    value <<= 4 * unused;
+    uint64_t high = hex_digits_of((uint32_t)(value >> 32));
+    uint64_t low = hex_digits_of((uint32_t)value);
+    to[0] = '0';
+    to[1] = 'x';
+    memcpy(to + 2, &high, sizeof high);
+    memcpy(to + 10, &low, sizeof low);
+    return to + 18 - unused;
+}
+
+/* Puts a point in place of the locale's mark for decimals, which may be longer, and returns the new length. */
+static size_t use_point(char *printed) {
+    char *mark = printed + strspn(printed, "+-0123456789e");
+    if (*mark) {
+        const char *decimals = mark + strcspn(mark, "0123456789");
+        *mark = '.';
+        memmove(mark + 1, decimals, strlen(decimals) + 1);
     }
+    return strlen(printed);
 }
 
-/* Most reals are times in whole nanoseconds, and printf is slow. */
-static bool append_if_nine_decimals(buffer *out, double value) {
-    if (!(value >= 0 && value < 1e6))
-        return false;
-    uint64_t billionths = (uint64_t)llround(value * 1e9);
-    if ((double)billionths / 1e9 != value)
-        return false;
-    number_append_u64(out, billionths / 1000000000);
-    char digits[10];
-    write_digits(digits + sizeof digits, 1000000000 + billionths % 1000000000, false);
-    digits[0] = '.';
-    size_t length = sizeof digits;
-    while (length > 2 && digits[length - 1] == '0')
-        length--;
-    buffer_append(out, digits, length);
-    return true;
-}
-
-void number_append_real(buffer *out, double value) {
-    if (append_if_nine_decimals(out, value))
-        return;
+static NEVER_INLINE uint8_t *write_shortest(uint8_t *to, double value) {
     char printed[40];
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(printed, sizeof printed, "%.*g", digits, value);
         if (strtod(printed, NULL) == value)
             break;
     }
-    append_with_point(out, printed);
+    size_t length = use_point(printed);
+    memcpy(to, printed, length);
+    return to + length;
+}
+
+/* Below this many seconds, a double holds every half of a nanosecond. */
+#define EXACT_SECONDS 1e6
+
+/* It equals round() from a nanosecond up to EXACT_SECONDS, and is several times as fast. */
+static inline int64_t whole_nanoseconds(double seconds) {
+    return (int64_t)(seconds * 1e9 + 0.5); // NOLINT(bugprone-incorrect-roundings)
+}
+
+/* Most reals are times in whole nanoseconds, and printf is slow. */
+uint8_t *number_write_real(uint8_t *to, double value) {
+    int64_t billionths = value >= 0 && value < EXACT_SECONDS ? whole_nanoseconds(value) : 0;
+    if ((double)billionths / 1e9 != value)
+        return write_shortest(to, value);
+    to = number_write_u64(to, (uint64_t)billionths / 1000000000);
+    uint32_t decimals = (uint32_t)((uint64_t)billionths % 1000000000);
+    *to = '.';
+    write_digits(to + 1, decimals / 10000, 5);
+    write_digits(to + 6, decimals % 10000, 4);
+    size_t count = 9;
+    for (; count > 1 && decimals % 10 == 0; decimals /= 10)
+        count--;
+    return to + 1 + count;
+}
+
+void number_append_real(buffer *out, double value) {
+    uint8_t *to = buffer_room(out, NUMBER_ROOM);
+    if (to)
+        buffer_end_at(out, number_write_real(to, value));
 }
 
 double number_to_nanoseconds(double seconds) {
-    return round(seconds * 1e9) / 1e9;
+    return (seconds >= 1e-9 && seconds < EXACT_SECONDS ? (double)whole_nanoseconds(seconds) : round(seconds * 1e9)) /
+           1e9;
 }
 
 void number_append_fixed(buffer *out, double value, int decimals) {
     char printed[352];
     snprintf(printed, sizeof printed, "%.*f", decimals, value);
-    append_with_point(out, printed);
+    buffer_append(out, printed, use_point(printed));
 }
 
 number_text number_grouped(uint64_t value) {
-    char digits[27] = {0};
-    const char *start = write_digits(digits + sizeof digits - 1, value, true);
-    number_text result;
-    memcpy(result.text, start, (size_t)(digits + sizeof digits - start));
+    uint8_t digits[20];
+    size_t count = count_digits(value);
+    write_digits(digits, value, count);
+    number_text result = {""};
+    char *to = result.text;
+    for (size_t i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            *to++ = ',';
+        *to++ = (char)digits[i];
+    }
     return result;
 }
 

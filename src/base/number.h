@@ -10,6 +10,15 @@ void number_append_i64(buffer *out, int64_t value);
 /* `value` must be finite. It is written in few digits that read back as the same value. */
 void number_append_real(buffer *out, double value);
 
+/* These write the same where there is room for NUMBER_ROOM bytes, any of which they may change, and return the end. */
+enum { NUMBER_ROOM = 32 };
+uint8_t *number_write_u64(uint8_t *to, uint64_t value);
+uint8_t *number_write_i64(uint8_t *to, int64_t value);
+uint8_t *number_write_real(uint8_t *to, double value);
+
+/* It is written as in 0x1f. */
+uint8_t *number_write_hex(uint8_t *to, uint64_t value);
+
 /* Rounds to whole nanoseconds. Finer digits are noise, and number_append_real() is many times as fast without them. */
 double number_to_nanoseconds(double seconds);
 

@@ -33,6 +33,7 @@ etwperf_error *destination_check_inputs(const destination *d, text_list inputs) 
 static void begin_rows(void *context, const table *heading) {
     destination *d = context;
     d->writer.heading = heading;
+    (void)row_writer_prepare(&d->writer);
     if (d->format->begin_rows)
         d->format->begin_rows(&d->writer);
 }
@@ -62,5 +63,6 @@ etwperf_error *destination_write(destination *d, const result *r) {
 }
 
 void destination_close(destination *d) {
+    row_writer_free(&d->writer);
     sink_close(&d->out);
 }

@@ -75,8 +75,23 @@ void output_write_names(const row_writer *w) {
     free(names);
 }
 
+bool row_writer_prepare(row_writer *w) {
+    row_writer_free(w);
+    if (w->format->open_cell && !array_extend_to(&w->openings, w->heading->columns.count))
+        return false;
+    for (size_t i = 0; i < w->openings.count; i++)
+        w->format->open_cell(w->heading, i, &w->openings.items[i]);
+    return true;
+}
+
+void row_writer_free(row_writer *w) {
+    for (size_t i = 0; i < w->openings.count; i++)
+        buffer_free(&w->openings.items[i]);
+    array_free(&w->openings);
+}
+
 static void write_by_row(row_writer w, sink *out) {
-    cell *cells = memory_zeroed(w.heading->columns.count + 1, sizeof *cells);
+    cell *cells = row_writer_prepare(&w) ? memory_zeroed(w.heading->columns.count + 1, sizeof *cells) : NULL;
     if (w.format->begin_rows)
         w.format->begin_rows(&w);
     for (; cells && w.row_count < w.heading->row_count && sink_drain(out); w.row_count++) {
@@ -85,6 +100,7 @@ static void write_by_row(row_writer w, sink *out) {
         w.format->write_row(&w, cells);
     }
     free(cells);
+    row_writer_free(&w);
 }
 
 etwperf_error *output_write(const output_format *format, const result *r, const output_settings *settings, sink *out) {

@@ -23,6 +23,7 @@ typedef struct {
     const table *heading;
     size_t row_count; /* How many have been written. */
     buffer *out;
+    ARRAY(buffer) openings; /* Each is what the format writes before a column's cell in every row. */
 } row_writer;
 
 struct output_format {
@@ -36,7 +37,8 @@ struct output_format {
     /* Without this, a format that shows tables writes the main one row by row. */
     void (*write)(const result *r, const output_settings *settings, sink *out);
 
-    /* A format can stream rows if it has `write_row`. The other two may be NULL. */
+    /* A format can stream rows if it has `write_row`. The other three may be NULL. */
+    void (*open_cell)(const table *t, size_t column_index, buffer *opening);
     void (*begin_rows)(const row_writer *w);
     void (*write_row)(const row_writer *w, const cell *cells);
     void (*end_rows)(const warnings *w, buffer *out);
@@ -63,6 +65,10 @@ etwperf_error *output_write(const output_format *format, const result *r, const 
 
 /* The table that a format of one table writes. NULL if the result has none. */
 const table *output_main_table(const result *r, const output_settings *settings);
+
+/* Fills in the writer's `openings` for its heading. Free the writer even if that runs out of memory. */
+bool row_writer_prepare(row_writer *w);
+void row_writer_free(row_writer *w);
 
 /* A `begin_rows` that writes the names of the columns as a row. */
 void output_write_names(const row_writer *w);

@@ -12,18 +12,42 @@ void json_append_cell(buffer *out, cell value) {
         json_append_text(out, value.text);
     else if (value.kind == CELL_JSON)
         buffer_append_text(out, value.text);
+    else if (value.kind == CELL_NULL)
+        buffer_append_text(out, "null");
     else
-        buffer_append_text(out, value.kind == CELL_NULL ? "null" : value.count ? "true" : "false");
+        buffer_append_text(out, value.count ? "true" : "false");
 }
 
-/* The values come from `cells`, or from the table's row if that is NULL. */
-static void append_object(buffer *out, const table *t, const cell *cells, size_t row) {
+static void open_member(const table *t, size_t column_index, buffer *opening) {
+    buffer_append(opening, ", ", column_index ? 2 : 0);
+    json_append_text(opening, t->columns.items[column_index].name);
+    buffer_append(opening, ": ", 2);
+    (void)buffer_reserve(opening, JSON_SHORT_NAME);
+}
+
+static ALWAYS_INLINE void append_member(buffer *out, const buffer *opening, const cell *value) {
+    uint8_t *to = opening->failed ? NULL : buffer_room(out, opening->size + NUMBER_ROOM);
+    if (!to)
+        return;
+    to = json_write_prepared(to, opening->data, opening->size);
+    if (value->kind == CELL_COUNT) {
+        buffer_end_at(out, number_write_u64(to, value->count));
+    } else if (value->kind == CELL_NULL) {
+        buffer_end_at(out, json_write_null(to));
+    } else {
+        buffer_end_at(out, to);
+        json_append_cell(out, *value);
+    }
+}
+
+/* The values come from `cells`, or from the writer's table if that is NULL. */
+static ALWAYS_INLINE void append_object(const row_writer *w, const cell *cells) {
+    buffer *out = w->out;
+    const buffer *openings = w->openings.items;
     buffer_append_u8(out, '{');
-    for (size_t i = 0; i < t->columns.count; i++) {
-        buffer_append(out, ", ", i ? 2 : 0);
-        json_append_text(out, t->columns.items[i].name);
-        buffer_append(out, ": ", 2);
-        json_append_cell(out, cells ? cells[i] : table_get(t, row, i));
+    for (size_t i = 0, count = w->openings.count; i < count; i++) {
+        cell stored = cells ? cell_null() : table_get(w->heading, w->row_count, i);
+        append_member(out, &openings[i], cells ? &cells[i] : &stored);
     }
     buffer_append_u8(out, '}');
 }
@@ -102,10 +126,13 @@ static void write_json(const result *r, const output_settings *settings, sink *o
     for (size_t i = 0; i < count; i++) {
         const table *t = tables[i];
         append_table_opening(&out->pending, t, !i);
-        for (size_t row = 0; row < t->row_count && sink_drain(out); row++) {
-            buffer_append_text(&out->pending, row_opening(row));
-            append_object(&out->pending, t, NULL, row);
+        row_writer w = {&json_format, r->command, t, .out = &out->pending};
+        for (bool is_ready = row_writer_prepare(&w); is_ready && w.row_count < t->row_count && sink_drain(out);
+             w.row_count++) {
+            buffer_append_text(w.out, row_opening(w.row_count));
+            append_object(&w, NULL);
         }
+        row_writer_free(&w);
         buffer_append_text(&out->pending, t->row_count ? "\n    ]" : "]");
     }
     buffer_append_text(&out->pending, "\n  }");
@@ -122,7 +149,7 @@ static void begin_json_rows(const row_writer *w) {
 
 static void write_json_row(const row_writer *w, const cell *cells) {
     buffer_append_text(w->out, row_opening(w->row_count));
-    append_object(w->out, w->heading, cells, 0);
+    append_object(w, cells);
 }
 
 static void end_json_rows(const warnings *w, buffer *out) {
@@ -132,7 +159,7 @@ static void end_json_rows(const warnings *w, buffer *out) {
 }
 
 static void write_line(const row_writer *w, const cell *cells) {
-    append_object(w->out, w->heading, cells, 0);
+    append_object(w, cells);
     buffer_append_u8(w->out, '\n');
 }
 
@@ -141,9 +168,11 @@ const output_format json_format = {
     {".json"},
     .shows_tables = true,
     .write = write_json,
+    .open_cell = open_member,
     .begin_rows = begin_json_rows,
     .write_row = write_json_row,
     .end_rows = end_json_rows,
 };
 
-const output_format jsonl_format = {"jsonl", {".jsonl", ".ndjson"}, .shows_tables = true, .write_row = write_line};
+const output_format jsonl_format = {
+    "jsonl", {".jsonl", ".ndjson"}, .shows_tables = true, .open_cell = open_member, .write_row = write_line};

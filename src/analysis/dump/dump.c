@@ -9,7 +9,10 @@ static const option_spec dump_options[] = {
     {0},
 };
 
+enum { TIME, CPU, PID, TID, PROCESS, PROVIDER, NAME, FIELDS, COLUMN_COUNT };
+
 typedef struct {
+    cell cells[COLUMN_COUNT];
     event_catalog *catalog;
     buffer fields;
     uint64_t written;
@@ -65,6 +68,17 @@ static bool is_thread_selected(analysis_task *task, uint32_t tid, int64_t ticks)
     return tid != ETL_NO_ID && selection_matches_thread(tid, t ? t->name : "", task->selection.thread_patterns);
 }
 
+/* These two change a cell in place, since building whole cells took a tenth of the time. */
+static void set_id(cell *c, uint32_t id) {
+    c->count = id == ETL_NO_ID ? 0 : id;
+    c->kind = id == ETL_NO_ID ? CELL_NULL : CELL_COUNT;
+}
+
+static void set_text(cell *c, const char *text) {
+    c->text = text;
+    c->kind = text ? CELL_TEXT : CELL_NULL;
+}
+
 /* False if no more rows are wanted. */
 static bool dump_record(analysis_task *task, const etl_record *record) {
     dump_state *s = task->state;
@@ -86,22 +100,24 @@ static bool dump_record(analysis_task *task, const etl_record *record) {
         return true;
     buffer_truncate(&s->fields, 0);
     s->malformed += event_append_fields_json(s->catalog, record, &s->fields) == FIELDS_MALFORMED;
-    const cell cells[] = {
-        record->ticks ? cell_real(number_to_nanoseconds(etl_trace_seconds(task->trace, record->ticks))) : cell_null(),
-        cell_count(record->cpu),
-        cell_id(ids.pid),
-        cell_id(ids.tid),
-        cell_text(p && p->name != unknown_name ? p->name : NULL),
-        cell_text(words.provider),
-        cell_text(words.name),
-        {.text = buffer_text(&s->fields), .kind = CELL_JSON}};
+    cell *cells = s->cells;
+    cells[TIME].real = number_to_nanoseconds(etl_trace_seconds(task->trace, record->ticks));
+    cells[TIME].kind = record->ticks && isfinite(cells[TIME].real) ? CELL_REAL : CELL_NULL;
+    set_id(&cells[CPU], record->cpu);
+    set_id(&cells[PID], ids.pid);
+    set_id(&cells[TID], ids.tid);
+    set_text(&cells[PROCESS], p && p->name != unknown_name ? p->name : NULL);
+    set_text(&cells[PROVIDER], words.provider);
+    set_text(&cells[NAME], words.name);
+    cells[FIELDS].text = buffer_text(&s->fields);
+    cells[FIELDS].kind = CELL_JSON;
     s->written++;
     return !memory_failed() && task->query.rows->row(task->query.rows->context, cells);
 }
 
 static etwperf_error *stream_records(analysis_task *task) {
     dump_state *s = task->state;
-    static const column_spec columns[] = {
+    static const column_spec columns[COLUMN_COUNT] = {
         {"time_s", FACT_SECONDS, .flags = COLUMN_ID},
         {"cpu", FACT_COUNT, .flags = COLUMN_ID},
         {"pid", FACT_COUNT, .flags = COLUMN_ID},

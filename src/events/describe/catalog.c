@@ -49,6 +49,7 @@ void event_catalog_destroy(event_catalog *catalog) {
     dict_free(&catalog->manifest_chunks);
     dict_free(&catalog->manifests_parsed);
     dict_free(&catalog->self_described);
+    id_map_free(&catalog->flat_layouts);
     schema_store_free(&catalog->store);
     buffer_free(&catalog->text);
     free(catalog);

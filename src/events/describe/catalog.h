@@ -2,7 +2,11 @@
 #ifndef EVENTS_DESCRIBE_CATALOG_H
 #define EVENTS_DESCRIBE_CATALOG_H
 
+#include "base/id_map.h"
+#include "base/number.h"
 #include "events/describe/schema.h"
+
+#include <math.h>
 
 enum { CATALOG_CACHE_BITS = 9 };
 
@@ -18,6 +22,7 @@ struct event_catalog {
     dict self_described;   /* TraceLogging schemas, by their bytes. */
     dict manifest_chunks;  /* The chunks of manifests that are not yet whole. */
     dict manifests_parsed; /* Every process that uses a provider logs the same one. */
+    id_map flat_layouts;   /* By the address of a schema's first field, plus the size of a pointer. */
     int64_t start_ticks;
     int64_t ticks_per_s;
     buffer text;                        /* The value being visited. */
@@ -26,5 +31,36 @@ struct event_catalog {
 
 /* Never NULL. */
 const event_schema *catalog_schema_of(event_catalog *catalog, const etl_record *record);
+
+/* NAN without a clock. */
+static inline double catalog_duration_s(const event_catalog *catalog, uint64_t ticks) {
+    return catalog->ticks_per_s ? number_to_nanoseconds((double)(int64_t)ticks / (double)catalog->ticks_per_s)
+                                : (double)NAN;
+}
+
+/* A time of 0 was never set, and gives NAN too. */
+static inline double catalog_time_s(const event_catalog *catalog, uint64_t ticks) {
+    return ticks ? catalog_duration_s(catalog, ticks - (uint64_t)catalog->start_ticks) : (double)NAN;
+}
+
+static inline bool field_is_integer(const schema_field *field) {
+    uint8_t type = field->type;
+    return (type >= IN_I8 && type <= IN_U64) || type == IN_BOOL32 || type == IN_POINTER || type == IN_HEX32 ||
+           type == IN_HEX64 || type == IN_SIZE;
+}
+
+static inline bool field_is_signed(const schema_field *field) {
+    return field->type == IN_I8 || field->type == IN_I16 || field->type == IN_I32 || field->type == IN_I64;
+}
+
+static inline bool field_shows_as_hex(const schema_field *field) {
+    return field->type == IN_HEX32 || field->type == IN_HEX64 || field->type == IN_POINTER || field->out == OUT_HEX ||
+           field->out == OUT_NTSTATUS || field->out == OUT_HRESULT || field->out == OUT_CODE_POINTER;
+}
+
+static inline int64_t sign_extended(uint64_t value, size_t size) {
+    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    return (int64_t)((value ^ sign) - sign);
+}
 
 #endif

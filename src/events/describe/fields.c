@@ -30,16 +30,8 @@ static event_field no_time(void) {
     return (event_field){.type = FIELD_REAL, .real_value = (double)NAN};
 }
 
-static event_field duration_value(const decoder *d, uint64_t ticks) {
-    int64_t ticks_per_s = d->catalog->ticks_per_s;
-    if (!ticks_per_s)
-        return no_time();
-    return (event_field){.type = FIELD_REAL,
-                         .real_value = number_to_nanoseconds((double)(int64_t)ticks / (double)ticks_per_s)};
-}
-
-static event_field time_value(const decoder *d, uint64_t ticks) {
-    return ticks ? duration_value(d, ticks - (uint64_t)d->catalog->start_ticks) : no_time();
+static event_field real_value(double value) {
+    return (event_field){.type = FIELD_REAL, .real_value = value};
 }
 
 static size_t read_extent(decoder *d, extent e) {
@@ -85,11 +77,6 @@ static event_field read_binary(decoder *d, const schema_field *field) {
     return (event_field){.type = FIELD_BINARY, .bytes = bytes};
 }
 
-static bool shows_as_hex(const schema_field *field) {
-    return field->type == IN_HEX32 || field->type == IN_HEX64 || field->type == IN_POINTER || field->out == OUT_HEX ||
-           field->out == OUT_NTSTATUS || field->out == OUT_HRESULT || field->out == OUT_CODE_POINTER;
-}
-
 static event_field read_integer(decoder *d, const schema_field *field) {
     buffer *text = &d->catalog->text;
     size_t size = in_type_size(field->type) ? in_type_size(field->type) : d->record->pointer_size;
@@ -105,11 +92,9 @@ static event_field read_integer(decoder *d, const schema_field *field) {
         return (event_field){.type = FIELD_BOOLEAN, .unsigned_value = value != 0};
     if (field->out == OUT_PORT && size == 2)
         value = (value >> 8 | value << 8) & 0xFFFF;
-    bool is_signed = field->type == IN_I8 || field->type == IN_I16 || field->type == IN_I32 || field->type == IN_I64;
-    if (shows_as_hex(field) || !is_signed)
-        return (event_field){.type = shows_as_hex(field) ? FIELD_HEX : FIELD_UNSIGNED, .unsigned_value = value};
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
-    return (event_field){.type = FIELD_SIGNED, .signed_value = (int64_t)((value ^ sign) - sign)};
+    if (field_shows_as_hex(field) || !field_is_signed(field))
+        return (event_field){.type = field_shows_as_hex(field) ? FIELD_HEX : FIELD_UNSIGNED, .unsigned_value = value};
+    return (event_field){.type = FIELD_SIGNED, .signed_value = sign_extended(value, size)};
 }
 
 static event_field read_real(cursor *c, bool is_double) {
@@ -147,8 +132,7 @@ static void read_formatted(decoder *d, uint8_t type, buffer *text) {
 static event_field read_scalar(decoder *d, const schema_field *field) {
     buffer_truncate(&d->catalog->text, 0);
     uint8_t type = field->type;
-    if ((type >= IN_I8 && type <= IN_U64) || type == IN_BOOL32 || type == IN_POINTER || type == IN_HEX32 ||
-        type == IN_HEX64 || type == IN_SIZE)
+    if (field_is_integer(field))
         return read_integer(d, field);
     if (type == IN_WSTR || type == IN_STR || type == IN_COUNTED_WSTR || type == IN_COUNTED_STR)
         return read_text(d, field);
@@ -157,9 +141,9 @@ static event_field read_scalar(decoder *d, const schema_field *field) {
     if (type == IN_FLOAT || type == IN_DOUBLE)
         return read_real(&d->payload, type == IN_DOUBLE);
     if (type == IN_TICKS)
-        return time_value(d, cursor_u64(&d->payload));
+        return real_value(catalog_time_s(d->catalog, cursor_u64(&d->payload)));
     if (type == IN_DURATION)
-        return duration_value(d, cursor_u64(&d->payload));
+        return real_value(catalog_duration_s(d->catalog, cursor_u64(&d->payload)));
     read_formatted(d, type, &d->catalog->text);
     if ((type == IN_FILETIME || type == IN_SYSTEMTIME) && !d->catalog->text.size)
         return no_time();
@@ -184,7 +168,7 @@ static void visit_switch_batch(decoder *d, const char *name) {
     for (uint32_t step, old_tid; etl_batch_read_entry(&d->payload, &step, &old_tid);) {
         ticks += step;
         emit(d, (event_field){.type = FIELD_STRUCT});
-        emit_read(d, "time_s", time_value(d, ticks));
+        emit_read(d, "time_s", real_value(catalog_time_s(d->catalog, ticks)));
         emit(d, (event_field){.name = "old_tid", .type = FIELD_UNSIGNED, .unsigned_value = old_tid});
         emit(d, (event_field){.type = FIELD_END});
     }

@@ -1,9 +1,8 @@
 /* A record's fields as one JSON object. */
-#include "base/bits.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "events/describe/schema.h"
+#include "events/describe/flat.h"
 
 typedef struct {
     buffer *out;
@@ -13,10 +12,9 @@ typedef struct {
 } json_writer;
 
 static void append_hex_number(buffer *out, uint64_t value) {
-    buffer_append_text(out, "\"0x");
-    for (int shift = (int)((63 - leading_zeros(value | 1)) & ~3u); shift >= 0; shift -= 4)
-        buffer_append_u8(out, (uint8_t)hex_digit((unsigned)(value >> shift)));
-    buffer_append_u8(out, '"');
+    uint8_t *to = buffer_room(out, FLAT_VALUE_ROOM);
+    if (to)
+        buffer_end_at(out, flat_write_hex(to, value));
 }
 
 static void append_value(json_writer *w, const event_field *field) {
@@ -68,6 +66,9 @@ static void on_field(void *context, const event_field *field) {
 }
 
 fields_status event_append_fields_json(event_catalog *catalog, const etl_record *record, buffer *out) {
+    const event_schema *schema = catalog_schema_of(catalog, record);
+    if (flat_append_json(catalog, schema, record, out))
+        return schema->status;
     json_writer w = {.out = out};
     buffer_append_u8(out, '{');
     fields_status status = event_visit_fields(catalog, record, &(field_visitor){on_field, &w});
