@@ -1,4 +1,6 @@
 """The files that are measured on. Each is made on first use and kept in the work folder."""
+import os
+import shlex
 import shutil
 import zipfile
 from collections.abc import Callable
@@ -7,6 +9,7 @@ from pathlib import Path
 
 import big_pdb
 from measure import Failed, run
+from targets import SCENES
 
 
 class Missing(Exception):
@@ -16,7 +19,7 @@ class Missing(Exception):
 @dataclass(frozen=True)
 class Places:
     programs: Path
-    shared: Path  # Holds traces/ and conformance/stretch.
+    shared: Path  # Holds traces/, and in conformance/ the tools that make long ones.
     work: Path
 
 
@@ -57,6 +60,27 @@ def left_by(source: str) -> Maker:
         made = path_of(places, source).with_suffix(out.suffix)
         made.rename(out)
     return make
+
+
+def compile_busy_machine(places: Places, out: Path) -> None:
+    source = places.shared / "conformance/busy_machine.c"
+    if not source.exists():
+        raise Missing(f"there is no {source}")
+    run([*shlex.split(os.environ.get("CC", "cc")), "-std=c11", "-O2", str(source), "-o", str(out)], places.work)
+
+
+def busy_machine(scene: str, scale: int) -> dict[str, Maker]:
+    """A simulated trace in which little repeats, the folder of its symbols, and its true totals."""
+    name = f"{scene}-{scale}"
+
+    def make(places: Places, out: Path) -> None:
+        generator = path_of(places, "busy_machine")
+        symbols = out.with_name(f"{name}.symbols")
+        symbols.mkdir(exist_ok=True)
+        totals = run([str(generator), scene, str(scale), str(out), str(symbols)], places.work, keep_output=True)
+        out.with_name(f"{name}.json").write_text(totals, encoding="utf-8")
+
+    return {f"{name}.etl": make, f"{name}.symbols": left_by(f"{name}.etl"), f"{name}.json": left_by(f"{name}.etl")}
 
 
 def wperf_timeline(cores: int, rounds: int) -> Maker:
@@ -100,6 +124,8 @@ MADE: dict[str, Maker] = {
     "churn-half.etl": written_by("churn", "256", "50000", "500000"),
     "wperf-1000.json": wperf_timeline(80, 1000),
     "wperf-10000.json": wperf_timeline(80, 10000),
+    "busy_machine": compile_busy_machine,
+    **{name: make for scene in SCENES for scale in (1, 10) for name, make in busy_machine(scene, scale).items()},
 }
 
 

@@ -9,6 +9,7 @@ Exits with 1 if a target is missed or a command fails.
 """
 import argparse
 import json
+import math
 import re
 import shlex
 import sys
@@ -74,7 +75,7 @@ def instruction_figures(target: Target, commands: dict[str, Command], places: Pl
 
 def time_figures(target: Target, runs: dict[str, Run]) -> Iterator[Figure]:
     own = runs["own"]
-    yield Figure(own.wall_s, f"s, with {own.cpu_s:.2f} s of CPU time")
+    yield Figure(own.wall_s, f"s, with {own.cpu_s:.2f} s of CPU time", target.seconds)
     yield Figure(own.resident_mb, "MB resident", target.resident_mb)
     for who in sorted(runs.keys() - {"own"}):
         other, is_baseline = runs[who], who == "baseline"
@@ -85,17 +86,34 @@ def time_figures(target: Target, runs: dict[str, Run]) -> Iterator[Figure]:
                          target.memory_ratio if is_baseline else None)
 
 
+def total_figures(target: Target, command: Command, truth: Path, places: Places) -> Iterator[Figure]:
+    """Counts must be equal, and times must be so to the generator's last decimal."""
+    rows = [json.loads(line) for line in run(command, places.work, keep_output=True).splitlines()]
+    true_totals = json.loads(truth.read_text(encoding="utf-8"))
+    for total in target.totals:
+        key, _, column = total.partition("=")
+        values = [1 if column == "ROWS" else row.get(column or key) or 0 for row in rows]
+        found = sum(values) if isinstance(true_totals[key], int) else round(math.fsum(values), 7)
+        yield Figure(abs(found - true_totals[key]), f"between {key} {found:,} and the true {true_totals[key]:,}", 0)
+
+
 def measure(target: Target, places: Places, args: argparse.Namespace) -> Iterator[Figure]:
     peer = args.peer and (args.peer.replace("{}", first_input(target)) if "{}" in args.peer else args.peer)
     lines = {"own": target.command, "baseline": target.baseline, "peer": peer}
     commands = {who: expand(line, places) for who, line in lines.items() if line}
+    if target.truth:
+        yield from total_figures(target, commands["own"], path_of(places, target.truth.strip("{}")), places)
+        return
     if target.extra_allocations is not None:
         own, baseline = (count_allocations(commands[who], places.work) for who in ("own", "baseline"))
         yield Figure(own - baseline, f"allocations beyond the baseline's {baseline}", target.extra_allocations)
         return
     # The least of several times is that of a run with the input in the cache. Memory alone needs one run.
-    rounds = args.rounds if len(commands) > 1 or args.command else 1
+    rounds = args.rounds if len(commands) > 1 or args.command or target.seconds else 1
     yield from time_figures(target, dict(zip(commands, time_in_turns(list(commands.values()), places.work, rounds))))
+    if target.output_mb:
+        output = places.work / commands["own"][commands["own"].index("-o") + 1]
+        yield Figure(output.stat().st_size / 1e6, "MB written", target.output_mb)
     if args.count or target.instructions or target.instructions_per_record:
         yield from instruction_figures(target, commands, places)
 
@@ -126,7 +144,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Target]]:
     parser.add_argument("--keep", action="store_true", help="keep the long traces for the next run")
     parser.add_argument("--bin", type=Path, default=ROOT / "build/release/bin", help="the folder of the programs")
     parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared",
-                        help="the folder with traces/ and conformance/stretch (../shared)")
+                        help="the folder with traces/ and conformance/ (../shared)")
     parser.add_argument("--work", type=Path, default=ROOT / "build/bench", help="the folder to work in (build/bench)")
     args = parser.parse_args()
     if args.rounds < 1:
@@ -143,7 +161,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Target]]:
 def main() -> int:
     args, targets = parse_arguments()
     if args.list:
-        print(*(f"{target.name:<26}{target.command}" for target in targets), sep="\n")
+        print(*(f"{target.name:<30}{target.command}" for target in targets), sep="\n")
         return 0
     places = Places(args.bin.resolve(), args.shared.resolve(), args.work.resolve())
     places.work.mkdir(parents=True, exist_ok=True)
