@@ -28,8 +28,10 @@ int command_analyse_to(const invocation *call, const char *default_output) {
     etwperf_query *q = NULL;
     result *r = NULL;
     etwperf_error *error = assignments ? etwperf_query_create(c->name, assignments, &q) : error_no_memory();
-    if (q)
+    if (q) {
+        q->parsed.is_only_text = q->to.format == &text_format;
         error = analyse(call, q, paths, &r);
+    }
     if (r)
         console_warnings(&r->warnings);
     bool is_incomplete = r && each_left_files_out(r);

@@ -1,6 +1,6 @@
 /* Whom a kernel record is about. */
 #include "base/text.h"
-#include "events/describe/describe.h"
+#include "events/describe/flat.h"
 #include "events/kernel.h"
 
 static void take_id(void *context, const event_field *field) {
@@ -40,7 +40,7 @@ record_ids event_subject_of(event_catalog *catalog, const etl_record *record) {
         decode_image(record, &image))
         return (record_ids){image.pid, ETL_NO_ID};
     record_ids ids = {ETL_NO_ID, ETL_NO_ID};
-    if (hook != HOOK_NONE)
+    if (hook != HOOK_NONE && !flat_lacks_ids(catalog, record))
         event_visit_fields(catalog, record, &(field_visitor){take_id, &ids});
     return ids;
 }
