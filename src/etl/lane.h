@@ -61,6 +61,7 @@ typedef struct {
     bool reads_next_files;
     etl_damage *damage; /* With `reads_next_files`, it is in an array that runs parallel to the sessions. */
     etl_lane_pool *pool;
+    uint8_t unused[16]; /* At 256 bytes a lane is found by one shift, and that is done for every record. */
 } etl_lane;
 
 enum { ETL_PERFINFO_64 = 0xC011, ETL_PERFINFO_SIZE = 16 };
@@ -71,6 +72,15 @@ static ALWAYS_INLINE const uint8_t *etl_lane_peek_perfinfo(const etl_lane *lane)
     return next && load_le16(next + 2) == ETL_PERFINFO_64 ? next : NULL;
 }
 
+/* A piece that another thread has read is in that core's cache, and each record's place depends on the one before. */
+static ALWAYS_INLINE void etl_prefetch_ahead_of(const uint8_t *bytes) {
+#if defined(__GNUC__)
+    __builtin_prefetch((const void *)((uintptr_t)bytes + 1024)); // NOLINT(performance-no-int-to-ptr)
+#else
+    (void)bytes;
+#endif
+}
+
 /* Nearly all of a large trace is 64-bit perfinfo records, so they have a path of their own. Moves `record` to the next
  * one that the filter admits; false if something else comes first. */
 static ALWAYS_INLINE bool etl_lane_try_next(etl_lane *lane) {
@@ -78,6 +88,7 @@ static ALWAYS_INLINE bool etl_lane_try_next(etl_lane *lane) {
     size_t at = lane->at;
     while (at + ETL_PERFINFO_SIZE <= lane->size) {
         const uint8_t *bytes = lane->window.bytes + at;
+        etl_prefetch_ahead_of(bytes);
         size_t size = load_le16(bytes + 4);
         uint16_t hook = load_le16(bytes + 6);
         size_t payload_at = ETL_PERFINFO_SIZE + 8u * bytes[1];

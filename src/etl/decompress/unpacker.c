@@ -50,6 +50,15 @@ static bool window_reserve(etl_window *window, size_t size) {
     return bytes != NULL;
 }
 
+/* The same, but it spares copying the content. */
+static bool window_renew(etl_window *window, size_t size) {
+    if (size > window->capacity) {
+        free(window->bytes);
+        *window = (etl_window){0};
+    }
+    return window_reserve(window, size);
+}
+
 static etwperf_error *read_stored(const etl_piece *piece, uint8_t *to) {
     size_t got = 0;
     etwperf_error *error = os_file_read_at(
@@ -75,7 +84,7 @@ static void unpack(etl_unpack_task *task, etl_window *packed) {
         read_plain(task);
         return;
     }
-    if (!window_reserve(packed, entry->stored_size) || !window_reserve(&task->window, entry->records_size))
+    if (!window_renew(packed, entry->stored_size) || !window_renew(&task->window, entry->records_size))
         task->error = error_no_memory();
     else
         task->error = read_stored(&task->piece, packed->bytes);
@@ -157,7 +166,7 @@ etl_unpack_task *etl_unpacker_start(etl_unpacker *u, const etl_piece *piece) {
     if (!task)
         return NULL;
     *task = (etl_unpack_task){.piece = *piece, .window = task->window, .at = at};
-    if (!window_reserve(&task->window, size))
+    if (!window_renew(&task->window, size))
         return NULL;
     u->bytes_ahead += task->window.capacity;
     os_mutex_lock(u->mutex);

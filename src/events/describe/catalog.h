@@ -59,7 +59,7 @@ static inline bool field_shows_as_hex(const schema_field *field) {
 }
 
 static inline int64_t sign_extended(uint64_t value, size_t size) {
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    uint64_t sign = UINT64_C(1) << ((8 * size - 1) & 63);
     return (int64_t)((value ^ sign) - sign);
 }
 
