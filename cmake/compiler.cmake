@@ -19,6 +19,11 @@ else()
                       $<$<BOOL:${ETWPERF_WERROR}>:-Werror>)
 endif()
 
+# Clang's versions of these also warn of enumerators used as numbers, and of table rows that leave out what is zero.
+if(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT MSVC)
+  add_compile_options(-Wno-conversion -Wno-missing-field-initializers)
+endif()
+
 if(MINGW)
   # mingw-w64's own printf knows C11's formats; that of the system's old C library does not.
   add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
@@ -38,7 +43,9 @@ if(ETWPERF_FUZZ)
   add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
 endif()
 
-if(ETWPERF_LTO AND NOT ETWPERF_SANITIZE AND (CMAKE_BUILD_TYPE STREQUAL "Release" OR CMAKE_CONFIGURATION_TYPES))
+# CMake's probe needs LLVM's own archiver, which zig does not come with.
+if(ETWPERF_LTO AND NOT ETWPERF_SANITIZE AND NOT ZIG_TARGET
+   AND (CMAKE_BUILD_TYPE STREQUAL "Release" OR CMAKE_CONFIGURATION_TYPES))
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
   # With machine code in the objects too, the many test programs can be linked without it, in a moment each.

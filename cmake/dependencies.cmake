@@ -1,5 +1,5 @@
 # The libraries that libetwperf links, gathered in the target etwperf_dependencies. A new one also needs its Debian
-# package in tools/packages.sh and, if Windows links it, a row in tools/windows.sh.
+# package in tools/packages.sh and, for the cross builds, a row in tools/cross.sh.
 
 # Found through pkg-config.
 set(dependency_modules zlib libzstd json-c expat)
@@ -30,7 +30,7 @@ if(IBERTY_LIBRARY)
 endif()
 
 # libcurl is loaded on first use, so only its headers are needed here.
-if(NOT WIN32)
+if(NOT WIN32 AND NOT ETWPERF_STANDALONE)
   pkg_check_modules(CURL REQUIRED libcurl)
   target_include_directories(etwperf_dependencies SYSTEM INTERFACE ${CURL_INCLUDE_DIRS})
 endif()

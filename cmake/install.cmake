@@ -2,7 +2,6 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ${programs})
-install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/etwperf)
 if(ETWPERF_STAT_ETW)
   install(FILES profiles/etwperf-stat.wprp DESTINATION ${CMAKE_INSTALL_DATADIR}/etwperf)
 endif()
@@ -39,6 +38,13 @@ if(NOT WIN32)
   endif()
 endif()
 
+if(ETWPERF_STANDALONE)
+  # Its licence asks that the source goes with a program that holds it.
+  install(DIRECTORY ${CMAKE_PREFIX_PATH}/share/libmspack/source/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/libmspack OPTIONAL)
+  return()
+endif()
+
+install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/etwperf)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/etwperf)
 foreach(kind shared static)
   if(TARGET etwperf_${kind})

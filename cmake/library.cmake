@@ -10,6 +10,12 @@ if(WIN32)
 else()
   list(FILTER library_sources EXCLUDE REGEX "^src/os/windows/")
 endif()
+# A static program cannot load libcurl, so it runs curl.
+if(ETWPERF_STANDALONE)
+  list(REMOVE_ITEM library_sources src/os/posix/http.c)
+else()
+  list(REMOVE_ITEM library_sources src/os/posix/http_program.c)
+endif()
 file(GLOB public_headers CONFIGURE_DEPENDS include/etwperf/*.h)
 
 add_library(etwperf_objects OBJECT ${library_sources})
@@ -26,6 +32,11 @@ target_link_libraries(etwperf_objects PUBLIC etwperf_dependencies)
 add_library(etwperf_internal STATIC)
 target_link_libraries(etwperf_internal PUBLIC etwperf_objects)
 
+if(ETWPERF_STANDALONE)
+  add_link_options(-static)
+  return()
+endif()
+
 # The DLL exports what the public headers declare. A list does it, since `dllexport` in the objects would make the
 # programs export those functions too.
 function(write_export_list path)
@@ -37,7 +48,7 @@ function(write_export_list path)
       string(REGEX MATCH "([a-z0-9_]+)\\($" name "${declaration}")
       string(APPEND text "${CMAKE_MATCH_1}\n")
       # GCC's link-time optimisation does not read the list, and would drop what nothing else calls.
-      if(MINGW)
+      if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         target_link_options(etwperf_shared PRIVATE LINKER:--require-defined=${CMAKE_MATCH_1})
       endif()
     endforeach()
@@ -65,6 +76,11 @@ if(NOT APPLE)
   set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
   target_link_options(etwperf_shared PRIVATE LINKER:--version-script=${version_script})
   set_property(TARGET etwperf_shared APPEND PROPERTY LINK_DEPENDS ${version_script})
+endif()
+
+# zig cannot link several objects into one for macOS.
+if(APPLE AND ZIG_TARGET)
+  return()
 endif()
 
 # An archive of the plain objects would put names such as buffer_free into its user's program. So they are linked into

@@ -26,6 +26,13 @@ target_link_libraries(IdleWakeups PRIVATE etwperf_idlewakeups)
 
 set(programs etwperf IdleWakeups)
 
+if(ETWPERF_STANDALONE)
+  # This build has a way of its own to download, which the test of symbol servers checks through this program.
+  add_executable(tool_symbolize EXCLUDE_FROM_ALL tests/tools/symbolize.c)
+  target_link_libraries(tool_symbolize PRIVATE etwperf_internal)
+  return()
+endif()
+
 # Examples see what a user sees: the public headers and the shared library.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(source IN LISTS examples)

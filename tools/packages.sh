@@ -43,6 +43,7 @@ test_packages=(
     mingw-w64-x86-64-dev
     golang-go:go
     gcab:gcab
+    curl:curl
     rustc:rustc
     zstd:zstd
     gcc-mingw-w64-x86-64-win32:x86_64-w64-mingw32-gcc
@@ -62,9 +63,17 @@ lint_packages=(
     mingw-w64-x86-64-dev
 )
 
-windows_packages=(
-    gcc-mingw-w64-x86-64-win32:x86_64-w64-mingw32-gcc
+cross_packages=(
     dpkg-dev:dpkg-source
+)
+
+windows_packages=(
+    "${cross_packages[@]}"
+    gcc-mingw-w64-x86-64-win32:x86_64-w64-mingw32-gcc
+)
+
+arm_wine_packages=(
+    qemu-user-static
 )
 
 packaging_packages=(

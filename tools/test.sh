@@ -30,6 +30,7 @@ skipped_faults=(
     ngen-pdbs
 )
 
+runner=() # Scripts and conformance cases run under this command, if a part sets one.
 passed=0
 skipped=0
 failures=()
@@ -65,16 +66,16 @@ run_conformance() {
         return
     fi
     for group in "${conformance_groups[@]}"; do
-        check "conformance $group, $1" quietly "$shared/conformance/run" "${@:3}" "$2" "$group" || true
+        check "conformance $group, $1" quietly "${runner[@]}" "$shared/conformance/run" "${@:3}" "$2" "$group" || true
     done
-    check "faults, $1" quietly "$shared/conformance/faults" "${skipped_faults[@]/#/--skip=}" "$2" || true
+    check "faults, $1" quietly "${runner[@]}" "$shared/conformance/faults" "${skipped_faults[@]/#/--skip=}" "$2" || true
 }
 
 # run_scripts FOLDER BIN_FOLDER
 run_scripts() {
     local script
     for script in "$1"/*; do
-        [[ ! -f $script ]] || check "$script" "$script" "$2" || true
+        [[ ! -f $script ]] || check "$script" "${runner[@]}" "$script" "$2" || true
     done
 }
 
@@ -98,21 +99,27 @@ test_release() {
     run_scripts tests/release "$PWD/build/release/bin"
 }
 
+# add_launchers FOLDER gives each .exe there a script that runs it under Wine.
+add_launchers() {
+    local program
+    for program in "$1"/*.exe; do
+        # shellcheck disable=SC2016 # The script expands these.
+        printf '#!/bin/sh\nexec wine "$0.exe" "$@"\n' >"${program%.exe}"
+    done
+    chmod -R +x "$1"
+}
+
 # The programs, the traces, and the working and temporary folders all get names outside ASCII.
 test_wine() {
     check "build for Windows" build_windows -DETWPERF_TESTS=ON || return 0
-    local folder="$PWD/build/wine/größe 測試 😀" program
+    local folder="$PWD/build/wine/größe 測試 😀"
     local -x WINEPREFIX=$PWD/build/wine/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
     [[ ! -d $folder ]] || { chmod -R u+w "$folder" && rm -rf "$folder"; }
     mkdir -p "$WINEPREFIX" "$folder/tmp"
     check "pack for Windows" pack build/windows || return 0
     unzip -q build/windows/packages/*.zip -d "$folder/tmp"
     mv "$folder"/tmp/*/* "$folder"
-    for program in "$folder"/bin/*.exe; do
-        # shellcheck disable=SC2016 # The script expands these.
-        printf '#!/bin/sh\nexec wine "$0.exe" "$@"\n' >"$folder/bin/$(basename "$program" .exe)"
-    done
-    chmod -R +x "$folder/bin"
+    add_launchers "$folder/bin"
     [[ ! -d $shared ]] || cp -RL "$shared/" "$folder/shared"
 
     # Debian's Wine fails to start whenever its randomly placed heap covers an address that Windows reserves.
@@ -134,9 +141,48 @@ test_wine() {
     wineserver --kill || true
 }
 
+# unpack_package TARGET builds and packs that target, and unpacks the package as build/TARGET/unpacked.
+unpack_package() {
+    local folder=build/$1
+    build_release && build_package "$1" || return
+    rm -rf "$folder"/{unpacking,unpacked} && mkdir "$folder/unpacking" &&
+        (cd "$folder/unpacking" && cmake -E tar xf ../packages/*) && mv "$folder"/unpacking/* "$folder/unpacked"
+}
+
+# is_built NAME COMMAND... is a check that fails when it is skipped, too.
+is_built() {
+    local before=$passed
+    check "$@" && [[ $passed -gt $before ]]
+}
+
+test_static() {
+    is_built "pack the static executable" unpack_package linux-static || return 0
+    run_conformance static "$PWD/build/linux-static/unpacked/bin"
+    check "build tool_symbolize, static" quietly cmake --build build/linux-static --target tool_symbolize || return 0
+    check "symbol servers, static" quietly tests/cli/symbols_server build/linux-static/bin || true
+    run_scripts tests/static "$PWD/build/linux-static/unpacked/bin"
+}
+
+test_arm() {
+    local bin=$PWD/build/windows-arm64/unpacked/bin
+    is_built "pack for Windows on Arm" unpack_package windows-arm64 || return 0
+    add_launchers "$bin"
+    is_built "start Arm Wine" start_arm_wine || return 0
+    local runner=(tools/with_arm_wine "$arm_wine_folder")
+    run_conformance "Arm Wine" "$bin"
+    run_scripts tests/arm "$bin"
+}
+
+test_macos() {
+    check "build for macOS" build_macos || true
+}
+
 task_test() {
     local part packages=("${build_packages[@]}" "${test_packages[@]}")
-    [[ $# -gt 0 ]] || set -- sanitized wine release outside fuzz lint
+    local usual_parts=(sanitized wine release outside static macos fuzz lint)
+    [[ $# -gt 0 ]] || set -- "${usual_parts[@]}"
+    # Emulating Arm takes minutes that would bring a run close to half an hour, so it has to be asked for.
+    [[ $* != all ]] || set -- "${usual_parts[@]}" arm
     for part in "$@"; do
         case $part in
         lint) packages+=("${lint_packages[@]}") ;;
@@ -144,8 +190,10 @@ task_test() {
         fuzz) packages+=("${fuzz_packages[@]}") ;;
         release) packages+=("${packaging_packages[@]}") ;;
         outside) packages+=("${outside_packages[@]}") ;;
+        static | macos) packages+=("${cross_packages[@]}") ;;
+        arm) packages+=("${cross_packages[@]}" "${arm_wine_packages[@]}") ;;
         sanitized) ;;
-        *) die "there is no part '$part'. The parts are: lint sanitized release outside wine fuzz" ;;
+        *) die "there is no part '$part'. The parts are: lint sanitized release outside wine static arm macos fuzz" ;;
         esac
     done
     install_packages "${packages[@]}"

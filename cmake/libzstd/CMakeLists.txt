@@ -8,8 +8,5 @@ target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_NO_TRACE)
 
 install(TARGETS zstd DESTINATION lib)
 install(FILES ${SOURCE}/lib/zstd.h ${SOURCE}/lib/zstd_errors.h DESTINATION include)
-
-file(WRITE ${PROJECT_BINARY_DIR}/libzstd.pc
-     "prefix=${CMAKE_INSTALL_PREFIX}\nName: zstd\nDescription: zstd\nVersion: 1\n"
-     "Cflags: -I\${prefix}/include\nLibs: -L\${prefix}/lib -lzstd\n")
-install(FILES ${PROJECT_BINARY_DIR}/libzstd.pc DESTINATION lib/pkgconfig)
+include(../pkg_config_file.cmake)
+install_pkg_config_file(libzstd zstd)
