@@ -58,7 +58,7 @@ bool demangle_rust_legacy(byte_span name, buffer *out) {
     cursor c = cursor_over(name.data, name.size);
     /* Microsoft's tools take the underscore off. */
     cursor_skip(&c, name.size && name.data[0] == '_');
-    if (cursor_u8(&c) != 'Z' || cursor_u8(&c) != 'N')
+    if (cursor_u16(&c) != load_le16("ZN"))
         return false;
     size_t start = out->size;
     for (byte_span part = take_part(&c); part.size && out->size - start <= DEMANGLE_MAX_TEXT; part = take_part(&c)) {

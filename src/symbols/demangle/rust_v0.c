@@ -348,8 +348,8 @@ static byte_span take_hex(rust_name *r, uint64_t *value) {
 }
 
 static void print_quoted_character(rust_name *r, uint64_t character, char quote) {
-    static const char controls[] = "\0\t\r\n";
-    const char *control = character < ' ' ? memchr(controls, (int)character, 4) : NULL;
+    static const char controls[] = {0, '\t', '\r', '\n'};
+    const char *control = character < ' ' ? memchr(controls, (int)character, sizeof controls) : NULL;
     if (!is_printing(r))
         return;
     if (control || character == '\\' || character == (uint64_t)quote)
