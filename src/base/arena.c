@@ -67,6 +67,17 @@ char *arena_printf(arena *a, const char *format, ...) {
     return copy;
 }
 
+void arena_take(arena *to, arena *from) {
+    while (from->blocks) {
+        arena_block *block = from->blocks;
+        from->blocks = block->next;
+        block->next = to->blocks;
+        to->blocks = block;
+    }
+    to->total += from->total;
+    *from = (arena){0};
+}
+
 void arena_free(arena *a) {
     while (a->blocks) {
         arena_block *next = a->blocks->next;

@@ -26,6 +26,9 @@ void *arena_copy(arena *a, const void *bytes, size_t size);
 char *arena_strdup(arena *a, const char *text);
 char *arena_printf(arena *a, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Moves all that `from` holds to `to`, and leaves it empty. */
+void arena_take(arena *to, arena *from);
+
 void arena_free(arena *a);
 
 #endif

@@ -19,3 +19,13 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
     *capacity = grown;
     return true;
 }
+
+void array_shrink(void *items_address, size_t *capacity, size_t count, size_t item_size) {
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = items && count < *capacity ? memory_resize(items, count * item_size) : NULL;
+    if (!items)
+        return;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = count;
+}

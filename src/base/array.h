@@ -33,6 +33,10 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
      (array_reserve(a, wanted) && (memset((a)->items + (a)->count, 0, ((wanted) - (a)->count) * sizeof *(a)->items), \
                                    (a)->count = (wanted), true)))
 
+/* Gives back the room beyond its items. */
+void array_shrink(void *items_address, size_t *capacity, size_t count, size_t item_size);
+#define array_trim(a) array_shrink(&(a)->items, &(a)->capacity, (a)->count, sizeof *(a)->items)
+
 #define array_sort(a, compare) ((a)->count > 1 ? qsort((a)->items, (a)->count, sizeof *(a)->items, compare) : (void)0)
 
 #define array_free(a) (free((void *)(a)->items), (a)->items = NULL, (a)->count = (a)->capacity = 0)

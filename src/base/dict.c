@@ -64,11 +64,7 @@ static NEVER_INLINE bool grow_slots(dict *d) {
 static NEVER_INLINE dict_entry *add_entry(dict *d, uint32_t hash, const void *key, size_t key_size) {
     bool has_room = key_size < UINT32_MAX && ((d->slots && dict_count(d) * 3 < d->mask * 2) || grow_slots(d));
     size_t size = sizeof(dict_entry) + (key_size / 8 + 1) * 8 + d->value_size;
-    dict_entry *entry = d->spare.count ? d->spare.items[d->spare.count - 1] : NULL;
-    if (has_room && entry && entry->key_size == key_size)
-        d->spare.count--;
-    else
-        entry = has_room ? arena_alloc_raw(&d->memory, size) : NULL;
+    dict_entry *entry = has_room ? arena_alloc_raw(&d->memory, size) : NULL;
     if (!entry || !array_push(&d->entries, entry)) {
         memory_fail();
         return NULL;
@@ -101,27 +97,6 @@ dict_entry *dict_put_two_words(dict *d, const void *key) {
     return put(d, key, 16);
 }
 
-/* Moves up whatever had to probe past the slot, so that it is still found. */
-static void free_slot(dict *d, size_t hole) {
-    for (size_t at = (hole + 1) & d->mask; d->slots[at].index_plus_one; at = (at + 1) & d->mask) {
-        if (((at - d->slots[at].hash) & d->mask) < ((at - hole) & d->mask))
-            continue;
-        d->slots[hole] = d->slots[at];
-        hole = at;
-    }
-    d->slots[hole] = (dict_slot){0};
-}
-
-void dict_remove_last(dict *d) {
-    dict_entry *entry = dict_at(d, dict_count(d) - 1);
-    size_t at = hash_bytes(dict_key(entry), entry->key_size) & d->mask;
-    while (d->slots[at].index_plus_one != entry->index + 1)
-        at = (at + 1) & d->mask;
-    free_slot(d, at);
-    d->entries.count--;
-    (void)array_push(&d->spare, entry);
-}
-
 const char *dict_intern(dict *d, const char *text) {
     const dict_entry *entry = dict_put(d, text, strlen(text));
     return entry ? dict_key(entry) : "";
@@ -129,7 +104,6 @@ const char *dict_intern(dict *d, const char *text) {
 
 void dict_free(dict *d) {
     array_free(&d->entries);
-    array_free(&d->spare);
     free(d->slots);
     arena_free(&d->memory);
     *d = (dict){.value_size = d->value_size};

@@ -1,4 +1,4 @@
-/* A hash table from any bytes to a value of fixed size. It serves as string pool, stack store and tally.
+/* A hash table from any bytes to a value of fixed size. It serves as string pool and as small tally.
  *
  * Entries are numbered from 0 in the order added, and never move. A struct used as a key must have no
  * padding. To start, zero a dict and set `value_size`. */
@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     size_t value_size;
     ARRAY(void *) entries;
-    ARRAY(void *) spare; /* Removed entries, to be reused for keys of the same size. */
     dict_slot *slots;
     size_t mask;
     arena memory;
@@ -62,9 +61,6 @@ static inline void *dict_put_value(dict *d, const void *key, size_t key_size) {
     dict_entry *entry = dict_put(d, key, key_size);
     return entry ? dict_value(entry) : NULL;
 }
-
-/* The dict must not be empty. */
-void dict_remove_last(dict *d);
 
 /* Returns the dict's own copy of `text`, so that equal strings have equal pointers, or "" when out of memory. */
 const char *dict_intern(dict *d, const char *text);

@@ -3,6 +3,7 @@
 #include "os/system.h"
 
 int main(int argc, char **argv) {
+    os_return_freed_memory();
     arena memory = {0};
     char **arguments = os_arguments(&memory, &argc, argv);
     int status =

@@ -2,6 +2,7 @@
 #ifndef MODEL_CODE_MAP_H
 #define MODEL_CODE_MAP_H
 
+#include "base/row_map.h"
 #include "model/dotnet_modules.h"
 #include "model/il_maps.h"
 
@@ -18,25 +19,37 @@ typedef struct {
     const char *path;
 } pdb_identity;
 
+/* One file at one place. All processes that load it so share this. What comes before `module` tells it apart. */
 typedef struct {
-    mapping range;
-    byte_span path; /* UTF-16, and interned. */
+    code_range range;
+    const dict_entry *path; /* In UTF-16. */
     const pdb_identity *pdb;
-    const process *process; /* NULL in the kernel. */
-    code_module *module;    /* Use code_map_module(). */
-    int64_t load_ticks;     /* NO_TICKS if the trace has no such record. */
-    int64_t unload_ticks;
     uint64_t file_size; /* As in the file's header if merging gives that, and otherwise as mapped. */
     uint32_t timestamp;
     uint32_t checksum;
+    code_module *module; /* Use code_map_module(). */
 } code_image;
+
+static inline byte_span code_image_path(const code_image *image) {
+    return (byte_span){dict_key(image->path), image->path->key_size};
+}
+
+static inline code_image *code_image_in(const address_space *images, size_t index) {
+    return (code_image *)images->all.items[index].code;
+}
+
+/* One time that an image was mapped. */
+typedef struct {
+    const process *process; /* NULL in the kernel. */
+    size_t index;           /* In its address space. */
+} image_load;
 
 typedef struct {
     const char *url; /* NULL until a record gives it, which may be after its functions. */
 } code_script;
 
 typedef struct {
-    mapping range;
+    code_range range;
     uint64_t method_id;
     const code_script *script;   /* NULL unless it is JavaScript. */
     const dotnet_module *module; /* NULL unless it is .NET and assemblies are wanted. */
@@ -60,20 +73,26 @@ typedef enum { RUNDOWN_NONE, RUNDOWN_BEGUN, RUNDOWN_COMPLETE } rundown_state;
 /* A listener needs this, beside NEED_MODULES, to know the module and assembly of .NET code. NEED_LINES implies it. */
 enum { NEED_ASSEMBLIES = 1 << 14 };
 
+/* It needs this, beside NEED_MODULES, for the list of loads and their times. */
+enum { NEED_LOADS = 1 << 13 };
+
 enum { MAX_VOLUMES = 256 };
 
 typedef struct {
     identities *ids;
     address_space kernel;
     uint32_t kernel_epoch;
-    uint32_t epoch; /* The latest of all. */
-    ARRAY(code_image *) images;
+    uint32_t epoch;                /* The latest of all. */
+    ARRAY(uint32_t) kernel_epochs; /* All that it has had. */
+    ARRAY(image_load) loads;       /* These two are filled only with NEED_LOADS. */
+    ARRAY(int64_t) epoch_ticks;    /* The time of the load or unload record that began each epoch, or 0. */
     ARRAY(volume_name) volumes;
     ARRAY(uint8_t) rundowns; /* A rundown_state, by process. It may end early. */
     const char *windows_folder;
+    dict images;
     dict paths;
     dict pdbs;
-    dict facts;
+    row_map facts;
     dict modules;
     dict scripts; /* From a process and a script_id to the latest code_script. */
     dotnet_modules dotnet;
@@ -92,6 +111,22 @@ static inline rundown_state code_map_rundown(const code_map *map, const process 
     return p->index < map->rundowns.count ? (rundown_state)map->rundowns.items[p->index] : RUNDOWN_NONE;
 }
 
+static inline uint32_t code_map_advance(code_map *map, uint32_t *space_epoch) {
+    map->epoch += map->epoch < EPOCH_NEVER - 1;
+    if (space_epoch == &map->kernel_epoch)
+        (void)array_push(&map->kernel_epochs, map->epoch);
+    return *space_epoch = map->epoch;
+}
+
+/* Unmaps what the code overlaps first. Only a load says when something came; anything else was there all along. NULL
+ * when out of memory. */
+mapping *code_map_map_over(code_map *map, address_space *space, uint32_t *space_epoch, code_range *code, bool is_load);
+
+/* NO_TICKS unless a record of a load or an unload began the epoch. */
+static inline int64_t code_map_ticks_of(const code_map *map, uint32_t epoch) {
+    return epoch < map->epoch_ticks.count && map->epoch_ticks.items[epoch] ? map->epoch_ticks.items[epoch] : NO_TICKS;
+}
+
 /* `kind` says whether the method is loaded, unloaded or listed by a rundown. Returns NULL if it is not kept. */
 code_method *code_map_put_method(code_map *map, process *owner, const method_payload *payload,
                                  const code_script *script, method_event kind);
@@ -108,9 +143,9 @@ typedef struct {
 } code_place;
 
 /* These three are for after the pass. The image or the module is NULL if there was none. */
-code_place code_map_find(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
-code_image *code_map_image_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
-const dotnet_module *code_map_dotnet_at(const code_map *map, const process *p, uint64_t address, uint32_t epoch);
+code_place code_map_find(code_map *map, const process *p, uint64_t address, uint32_t epoch);
+code_image *code_map_image_at(code_map *map, const process *p, uint64_t address, uint32_t epoch);
+const dotnet_module *code_map_dotnet_at(code_map *map, const process *p, uint64_t address, uint32_t epoch);
 
 /* Returns the path with a drive letter in place of the kernel's name for the volume, if the trace tells which. */
 const char *code_map_dos_path(code_map *map, const char *path);
@@ -120,6 +155,10 @@ const code_module *code_map_module(code_map *map, code_image *image);
 
 /* The module that a process of this pid had at this place. NULL if there was none, or more than one. */
 const code_module *code_map_module_loaded_as(code_map *map, module_load load);
+
+/* These two are the images tracker's. */
+void code_map_finish(code_map *map);
+void code_map_free(code_map *map);
 
 /* Appends "Class.Method", or for JavaScript "function (script.js:line)". */
 void code_method_append_name(buffer *out, const code_method *method);

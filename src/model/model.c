@@ -57,6 +57,10 @@ const stack_store *model_stacks(const model *m) {
     return &m->stacks;
 }
 
+void model_drop_stacks(model *m) {
+    frame_tree_free(&m->stacks.halves);
+}
+
 const sample_sources *model_sources(const model *m) {
     return &m->sources;
 }

@@ -42,6 +42,9 @@ const thread *model_named_thread(model *m, uint32_t pid, uint32_t tid, uint16_t 
 identities *model_identities(model *m);
 code_map *model_code(model *m);
 const stack_store *model_stacks(const model *m);
+/* Frees the frames of all stacks, for a caller that knows that nobody will ask for them again. */
+void model_drop_stacks(model *m);
+
 const sample_sources *model_sources(const model *m);
 const machine_facts *model_machine(const model *m);
 

@@ -56,9 +56,12 @@ static void add_route(pass *p, const tracker_input *input, uint16_t hook, int32_
     p->routes_hot_kinds |= is_hot(hook);
 }
 
-static void add_input(pass *p, const tracker_input *input) {
-    if (input->needs && !(input->needs & p->m->needs))
+static void add_input(pass *p, const tracker_input *listed) {
+    if (listed->needs && !(listed->needs & p->m->needs))
         return;
+    tracker_input *input = &(tracker_input){0};
+    *input = *listed;
+    input->wants = input->wants_all_for & p->m->needs ? NULL : input->wants;
     int32_t *owner_file = arena_copy(&p->m->memory, &(int32_t){-1}, sizeof *owner_file);
     for (size_t i = 0; i < COUNT_OF(input->hooks) && input->hooks[i]; i++)
         add_route(p, input, input->hooks[i], owner_file);

@@ -30,7 +30,7 @@ static bool could_be_logged_as(const char *name, const char *logged) {
 static const char *name_from_images(model *m, const process *p) {
     const char *found = NULL;
     for (size_t i = 0; i < p->images.all.count; i++) {
-        const code_module *module = code_map_module(&m->code, (code_image *)p->images.all.items[i]);
+        const code_module *module = code_map_module(&m->code, code_image_in(&p->images, i));
         const char *name = module ? module->identity.name : "";
         if (!text_ends_with_nocase(name, ".exe") || !could_be_logged_as(name, p->name))
             continue;
@@ -53,6 +53,10 @@ static const char *name_from_command_line(model *m, const process *p) {
     if (text_ends_with_nocase(name, ".exe"))
         return name;
     return is_whole && text_ends_with_nocase(p->name, ".exe") ? arena_printf(&m->memory, "%s.exe", name) : NULL;
+}
+
+bool process_name_is_settled(const process *p) {
+    return p->is_described && p->name != unknown_name && !p->name[plain_size(p->name)];
 }
 
 void process_name_restore(model *m, process *p) {

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t cut;
     uint64_t lacking_user_half;
     size_t longest_half;
+    const uint16_t *depths; /* By frame, how many the half has that ends in it. */
 } stack_gaps;
 
 static bool has_user_mode(const process *p) {
@@ -30,8 +31,8 @@ static void add_stack(stack_gaps *gaps, const model *m, const model_stack *stack
     const thread *t = model_thread(m, stack->thread);
     if ((!stack->kernel && !stack->user) || thread_is_idle(t) || t == m->ids.interrupts_thread)
         return;
-    size_t kernel = stack_store_frames(&m->stacks, stack->kernel).count;
-    size_t user = stack_store_frames(&m->stacks, stack->user).count;
+    size_t kernel = gaps->depths[stack->kernel];
+    size_t user = gaps->depths[stack->user];
     gaps->stacks += count;
     gaps->longest_half = MAX_OF(gaps->longest_half, MAX_OF(kernel, user));
     /* The limit is on a record, which holds either half or both. */
@@ -50,15 +51,18 @@ static void warn_of_share(const model *m, warnings *w, uint64_t part, uint64_t w
 }
 
 void stacks_warn_of_gaps(const model *m, warnings *w) {
-    stack_gaps gaps = {0};
+    const frame_tree *halves = &m->stacks.halves;
+    uint16_t *depths = memory_zeroed(halves->frames.count, sizeof *depths);
+    for (uint32_t frame = 1; depths && frame < halves->frames.count; frame++)
+        depths[frame] = (uint16_t)(depths[frame_tree_caller(halves, frame)] + 1);
+    stack_gaps gaps = {.depths = depths};
     /* Two analyses of one run add up the same samples, so one tally is enough. */
-    for (size_t t = 0; t < m->stacks.tallies.count && !gaps.stacks; t++) {
+    for (size_t t = 0; depths && t < m->stacks.tallies.count && !gaps.stacks; t++) {
         const stack_tally *tally = m->stacks.tallies.items[t];
-        for (size_t i = 0; tally->counts_samples && i < dict_count(&tally->entries); i++) {
-            dict_entry *entry = dict_at(&tally->entries, i);
-            add_stack(&gaps, m, dict_key(entry), *(const uint64_t *)dict_value(entry));
-        }
+        for (size_t i = 0; tally->counts_samples && i < tally->entries.count; i++)
+            add_stack(&gaps, m, row_map_key(&tally->entries, i), *(const uint64_t *)row_map_value(&tally->entries, i));
     }
+    free(depths);
     /* A longer half shows that this system has another limit. */
     if (gaps.longest_half <= WINDOWS_MAX_FRAMES)
         warn_of_share(m, w, gaps.cut, gaps.stacks, CUT_PERCENT_WARNED, "were cut at Windows' limit of 192 frames");

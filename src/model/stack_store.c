@@ -18,8 +18,10 @@ typedef struct {
     int64_t ticks;
 } stack_key;
 
-stack_tally stack_tally_of_counts(size_t stack_count) {
-    return (stack_tally){.entries.value_size = sizeof(uint64_t), .stack_count = stack_count, .counts_samples = true};
+stack_tally stack_tally_of_samples(size_t key_size) {
+    stack_tally tally = stack_tally_of(key_size, sizeof(uint64_t), (value_rules){0});
+    tally.counts_samples = true;
+    return tally;
 }
 
 uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size) {
@@ -33,8 +35,7 @@ uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer
             store->widened.items[i] = load_le32(frames.data + 4 * i);
         frames = (byte_span){(const uint8_t *)store->widened.items, 8 * count};
     }
-    const dict_entry *entry = dict_put(&store->halves, frames.data, frames.size);
-    return entry && entry->index + 1 < PLACEHOLDER ? entry->index + 1 : 0;
+    return frame_tree_add(&store->halves, frames);
 }
 
 static NEVER_INLINE stack_key *add_key(stack_store *store, uint64_t key) {
@@ -148,7 +149,7 @@ bool stack_store_wants_fold(const stack_store *store) {
         return false;
     size_t entries = 0;
     for (size_t i = 0; i < store->tallies.count; i++)
-        entries += dict_count(&store->tallies.items[i]->entries) - store->tallies.items[i]->settled_count;
+        entries += store->tallies.items[i]->entries.count - store->tallies.items[i]->settled_count;
     return store->defined_count > entries / 8;
 }
 
@@ -171,47 +172,36 @@ static bool is_open(const stack_tally *tally, const model_stack *key) {
     return halves & PLACEHOLDER;
 }
 
-/* `taken` holds entries, each as its key's size, its key and its value, all padded to 8 bytes. */
-static void put_back(stack_tally *tally, const buffer *taken, bool wants_open) {
-    dict *entries = &tally->entries;
-    for (size_t at = 0; at < taken->size;) {
-        size_t key_size = (size_t)load_le64(taken->data + at);
-        const uint8_t *key = taken->data + at + 8;
-        const uint8_t *value = key + (key_size / 8 + 1) * 8;
-        at = (size_t)(value - taken->data) + ((entries->value_size + 7) & ~(size_t)7);
-        if (is_open(tally, (const model_stack *)key) != wants_open)
-            continue;
-        uint64_t *sums = dict_put_value(entries, key, key_size);
+static void put_back(stack_tally *tally, const uint64_t *taken, size_t count, bool wants_open) {
+    row_map *entries = &tally->entries;
+    for (const uint64_t *row = taken; count--; row += row_map_words(entries)) {
+        uint64_t *sums =
+            is_open(tally, (const model_stack *)row) == wants_open ? row_map_put_value(entries, row) : NULL;
         if (sums)
-            values_merge(tally->rules, entries->value_size / sizeof *sums, sums, (const uint64_t *)value);
+            values_merge(tally->rules, entries->value_size / sizeof *sums, sums, row + entries->key_size / sizeof *row);
     }
 }
 
 /* Only the entries after the settled ones are taken out and put back, those that are still open last. */
 static void fold_tally(const stack_store *store, stack_tally *tally) {
-    dict *entries = &tally->entries;
-    while (tally->settled_count < dict_count(entries) &&
-           !is_open(tally, dict_key(dict_at(entries, tally->settled_count))))
+    row_map *entries = &tally->entries;
+    while (tally->settled_count < entries->count && !is_open(tally, row_map_key(entries, tally->settled_count)))
         tally->settled_count++;
-    buffer taken = {0};
-    for (size_t i = tally->settled_count; i < dict_count(entries); i++) {
-        const dict_entry *entry = dict_at(entries, i);
-        size_t size = (entry->key_size / 8 + 1) * (size_t)8 + ((entries->value_size + 7) & ~(size_t)7);
-        buffer_append_le64(&taken, entry->key_size);
-        model_stack *key = (model_stack *)buffer_extend(&taken, size);
-        if (key)
-            memcpy(key, dict_key(entry), size);
-        for (size_t stack = 0; key && stack < tally->stack_count; stack++)
-            stack_store_settle(store, &key[stack]);
-    }
-    if (!taken.failed) {
-        while (dict_count(entries) > tally->settled_count)
-            dict_remove_last(entries);
-        put_back(tally, &taken, false);
-        tally->settled_count = dict_count(entries);
-        put_back(tally, &taken, true);
-    }
-    buffer_free(&taken);
+    size_t count = entries->count - tally->settled_count;
+    size_t words = row_map_words(entries);
+    uint64_t *taken = count ? memory_alloc(count * words * sizeof *taken) : NULL;
+    if (!taken)
+        return;
+    memcpy(taken, row_map_key(entries, tally->settled_count), count * words * sizeof *taken);
+    for (size_t i = 0; i < count; i++)
+        for (size_t stack = 0; stack < tally->stack_count; stack++)
+            stack_store_settle(store, (model_stack *)(taken + i * words) + stack);
+    while (entries->count > tally->settled_count)
+        row_map_remove_last(entries);
+    put_back(tally, taken, count, false);
+    tally->settled_count = entries->count;
+    put_back(tally, taken, count, true);
+    free(taken);
 }
 
 void stack_store_fold(stack_store *store) {
@@ -238,17 +228,13 @@ void stack_store_finish(stack_store *store) {
     }
     judge_rundown(store);
     stack_store_fold(store);
-}
-
-frame_list stack_store_frames(const stack_store *store, uint32_t half) {
-    if (!half || half > dict_count(&store->halves))
-        return (frame_list){0};
-    const dict_entry *entry = dict_at(&store->halves, half - 1);
-    return (frame_list){entry->key, entry->key_size / 8};
+    frame_tree_finish(&store->halves);
+    for (size_t i = 0; i < store->tallies.count; i++)
+        row_map_compact(&store->tallies.items[i]->entries);
 }
 
 void stack_store_free(stack_store *store) {
-    dict_free(&store->halves);
+    frame_tree_free(&store->halves);
     array_free(&store->placeholders);
     array_free(&store->free_placeholders);
     id_map_free(&store->keys);

@@ -5,13 +5,15 @@
 #ifndef MODEL_STACK_STORE_H
 #define MODEL_STACK_STORE_H
 
+#include "base/row_map.h"
 #include "base/values.h"
+#include "model/frame_tree.h"
 #include "model/listener.h"
 
-/* Lists of uint64_t, by a key that starts with `stack_count` model_stacks. Set the fields and `entries.value_size`, and
- * give it to model_add_tally(). Add with dict_put_value(); an entry may move between two events. */
+/* Lists of uint64_t, by a key that starts with `stack_count` model_stacks. Give it to model_add_tally(), and add with
+ * row_map_put_value(). An entry may move, or change its number, between two events. */
 typedef struct {
-    dict entries;
+    row_map entries;
     size_t stack_count;
     value_rules rules; /* They join two entries whose keys turned out equal. */
     bool counts_samples;
@@ -19,12 +21,12 @@ typedef struct {
 } stack_tally;
 
 /* Returns an empty tally whose keys start with one stack. */
-static inline stack_tally stack_tally_of(size_t value_size, value_rules rules) {
-    return (stack_tally){.entries.value_size = value_size, .stack_count = 1, .rules = rules};
+static inline stack_tally stack_tally_of(size_t key_size, size_t value_size, value_rules rules) {
+    return (stack_tally){.entries = {.key_size = key_size, .value_size = value_size}, .stack_count = 1, .rules = rules};
 }
 
-/* Returns a tally whose values are each a uint64_t count of samples. The model warns of gaps in their stacks. */
-stack_tally stack_tally_of_counts(size_t stack_count);
+/* The same, where each value is a uint64_t count of samples. The model warns of gaps in their stacks. */
+stack_tally stack_tally_of_samples(size_t key_size);
 
 typedef struct {
     uint32_t half; /* Once defined, it is the real id, or 0 if the frames cannot be trusted. */
@@ -40,7 +42,7 @@ typedef struct {
 
 /* Zero it to start. */
 typedef struct {
-    dict halves; /* A key is a half's frames as uint64_t. Its id is its index plus 1. */
+    frame_tree halves; /* A half's id is its number here. */
     ARRAY(key_placeholder) placeholders;
     ARRAY(uint32_t) free_placeholders;
     id_map keys;
@@ -77,13 +79,21 @@ void stack_store_fold(stack_store *store);
 /* Gives up on the keys that were never defined or cannot be trusted, and folds. */
 void stack_store_finish(stack_store *store);
 
-typedef struct {
-    const uint64_t *items; /* Innermost first. */
-    size_t count;
-} frame_list;
+/* A half's id is also that of its innermost frame. These two take the id of a frame, which is not 0. */
+static inline uint64_t stack_store_address(const stack_store *store, uint32_t frame) {
+    return frame_tree_address(&store->halves, frame);
+}
 
-/* Call it after stack_store_finish(). The list for id 0 is empty. */
-frame_list stack_store_frames(const stack_store *store, uint32_t half);
+/* It returns 0 for the outermost one. */
+static inline uint32_t stack_store_caller(const stack_store *store, uint32_t frame) {
+    return frame_tree_caller(&store->halves, frame);
+}
+
+/* Whether the stack is known by now to start at this address. */
+static inline bool stack_store_starts_at(const stack_store *store, const model_stack *stack, uint64_t address) {
+    uint32_t inner = stack->kernel ? stack->kernel : stack->user;
+    return inner && inner < store->halves.frames.count && stack_store_address(store, inner) == address;
+}
 
 void stack_store_free(stack_store *store);
 

@@ -38,6 +38,7 @@ typedef struct {
     unsigned needs; /* The records are read if any of these is needed, or always if this is 0. */
     /* Lets the reader skip records before it interleaves the CPUs. `take` still gets those that others want. */
     bool (*wants)(const model *m, const etl_record *record);
+    unsigned wants_all_for; /* With any of these needs, `wants` is not asked. */
     /* Returns false if the payload is too short. It is NULL for the hot kinds, which pass.c takes inline. */
     bool (*take)(model *m, const etl_record *record);
     bool is_thinned;       /* Of a hot kind, pass.c may skip some records. */
@@ -219,6 +220,9 @@ void dpcs_await_routine(cpu_state *cpu, pending_ready *ready);
 
 /* Releases the CPU's ready events. Those from `entry_ticks` on were made by `routine`. */
 void dpcs_close(model *m, cpu_state *cpu, int64_t entry_ticks, uint64_t routine);
+
+/* Whether its own record names the process beyond doubt. */
+bool process_name_is_settled(const process *p);
 
 /* Gives a process whose name is not ASCII its true one, if the trace has that. Call it after the pass. */
 void process_name_restore(model *m, process *p);

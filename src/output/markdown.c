@@ -113,7 +113,8 @@ static void write_table(const table *t, const output_settings *settings, sink *o
     }
     size_t left_out = t->row_count - count + t->rows_left_out;
     if (left_out)
-        buffer_printf(&out->pending, "\n%s left out.\n", number_of(left_out, "more row", NULL).text);
+        buffer_printf(&out->pending, "\n%s%s left out.\n", t->lacks_uncounted_rows ? "At least " : "",
+                      number_of(left_out, "more row", NULL).text);
     else if (!count)
         buffer_append_text(&out->pending, "No rows.\n");
     free(rows);

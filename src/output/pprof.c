@@ -17,7 +17,7 @@ enum {
     DEFAULT_TYPE
 };
 
-enum { PACK_SIZE = 64 << 10, GZIP_WINDOW_BITS = 15 + 16, GZIP_LEVEL = 3 };
+enum { PACK_SIZE = 64 << 10, GZIP_WINDOW_BITS = 15 + 16, GZIP_LEVEL = 1 };
 
 typedef struct {
     const result *result;
@@ -29,17 +29,30 @@ typedef struct {
     buffer inner;
     buffer name;
     dict strings;
-    dict functions;
-    bool *is_used; /* It has a flag for each location, and then one for each module. */
+    uint64_t string_count;
+    row_map functions;
+    prefix_path path;          /* That of the last sample, whose callers the next one mostly shares. */
+    ARRAY(uint8_t) calls;      /* Its locations as they are written, leaf first. They lie at the end. */
+    ARRAY(size_t) call_starts; /* For each of its nodes, how far from that end its location starts. */
+    bool *is_used;             /* It has a flag for each location, and then one for each module. */
 } encoder;
 
-static inline void put_varint(buffer *out, uint64_t value) {
-    uint8_t bytes[10];
+enum { LONGEST_VARINT = 10, LONGEST_ID = 5 };
+
+/* Returns its size. */
+static inline size_t encode_varint(uint8_t *bytes, uint64_t value) {
     size_t size = 0;
     for (; value >= 0x80; value >>= 7)
         bytes[size++] = (uint8_t)(value | 0x80);
     bytes[size++] = (uint8_t)value;
-    buffer_append(out, bytes, size);
+    return size;
+}
+
+static inline void put_varint(buffer *out, uint64_t value) {
+    size_t before = out->size;
+    uint8_t *bytes = buffer_extend(out, LONGEST_VARINT);
+    if (bytes)
+        buffer_truncate(out, before + encode_varint(bytes, value));
 }
 
 static void put_number(buffer *out, unsigned field, uint64_t value) {
@@ -77,30 +90,36 @@ static void pack(encoder *e, int flush) {
     buffer_truncate(&e->plain, 0);
 }
 
+/* The format allows a string twice. Most names of functions come once, so they are not worth remembering. */
+static uint64_t add_string(encoder *e, const char *text) {
+    put_bytes(&e->plain, STRING, text, strlen(text));
+    return e->string_count++;
+}
+
 static uint64_t string_index(encoder *e, const char *text) {
     size_t count = dict_count(&e->strings);
-    const dict_entry *entry = dict_put(&e->strings, text, strlen(text));
-    if (entry && entry->index == count)
-        put_bytes(&e->plain, STRING, text, entry->key_size);
-    return entry ? entry->index : 0;
+    uint64_t *index = dict_put_value(&e->strings, text, strlen(text));
+    if (index && dict_count(&e->strings) > count)
+        *index = add_string(e, text);
+    return index ? *index : 0;
 }
 
 static uint64_t function_id(encoder *e, const profile_location *location, const profile_line *line) {
     const char *home = location->module ? location->module->name : location->owner;
-    const char *key[] = {home, line->function, line->file};
-    size_t count = dict_count(&e->functions);
-    const dict_entry *entry = dict_put(&e->functions, (const void *)key, sizeof key);
-    if (!entry || entry->index < count)
-        return entry ? entry->index + 1u : 0;
+    const uint64_t key[] = {(uintptr_t)home, (uintptr_t)line->function, (uintptr_t)line->file};
+    size_t count = e->functions.count;
+    uint32_t id = row_map_put(&e->functions, key) + 1;
+    if (id <= count)
+        return id;
     /* With a system name unlike its name, pprof leaves a name's template arguments alone. */
     buffer_truncate(&e->name, 0);
     buffer_printf(&e->name, "%s!%s", home, line->function);
-    put_number(&e->inner, 1, entry->index + 1u);
-    put_number(&e->inner, 2, string_index(e, line->function));
-    put_number(&e->inner, 3, string_index(e, buffer_text(&e->name)));
+    put_number(&e->inner, 1, id);
+    put_number(&e->inner, 2, add_string(e, line->function));
+    put_number(&e->inner, 3, add_string(e, buffer_text(&e->name)));
     put_number(&e->inner, 4, string_index(e, line->file ? line->file : home));
     put_message(&e->plain, FUNCTION, &e->inner);
-    return entry->index + 1u;
+    return id;
 }
 
 static void put_location(encoder *e, size_t index) {
@@ -144,10 +163,31 @@ static inline void put_frame(encoder *e, uint32_t location) {
     put_varint(&e->inner, location + UINT64_C(1));
 }
 
+static void put_calls(encoder *e, uint32_t node) {
+    const prefix_tree *tree = &e->profile->calls;
+    size_t depth = prefix_path_move(&e->path, tree, node);
+    size_t count = e->path.nodes.count;
+    if (e->calls.count < count * LONGEST_ID)
+        depth = 0;
+    if (!count || !array_extend_to(&e->calls, count * LONGEST_ID) || !array_extend_to(&e->call_starts, count))
+        return;
+    uint8_t *end = e->calls.items + e->calls.count;
+    size_t size = depth ? e->call_starts.items[depth - 1] : 0;
+    for (; depth < count; depth++) {
+        uint32_t location = tree->nodes.items[e->path.nodes.items[depth]].label;
+        uint8_t bytes[LONGEST_VARINT];
+        for (size_t i = encode_varint(bytes, location + UINT64_C(1)); i-- > 0;)
+            *(end - ++size) = bytes[i];
+        e->is_used[location] = true;
+        e->call_starts.items[depth] = size;
+    }
+    buffer_append(&e->inner, end - size, size);
+}
+
 static void put_sample(encoder *e, const profile_stack *stack, const uint64_t *values) {
     const stack_profile *p = e->profile;
-    for (uint32_t node = stack->node; node; node = p->calls.nodes.items[node].parent)
-        put_frame(e, p->calls.nodes.items[node].label);
+    put_calls(e, stack->node);
+
     put_frame(e, stack->thread);
     put_frame(e, stack->process);
     put_message(&e->message, 1, &e->inner);
@@ -210,7 +250,11 @@ static void put_profile(encoder *e) {
 
 static void write_pprof(const result *r, const output_settings *settings, sink *out) {
     (void)settings;
-    encoder e = {.result = r, .profile = r->profiles.items[0], .out = out};
+    encoder e = {.result = r,
+                 .profile = r->profiles.items[0],
+                 .out = out,
+                 .strings.value_size = sizeof(uint64_t),
+                 .functions.key_size = 3 * sizeof(uint64_t)};
     e.is_used = memory_zeroed(e.profile->locations.count + e.profile->modules.count + 1, sizeof *e.is_used);
     if (e.is_used && deflateInit2(&e.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) == Z_OK)
         put_profile(&e);
@@ -222,7 +266,10 @@ static void write_pprof(const result *r, const output_settings *settings, sink *
     buffer_free(&e.inner);
     buffer_free(&e.name);
     dict_free(&e.strings);
-    dict_free(&e.functions);
+    row_map_free(&e.functions);
+    array_free(&e.path.nodes);
+    array_free(&e.calls);
+    array_free(&e.call_starts);
     free(e.is_used);
 }
 

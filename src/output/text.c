@@ -15,7 +15,6 @@ bool text_shows_table(const result *r, size_t index, const output_settings *sett
 
 /* The top of a call tree says little, so one goes on to every call with a hundredth of the whole. */
 static size_t count_heavy_calls(const table *t) {
-    enum { MAX_TREE_ROWS = 200 };
     size_t heavy = 0;
     for (size_t row = 0; t->flags & TABLE_IS_TREE && row < t->row_count; row++)
         heavy += cell_number(table_get(t, row, t->weight_column)) >= t->columns.items[t->weight_column].whole / 100;

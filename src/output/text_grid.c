@@ -190,7 +190,7 @@ static void write_row(const grid *g, size_t i, buffer *out) {
 static void write_footer(grid *g, buffer *out) {
     size_t left_out = g->t->row_count - g->row_count + g->t->rows_left_out;
     if (left_out)
-        buffer_printf(&g->text, "%s left out; --top 0 shows all.",
+        buffer_printf(&g->text, "%s%s left out; --top 0 shows all.", g->t->lacks_uncounted_rows ? "At least " : "",
                       number_of(left_out, g->indented == NO_COLUMN ? "more row" : "lighter call", NULL).text);
     else if (!g->row_count)
         buffer_append_text(&g->text, "No rows.");

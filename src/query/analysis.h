@@ -27,6 +27,7 @@ typedef struct analysis_task {
     model *model;
     time_window window;
     selection selection;
+    bool is_last_to_finish; /* No other task will use the model after this one. */
 
     /* These are the runner's own. */
     result *earlier; /* It holds what the runs before this one gave. */

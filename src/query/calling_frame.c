@@ -1,5 +1,7 @@
 #include "query/calling_frame.h"
 
+enum { OF_SYSTEM = 1, OF_PROGRAM };
+
 /* What lies between a program's call and the scheduler. Going by module needs no symbols. */
 static const char *const system_modules[] = {
     "ntoskrnl.exe", "ntkr*.exe",   "hal.dll",    "win32k*.sys",    "ntdll.dll",   "kernelbase.dll",
@@ -35,28 +37,30 @@ static bool matches_any(const char *text, const char *const *patterns, size_t co
     return false;
 }
 
-/* `locations` are one half of a stack, leaf first: the user half if there is one. `count` is not 0. */
-static uint32_t pick_frame(const stack_profile *p, const uint32_t *locations, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const profile_module *module = p->locations.items[locations[i]].module;
-        if (!module || !matches_any(module->name, system_modules, COUNT_OF(system_modules)))
-            return locations[i];
-    }
-    /* The system's own threads, such as a pool's idle workers, have no other frames. */
-    for (size_t i = 0; i < count; i++) {
-        const profile_location *l = &p->locations.items[locations[i]];
-        if (!matches_any(l->lines[l->line_count - 1].function, wait_calls, COUNT_OF(wait_calls)))
-            return locations[i];
-    }
-    return locations[count - 1];
+static bool is_of_system(calling_frames *c, const profile_module *module) {
+    if (!module || !array_extend_to(&c->modules, (size_t)module->index + 1))
+        return false;
+    uint8_t *known = &c->modules.items[module->index];
+    if (!*known)
+        *known = matches_any(module->name, system_modules, COUNT_OF(system_modules)) ? OF_SYSTEM : OF_PROGRAM;
+    return *known == OF_SYSTEM;
 }
 
-/* A thread of a program waits in the program's code, whatever the kernel then does for it. */
-uint32_t calling_frame(frame_resolver *r, const stack_profile *p, const model_stack *stack, location_list *scratch) {
+uint32_t calling_frame(calling_frames *c, frame_resolver *r, const stack_profile *p, const model_stack *stack) {
+    /* A thread of a program waits in the program's code, whatever the kernel then does for it. */
     model_stack half = *stack;
     if (half.user)
         half.kernel = 0;
-    scratch->count = 0;
-    frame_resolver_append_stack(r, &half, NULL, scratch);
-    return scratch->count ? pick_frame(p, scratch->items, scratch->count) : NO_LOCATION;
+    const stack_walk start = frame_resolver_walk(r, &half, NULL);
+    for (stack_walk walk = start; walk.location != NO_LOCATION; stack_walk_step(&walk))
+        if (!is_of_system(c, p->locations.items[walk.location].module))
+            return walk.location;
+    /* The system's own threads, such as a pool's idle workers, have no other frames. */
+    uint32_t outermost = NO_LOCATION;
+    for (stack_walk walk = start; walk.location != NO_LOCATION; stack_walk_step(&walk)) {
+        const profile_location *l = &p->locations.items[outermost = walk.location];
+        if (!matches_any(l->lines[l->line_count - 1].function, wait_calls, COUNT_OF(wait_calls)))
+            break;
+    }
+    return outermost;
 }

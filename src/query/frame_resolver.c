@@ -1,10 +1,11 @@
 #include "query/frame_resolver.h"
 
 #include "base/number.h"
+#include "model/code_views.h"
 #include "query/managed_lines.h"
 #include "symbols/identity.h"
 
-enum { CACHE_SIZE = 1 << 12, MISSING_NAMED = 5 };
+enum { CACHE_SIZE = 1 << 15, MISSING_NAMED = 5 };
 
 typedef struct {
     profile_module *shown;
@@ -25,6 +26,12 @@ typedef struct {
     uint32_t location;
 } cached_address;
 
+/* Where a frame of the model's stacks, with its callers, stands in the profile when seen through one view. */
+typedef struct {
+    uint32_t view;
+    uint32_t node;
+} named_frame;
+
 struct frame_resolver {
     analysis_task *task;
     stack_profile *profile;
@@ -34,6 +41,10 @@ struct frame_resolver {
     named_module *jit;
     named_module *unknown;
     dict location_by_place;
+    row_map location_by_rva; /* This smaller one serves the addresses in an image that are in no known method. */
+    code_views views;
+    named_frame *named_frames;
+    ARRAY(uint32_t) unnamed_frames;
     managed_lines managed;
     bool uses_il_maps;
     ARRAY(profile_stack) thread_stacks; /* By thread. */
@@ -68,7 +79,10 @@ static named_module *add_module(frame_resolver *r, const code_module *code, cons
 static uint32_t location_in(frame_resolver *r, named_module *module, uint64_t place, const code_method *method,
                             uint32_t il_offset) {
     uint64_t key[] = {(uint64_t)(il_offset + 1) << 32 | module->shown->index << 1 | (method != NULL), place};
-    uint32_t *index_plus_one = dict_put_value(&r->location_by_place, key, sizeof key);
+    uint32_t *index_plus_one =
+        method || place > UINT32_MAX
+            ? dict_put_value(&r->location_by_place, key, sizeof key)
+            : row_map_put_value(&r->location_by_rva, &(uint64_t){(uint64_t)module->shown->index << 32 | place});
     if (!index_plus_one || *index_plus_one)
         return index_plus_one ? *index_plus_one - 1 : 0;
     const profile_line *line = module->unnamed;
@@ -138,6 +152,7 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     r->code = model_code(task->model);
     r->uses_il_maps = r->code->keeps_il_maps && frame_resolver_line_needs(&task->query) & NEED_LINES;
     r->location_by_place.value_size = sizeof(uint32_t);
+    r->location_by_rva = (row_map){.key_size = sizeof(uint64_t), .value_size = sizeof(uint64_t)};
     r->unknown = add_module(r, NULL, unknown_name);
     r->jit = add_module(r, NULL, "[jit]");
     /* This is UNKNOWN_LOCATION. Any lookup gives it when memory has run out, so it must exist. */
@@ -146,29 +161,83 @@ etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile
     return memory_check();
 }
 
+static code_view view_of(frame_resolver *r, const model_stack *stack) {
+    return code_views_find(&r->views, r->code, model_thread(r->task->model, stack->thread)->process, stack->epoch);
+}
+
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address) {
-    return locate(r, model_thread(r->task->model, stack->thread)->process, stack->epoch, address, false);
+    code_view view = view_of(r, stack);
+    return locate(r, view.process, view.epoch, address, false);
+}
+
+/* A return address can be the first byte of the next line, function or module. */
+static inline uint32_t locate_caller(frame_resolver *r, code_view view, uint32_t frame) {
+    return locate(r, view.process, view.epoch, stack_store_address(model_stacks(r->task->model), frame) - 1, true);
+}
+
+stack_walk frame_resolver_walk(frame_resolver *r, const model_stack *stack, const uint64_t *ip) {
+    const stack_store *store = model_stacks(r->task->model);
+    stack_walk walk = {r, view_of(r, stack), {stack->kernel, stack->user}, NO_LOCATION};
+    uint32_t *inner = &walk.halves[!stack->kernel];
+    if (!ip && !*inner)
+        return walk;
+    uint64_t leaf = ip ? *ip : stack_store_address(store, *inner);
+    walk.location = locate(r, walk.view.process, walk.view.epoch, leaf, !ip);
+    if (*inner && stack_store_address(store, *inner) == leaf)
+        *inner = stack_store_caller(store, *inner);
+    return walk;
+}
+
+void stack_walk_step(stack_walk *walk) {
+    uint32_t *frame = &walk->halves[!walk->halves[0]];
+    walk->location = *frame ? locate_caller(walk->resolver, walk->view, *frame) : NO_LOCATION;
+    if (*frame)
+        *frame = stack_store_caller(model_stacks(walk->resolver->task->model), *frame);
 }
 
 void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out) {
+    for (stack_walk walk = frame_resolver_walk(r, stack, ip); walk.location != NO_LOCATION; stack_walk_step(&walk))
+        (void)array_push(out, walk.location);
+}
+
+/* Returns the node of a frame and its callers, as called from the node `outer`. Those of the outermost half are
+ * remembered, so most frames are named just once. */
+static uint32_t node_of_callers(frame_resolver *r, code_view view, uint32_t frame, uint32_t outer) {
     const stack_store *store = model_stacks(r->task->model);
-    const process *owner = model_thread(r->task->model, stack->thread)->process;
-    frame_list halves[] = {stack_store_frames(store, stack->kernel), stack_store_frames(store, stack->user)};
-    if (!array_reserve(out, out->count + 1 + halves[0].count + halves[1].count))
-        return;
-    frame_list *inner = &halves[!halves[0].count];
-    uint32_t *next = out->items + out->count;
-    if (ip || inner->count) {
-        uint64_t leaf = ip ? *ip : inner->items[0];
-        *next++ = locate(r, owner, stack->epoch, leaf, !ip);
-        if (inner->count && inner->items[0] == leaf)
-            *inner = (frame_list){inner->items + 1, inner->count - 1};
+    named_frame *known = outer ? NULL : r->named_frames;
+    r->unnamed_frames.count = 0;
+    for (; frame && !(known && known[frame].view == view.id); frame = stack_store_caller(store, frame))
+        (void)array_push(&r->unnamed_frames, frame);
+    uint32_t node = frame ? known[frame].node : outer;
+    for (size_t i = r->unnamed_frames.count; i-- > 0;) {
+        frame = r->unnamed_frames.items[i];
+        node = prefix_tree_child(&r->profile->calls, node, locate_caller(r, view, frame));
+        if (known)
+            known[frame] = (named_frame){view.id, node};
     }
-    /* A return address can be the first byte of the next line, function or module. */
-    for (size_t half = 0; half < COUNT_OF(halves); half++)
-        for (size_t i = 0; i < halves[half].count; i++)
-            *next++ = locate(r, owner, stack->epoch, halves[half].items[i] - 1, true);
-    out->count = (size_t)(next - out->items);
+    return node;
+}
+
+uint32_t frame_resolver_node(frame_resolver *r, const model_stack *stack, const uint64_t *ip) {
+    if (!r->named_frames)
+        r->named_frames = memory_zeroed(model_stacks(r->task->model)->halves.frames.count, sizeof *r->named_frames);
+    stack_walk walk = frame_resolver_walk(r, stack, ip);
+    if (walk.location == NO_LOCATION)
+        return 0;
+    uint32_t node = walk.halves[1] ? node_of_callers(r, walk.view, walk.halves[1], 0) : 0;
+    node = walk.halves[0] ? node_of_callers(r, walk.view, walk.halves[0], node) : node;
+    return prefix_tree_child(&r->profile->calls, node, walk.location);
+}
+
+void frame_resolver_end_stacks(frame_resolver *r) {
+    free(r->named_frames);
+    r->named_frames = NULL;
+    row_map_free(&r->location_by_rva);
+    dict_free(&r->location_by_place);
+    code_views_free(&r->views);
+    prefix_tree_compact(&r->profile->calls);
+    if (r->task->is_last_to_finish)
+        model_drop_stacks(r->task->model);
 }
 
 static uint32_t owner_label(frame_resolver *r, location_kind kind, const process *owner, const char *name,
@@ -223,25 +292,44 @@ etwperf_error *frame_resolver_create_symbolizer(analysis_task *task, const symbo
     return symbolizer_create(&chosen, out);
 }
 
-static void take_answer(stack_profile *p, named_module *module, uint32_t index, const symbol_query *lookup) {
-    /* The nearest export is a worse name than the method that the trace gives. */
-    if (module->is_missing && p->locations.items[index].is_named)
-        return;
+static bool is_same_answer(const symbol_query *a, const symbol_query *b) {
+    for (size_t i = 0; a->frame_count == b->frame_count && i < a->frame_count; i++)
+        if (a->frames[i].function != b->frames[i].function || a->frames[i].file != b->frames[i].file ||
+            a->frames[i].line != b->frames[i].line)
+            return false;
+    return a->frame_count == b->frame_count;
+}
+
+/* NULL if the symbols do not name it, or when out of memory. */
+static const profile_line *keep_lines(stack_profile *p, named_module *module, const symbol_query *lookup) {
     profile_line *lines =
         lookup->frame_count ? arena_alloc_array(&p->memory, lookup->frame_count, sizeof *lines) : NULL;
-    if (!lines)
-        return;
-    for (size_t i = 0; i < lookup->frame_count; i++) {
+    for (size_t i = 0; lines && i < lookup->frame_count; i++) {
         const symbol_frame *frame = &lookup->frames[i];
         lines[i] = (profile_line){stack_profile_intern(p, frame->function),
                                   frame->file ? stack_profile_intern(p, frame->file) : NULL, frame->line};
         module->shown->has_lines |= frame->line != 0;
     }
     module->shown->has_inlines |= lookup->frame_count > 1;
-    profile_location *location = &p->locations.items[index];
-    location->lines = lines;
-    location->line_count = lookup->frame_count;
-    location->is_named = true;
+    return lines;
+}
+
+/* The queries are in order of address, so neighbours often share their answer. */
+static void take_answers(stack_profile *p, named_module *module, const symbol_query *queries) {
+    const profile_line *lines = NULL;
+    for (size_t i = 0; i < module->locations.count; i++) {
+        profile_location *location = &p->locations.items[(uint32_t)module->locations.items[i]];
+        /* The nearest export is a worse name than the method that the trace gives. */
+        if (module->is_missing && location->is_named)
+            lines = NULL;
+        else if (!lines || !is_same_answer(&queries[i], &queries[i - 1]))
+            lines = keep_lines(p, module, &queries[i]);
+        if (!lines)
+            continue;
+        location->lines = lines;
+        location->line_count = queries[i].frame_count;
+        location->is_named = true;
+    }
 }
 
 static int compare_words(const void *left, const void *right) {
@@ -259,8 +347,8 @@ static etwperf_error *resolve_module(frame_resolver *r, symbolizer *s, named_mod
     symbols_status status;
     etwperf_error *error = symbolizer_resolve(s, &module->code->identity, detail, queries, count, &status);
     module->is_missing = status.state <= SYMBOLS_EXPORTS;
-    for (size_t i = 0; !error && i < count; i++)
-        take_answer(r->profile, module, (uint32_t)module->locations.items[i], &queries[i]);
+    if (!error)
+        take_answers(r->profile, module, queries);
     free(queries);
     return error;
 }
@@ -340,6 +428,10 @@ void frame_resolver_destroy(frame_resolver *r) {
     array_free(&r->modules);
     id_map_free(&r->module_by_code);
     dict_free(&r->location_by_place);
+    row_map_free(&r->location_by_rva);
+    code_views_free(&r->views);
+    free(r->named_frames);
+    array_free(&r->unnamed_frames);
     managed_lines_free(&r->managed);
     array_free(&r->thread_stacks);
     buffer_free(&r->text);

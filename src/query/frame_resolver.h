@@ -3,6 +3,7 @@
 #ifndef QUERY_FRAME_RESOLVER_H
 #define QUERY_FRAME_RESOLVER_H
 
+#include "model/code_views.h"
 #include "query/analysis.h"
 
 typedef struct frame_resolver frame_resolver;
@@ -25,9 +26,27 @@ enum { UNKNOWN_LOCATION = 0 };
 /* Returns the location of an address in the stack's process at its epoch. */
 uint32_t frame_resolver_address(frame_resolver *r, const model_stack *stack, uint64_t address);
 
-/* Appends the stack's locations, leaf first. `ip` is a sample's instruction pointer, which becomes the leaf. It is NULL
- * for other events, and then nothing is appended if the stack is missing. */
+/* A stack's locations, leaf first. */
+typedef struct {
+    frame_resolver *resolver;
+    code_view view;
+    uint32_t halves[2]; /* The frames that are still to come. */
+    uint32_t location;  /* It is NO_LOCATION at the end. */
+} stack_walk;
+
+/* `ip` is a sample's instruction pointer, which becomes the leaf. It is NULL for other events, and then a missing stack
+ * has no location at all. */
+stack_walk frame_resolver_walk(frame_resolver *r, const model_stack *stack, const uint64_t *ip);
+void stack_walk_step(stack_walk *walk);
+
+/* Appends all the locations of that walk. */
 void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out);
+
+/* Returns their node in the profile's calls. That costs far less, since stacks share most of their frames. */
+uint32_t frame_resolver_node(frame_resolver *r, const model_stack *stack, const uint64_t *ip);
+
+/* Frees what the calls above need, which makes room for the names. None of them may follow. */
+void frame_resolver_end_stacks(frame_resolver *r);
 
 /* Returns a stack without calls, labelled with the thread as "Name (tid)" and its process as "app.exe (role) (pid)". */
 profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t);

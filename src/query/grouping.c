@@ -97,8 +97,8 @@ void grouping_init(grouping *g, const model *m, const key_list *keys, table *t) 
     }
 }
 
-/* Windows ignores letter case in file names. The result is above 0. */
-static uint32_t name_number(grouping *g, const char *name) {
+/* Windows ignores letter case in file names. */
+uint32_t grouping_name_number(grouping *g, const char *name) {
     void *known = id_map_get(&g->number_by_name, (uintptr_t)name);
     if (!known) {
         buffer lower = {0};
@@ -199,15 +199,15 @@ static row_identity identity_of(grouping *g, const row_facts *facts) {
     else if (keys & KEY_BIT(KEY_PROCESS))
         id.owner = facts->thread->process->index;
     else if (keys & KEY_BIT(KEY_NAME))
-        id.owner = name_number(g, facts->thread->process->name);
+        id.owner = grouping_name_number(g, facts->thread->process->name);
     if (keys & KEY_BIT(KEY_CPU))
         id.cpu = facts->cpu;
     else if (keys & KEY_BIT(KEY_CLASS) && model_cpu_class(g->model, facts->cpu))
-        id.cpu = name_number(g, model_cpu_class(g->model, facts->cpu));
+        id.cpu = grouping_name_number(g, model_cpu_class(g->model, facts->cpu));
     if (keys & KEY_BIT(KEY_ASSEMBLY) && facts->assembly)
-        id.assembly = name_number(g, facts->assembly);
+        id.assembly = grouping_name_number(g, facts->assembly);
     if (keys & KEYS_OF_MODULE && facts->module)
-        id.module = name_number(g, facts->module);
+        id.module = grouping_name_number(g, facts->module);
     if (keys & KEYS_OF_FUNCTION)
         id.function = (uintptr_t)facts->function;
     if (keys & KEY_BIT(KEY_LINE)) {
@@ -241,7 +241,7 @@ static NEVER_INLINE const dict_entry *put_with_rarer_keys(grouping *g, const row
     if (g->key_bits & KEY_BIT(KEY_ADDRESS) && facts->has_address)
         append_identity(key, cell_count(facts->address));
     if (g->key_bits & KEY_BIT(KEY_PATH) && facts->path)
-        append_identity(key, cell_count(name_number(g, facts->path)));
+        append_identity(key, cell_count(grouping_name_number(g, facts->path)));
     for (key_column c = REASON; c <= EVENT_NAME; c++)
         if (g->columns[c] != NO_COLUMN && c != PATH)
             append_identity(key, cell_of(g, facts, c));
@@ -254,8 +254,10 @@ size_t grouping_row(grouping *g, const row_facts *facts) {
     row_identity id = identity_of(g, facts);
     const dict_entry *entry =
         g->key_bits & RARER_KEYS ? put_with_rarer_keys(g, facts, &id) : dict_put(&g->rows, &id, sizeof id);
-    if (!entry || entry->index < g->table->row_count)
-        return entry ? entry->index : 0;
+    return !entry ? 0 : entry->index < g->table->row_count ? entry->index : grouping_add_row(g, facts);
+}
+
+size_t grouping_add_row(grouping *g, const row_facts *facts) {
     size_t row = table_add_row(g->table);
     for (key_column c = 0; c < KEY_COLUMN_COUNT; c++)
         if (g->columns[c] != NO_COLUMN)

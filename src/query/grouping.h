@@ -52,6 +52,11 @@ void grouping_add_key(grouping *g, row_key key);
 /* Rows are numbered from 0 as they are added. */
 size_t grouping_row(grouping *g, const row_facts *facts);
 
+/* For a caller that tells rows apart itself: this adds one whatever there is, and gives a name a number above 0 that is
+ * the same in any letter case. */
+size_t grouping_add_row(grouping *g, const row_facts *facts);
+uint32_t grouping_name_number(grouping *g, const char *name);
+
 void grouping_free(grouping *g);
 
 /* Whether any of these keys gives a column of this name. */

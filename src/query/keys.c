@@ -5,16 +5,11 @@
 #define FIELD_PREFIX "field:"
 
 static const char *const key_names[KEY_COUNT] = {
-    [KEY_PROCESS] = "process",   [KEY_NAME] = "name",
-    [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
-    [KEY_CLASS] = "class",       [KEY_MODULE] = "module",
-    [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
-    [KEY_WAKER] = "waker",       [KEY_CSTATE] = "cstate",
-    [KEY_CORE] = "core",         [KEY_EVENT] = "event",
-    [KEY_NOTE] = "note",         [KEY_UNIT] = "unit",
-    [KEY_ADDRESS] = "address",   [KEY_REASON] = "reason",
-    [KEY_KIND] = "kind",         [KEY_PATH] = "path",
-    [KEY_DISK] = "disk",         [KEY_FIELD] = FIELD_PREFIX "NAME",
+    [KEY_PROCESS] = "process",   [KEY_NAME] = "name",     [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
+    [KEY_CLASS] = "class",       [KEY_MODULE] = "module", [KEY_FUNCTION] = "function", [KEY_LINE] = "line",
+    [KEY_WAKER] = "waker",       [KEY_CSTATE] = "cstate", [KEY_CORE] = "core",         [KEY_EVENT] = "event",
+    [KEY_NOTE] = "note",         [KEY_UNIT] = "unit",     [KEY_ADDRESS] = "address",   [KEY_REASON] = "reason",
+    [KEY_KIND] = "kind",         [KEY_PATH] = "path",     [KEY_DISK] = "disk",         [KEY_FIELD] = "field:NAME",
     [KEY_ASSEMBLY] = "assembly",
 };
 
@@ -34,6 +29,15 @@ static etwperf_error *refuse(const char *name, unsigned allowed) {
         if (allowed & KEY_BIT(key))
             choices_offer(&known, key_names[key]);
     return choices_explain(&known, "keys", error_new(ETWPERF_ERROR_USAGE, "--by: '%s' is no key here", name));
+}
+
+key_list keys_without(const key_list *keys, unsigned bits) {
+    key_list rest = *keys;
+    rest.count = rest.bits = 0;
+    for (size_t i = 0; i < keys->count; i++)
+        if (!(KEY_BIT(keys->items[i]) & bits))
+            keys_add(&rest, keys->items[i]);
+    return rest;
 }
 
 key_list keys_of(unsigned bits) {

@@ -59,6 +59,8 @@ const char *key_name(row_key key);
 
 void keys_add(key_list *keys, row_key key);
 
+key_list keys_without(const key_list *keys, unsigned bits);
+
 /* The keys of a set, in the order of row_key. */
 key_list keys_of(unsigned bits);
 

@@ -126,6 +126,9 @@ static etwperf_error *run_pass(trace_survey *survey, const task_list *tasks, boo
         analysis_task *task = tasks->items[i];
         error = error ? error : memory_check();
         bool is_read = !error && !*must_restart;
+        task->is_last_to_finish = true;
+        for (size_t later = i + 1; later < tasks->count; later++)
+            task->is_last_to_finish &= !tasks->items[later]->model;
         if (task->model && is_read && !task->error)
             task->error = finish_pass(task, &of_model);
         if (task->model)

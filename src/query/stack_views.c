@@ -25,10 +25,38 @@ typedef struct {
     uint32_t self; /* These two are indexes into the sums, of which the first is all zeros. */
     uint32_t total;
     union {
-        uint32_t last_stack; /* In a list, the stack that was last added to the total. */
+        uint32_t last_stack; /* For callers and callees, the stack that was last added to the total. */
+        uint32_t is_open;    /* In a flat view, the last stack passes through it. */
         uint32_t depth;      /* A tree uses this one. */
     };
 } view_row;
+
+/* What comes from `file` on is part of it only with the keys line and address. */
+typedef struct {
+    uint64_t function;
+    uint32_t module;
+    uint32_t assembly;
+    uint64_t file;
+    uint32_t line;
+    uint32_t address_plus_one;
+} code_identity;
+
+/* The first frame that had some code, as the line with this index in a location, or else a label. */
+typedef struct {
+    uint32_t location;
+    uint32_t line;
+} code_example;
+
+/* A frame of the last stack of a flat view. Its row's total is added to only when a stack no longer passes through it,
+ * so stacks that follow each other share the work for their common callers. */
+typedef struct {
+    uint32_t row;
+    uint32_t depth;    /* The place of its node in the path. */
+    bool is_outermost; /* No caller has the same row. */
+} open_frame;
+
+static const char *const labels[] = {no_stack_name, "[all]", "[no caller]", "[self]"};
+typedef enum { LABEL_NO_STACK, LABEL_ALL, LABEL_NO_CALLER, LABEL_SELF } label;
 
 struct stack_view {
     stack_view_spec spec;
@@ -41,6 +69,11 @@ struct stack_view {
     ARRAY(frame) frames;         /* Those of a location stand together, outermost first. */
     ARRAY(uint32_t) first_frame; /* By location. It is 0 until a stack comes to the location. */
     ARRAY(frame) path;           /* The frames of the stack being added, leaf first. */
+    row_map codes;               /* From what tells frames apart under these keys to a code_example. */
+    prefix_path open_nodes;
+    ARRAY(open_frame) open_frames;
+    ARRAY(uint64_t) open_sums; /* For each of those frames, the values that its row's total still lacks. */
+    uint32_t last_top;
     dict origins;
     uint32_t stack_count;
     bool describes_assemblies; /* The assembly is no key, but a last column tells it. */
@@ -61,22 +94,61 @@ stack_view *stack_view_create(const stack_view_spec *spec) {
     if (!v)
         return NULL;
     v->spec = *spec;
-    key_list keys[SIDES] = {[OWNER].field_count = spec->keys.field_count};
-    memcpy(keys[OWNER].fields, spec->keys.fields, sizeof spec->keys.fields);
-    for (size_t i = 0; i < spec->keys.count; i++)
-        keys_add(&keys[KEY_BIT(spec->keys.items[i]) & KEYS_OF_CODE ? CODE : OWNER], spec->keys.items[i]);
+    key_list keys[SIDES] = {
+        [OWNER] = keys_without(&spec->keys, KEYS_OF_CODE), [CODE] = keys_without(&spec->keys, ~KEYS_OF_CODE)};
     for (size_t side = 0; side < SIDES; side++)
         grouping_init(&v->groups[side], spec->model, &keys[side], &v->key_tables[side]);
     (void)array_extend_to(&v->sums, spec->value_count);
     (void)array_add(&v->frames);
+    bool has_places = spec->keys.bits & (KEY_BIT(KEY_LINE) | KEY_BIT(KEY_ADDRESS));
+    v->codes = (row_map){.key_size = has_places ? sizeof(code_identity) : offsetof(code_identity, file),
+                         .value_size = sizeof(code_example)};
     origin_number(v, (origin){0});
     v->describes_assemblies = spec->keys.bits & KEYS_OF_FUNCTION && !(spec->keys.bits & KEY_BIT(KEY_ASSEMBLY)) &&
                               spec->profile && dict_count(&spec->profile->assemblies);
     return v;
 }
 
-static frame label_frame(stack_view *v, const char *module, const char *label) {
-    return (frame){.code = (uint32_t)grouping_row(&v->groups[CODE], &(row_facts){.module = module, .function = label})};
+static row_facts facts_of_code(const stack_view *v, code_example example) {
+    if (example.location == NO_LOCATION)
+        return (row_facts){.module = example.line == LABEL_NO_STACK ? no_stack_name : NULL,
+                           .function = labels[example.line]};
+    const profile_location *location = &v->spec.profile->locations.items[example.location];
+    const profile_line *line = &location->lines[example.line];
+    return (row_facts){.assembly = stack_profile_assembly(v->spec.profile, location->assembly),
+                       .module = location->module ? location->module->name : NULL,
+                       .function = line->function,
+                       .file = line->file,
+                       .line = line->line,
+                       .address = location->rva,
+                       .has_address = location->module && location->module->is_file};
+}
+
+/* A large program has very many functions, so their cells are made only at the end. */
+static uint32_t code_of(stack_view *v, code_example example, const row_facts *facts) {
+    unsigned keys = v->spec.keys.bits;
+    code_identity id = {.function = keys & KEYS_OF_FUNCTION ? (uintptr_t)facts->function : 0};
+    if (keys & KEYS_OF_MODULE && facts->module)
+        id.module = grouping_name_number(&v->groups[CODE], facts->module);
+    if (keys & KEY_BIT(KEY_ASSEMBLY) && facts->assembly)
+        id.assembly = grouping_name_number(&v->groups[CODE], facts->assembly);
+    if (keys & KEY_BIT(KEY_LINE)) {
+        id.file = (uintptr_t)facts->file;
+        id.line = facts->line;
+    }
+    if (keys & KEY_BIT(KEY_ADDRESS) && facts->has_address)
+        id.address_plus_one = facts->address + 1;
+    size_t known = v->codes.count;
+    uint32_t code = row_map_put(&v->codes, &id);
+    if (code == known)
+        *(code_example *)row_map_value(&v->codes, code) = example;
+    return code == ROW_MAP_FULL ? 0 : code;
+}
+
+static frame label_frame(stack_view *v, label which) {
+    code_example example = {NO_LOCATION, which};
+    row_facts facts = facts_of_code(v, example);
+    return (frame){.code = code_of(v, example, &facts)};
 }
 
 static bool is_focus(stack_view *v, const row_facts *facts) {
@@ -102,35 +174,32 @@ static NEVER_INLINE bool name_location(stack_view *v, uint32_t index) {
         return false;
     v->first_frame.items[index] = (uint32_t)v->frames.count;
     for (size_t i = 0; i < count; i++) {
-        const profile_line *line = &location->lines[location->line_count - 1 - i];
-        row_facts facts = {.assembly = from.assembly,
-                           .module = from.module,
-                           .function = line->function,
-                           .file = line->file,
-                           .line = line->line,
-                           .address = location->rva,
-                           .has_address = location->module && location->module->is_file};
-        v->frames.items[v->frames.count++] = (frame){(uint32_t)grouping_row(&v->groups[CODE], &facts), number,
-                                                     v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
+        code_example example = {index, location->line_count - 1 - (uint32_t)i};
+        row_facts facts = facts_of_code(v, example);
+        v->frames.items[v->frames.count++] =
+            (frame){code_of(v, example, &facts), number, v->spec.choice.focus && is_focus(v, &facts), i + 1 == count};
     }
     return true;
 }
 
+/* The frames of a node's location, outermost first. NULL when out of memory. */
+static inline const frame *frames_of(stack_view *v, uint32_t node) {
+    const stack_profile *p = v->spec.profile;
+    uint32_t location = p->calls.nodes.items[node].label;
+    if (location >= v->first_frame.count && !array_extend_to(&v->first_frame, p->locations.count))
+        return NULL;
+    if (!v->first_frame.items[location] && !name_location(v, location))
+        return NULL;
+    return &v->frames.items[v->first_frame.items[location]];
+}
+
 /* Fills `path`, which then is not empty unless memory has run out. */
 static void list_frames(stack_view *v, uint32_t node) {
-    const stack_profile *p = v->spec.profile;
     v->path.count = 0;
-    if (!node || !(v->spec.keys.bits & KEYS_OF_CODE)) {
-        (void)array_push(&v->path, label_frame(v, no_stack_name, no_stack_name));
-        return;
-    }
-    if (!array_extend_to(&v->first_frame, p->locations.count))
-        return;
-    for (; node; node = p->calls.nodes.items[node].parent) {
-        uint32_t location = p->calls.nodes.items[node].label;
-        if (!v->first_frame.items[location] && !name_location(v, location))
-            return;
-        const frame *first = &v->frames.items[v->first_frame.items[location]];
+    if (!node)
+        (void)array_push(&v->path, label_frame(v, LABEL_NO_STACK));
+    for (const frame *first; node && (first = frames_of(v, node)) != NULL;
+         node = v->spec.profile->calls.nodes.items[node].parent) {
         size_t count = 1;
         while (!first[count - 1].is_innermost)
             count++;
@@ -191,39 +260,100 @@ static void add_to_list(stack_view *v, uint32_t top, const uint64_t *values) {
     const frame *path = v->path.items;
     size_t count = v->path.count;
     for (size_t i = 0; i < count; i++) {
-        if (kind == VIEW_FLAT && (!i || path[i].code != path[i - 1].code))
-            credit(v, top, path[i], i == 0, values);
         /* A caller's self is what falls in the focus itself when that caller calls it. */
-        else if (kind == VIEW_CALLERS && path[i].is_focus)
-            credit(v, top, i + 1 < count ? path[i + 1] : label_frame(v, NULL, "[no caller]"), i == 0, values);
+        if (kind == VIEW_CALLERS && path[i].is_focus)
+            credit(v, top, i + 1 < count ? path[i + 1] : label_frame(v, LABEL_NO_CALLER), i == 0, values);
         else if (kind == VIEW_CALLEES && path[i].is_focus)
-            credit(v, top, i ? path[i - 1] : label_frame(v, NULL, "[self]"), i == 0 || (i == 1 && !path[0].is_focus),
+            credit(v, top, i ? path[i - 1] : label_frame(v, LABEL_SELF), i == 0 || (i == 1 && !path[0].is_focus),
                    values);
     }
 }
 
-void stack_view_add(stack_view *v, const profile_stack *stack, const row_facts *facts, const void *values) {
-    if (memory_failed())
+static uint64_t *open_sums_of(const stack_view *v, size_t place) {
+    return v->open_sums.items + place * v->spec.value_count;
+}
+
+/* Closes the open frames from this depth on. */
+static void close_frames(stack_view *v, size_t depth) {
+    while (v->open_frames.count && v->open_frames.items[v->open_frames.count - 1].depth >= depth) {
+        size_t place = --v->open_frames.count;
+        const open_frame *closed = &v->open_frames.items[place];
+        if (place)
+            values_merge(v->spec.rules, v->spec.value_count, open_sums_of(v, place - 1), open_sums_of(v, place));
+        if (!closed->is_outermost)
+            continue;
+        add_values(v, &v->rows.items[closed->row].total, open_sums_of(v, place));
+        v->rows.items[closed->row].is_open = false;
+    }
+    v->open_sums.count = v->open_frames.count * v->spec.value_count;
+}
+
+static void open_frame_at(stack_view *v, uint32_t top, frame f, size_t depth) {
+    uint32_t row = row_below(v, top, f);
+    if (array_extend_to(&v->open_sums, v->open_sums.count + v->spec.value_count) &&
+        array_push(&v->open_frames, ((open_frame){row, (uint32_t)depth, !v->rows.items[row].is_open})))
+        v->rows.items[row].is_open = true;
+}
+
+static void add_to_flat_view(stack_view *v, uint32_t top, uint32_t node, const uint64_t *values) {
+    if (top != v->last_top || !node)
+        v->open_nodes.nodes.count = 0;
+    size_t depth = node ? prefix_path_move(&v->open_nodes, &v->spec.profile->calls, node) : 0;
+    close_frames(v, depth);
+    if (!node)
+        open_frame_at(v, top, label_frame(v, LABEL_NO_STACK), 0);
+    for (const frame *f;
+         depth < v->open_nodes.nodes.count && (f = frames_of(v, v->open_nodes.nodes.items[depth])) != NULL; depth++) {
+        do
+            open_frame_at(v, top, *f, depth);
+        while (!f++->is_innermost);
+    }
+    if (memory_failed() || !v->open_frames.count)
         return;
-    bool is_tree = v->spec.choice.kind == VIEW_TREE;
+    size_t last = v->open_frames.count - 1;
+    add_values(v, &v->rows.items[v->open_frames.items[last].row].self, values);
+    values_merge(v->spec.rules, v->spec.value_count, open_sums_of(v, last), values);
+}
+
+/* Returns the node for the stack's owner and time bucket. */
+static uint32_t top_of(stack_view *v, const profile_stack *stack, const row_facts *facts) {
+    if (v->last_top && stack_view_likes_tree_order(v))
+        return v->last_top;
     uint32_t owner = (uint32_t)grouping_row(&v->groups[OWNER], facts);
     uint32_t bucket = v->spec.splits_buckets ? stack->bucket : 0;
-    uint32_t node =
+    uint32_t top =
         prefix_tree_child(&v->tree, 0, prefix_tree_child(&v->owners, prefix_tree_child(&v->owners, 0, owner), bucket));
-    if (node >= v->rows.count && array_extend_to(&v->rows, node + (size_t)1))
-        v->rows.items[node] =
-            (view_row){.keys = {owner, is_tree ? label_frame(v, NULL, "[all]").code : 0}, .bucket = bucket};
-    list_frames(v, stack->node);
+    if (top >= v->rows.count && array_extend_to(&v->rows, top + (size_t)1))
+        v->rows.items[top] = (view_row){
+            .keys = {owner, v->spec.choice.kind == VIEW_TREE ? label_frame(v, LABEL_ALL).code : 0}, .bucket = bucket};
+    return top;
+}
+
+bool stack_view_likes_tree_order(const stack_view *v) {
+    return v && v->spec.choice.kind == VIEW_FLAT && !(v->spec.keys.bits & ~KEYS_OF_CODE) && !v->spec.splits_buckets;
+}
+
+void stack_view_add(stack_view *v, const profile_stack *stack, const row_facts *facts, const void *values) {
+    uint32_t top = memory_failed() ? 0 : top_of(v, stack, facts);
+    if (memory_failed())
+        return;
+    uint32_t node = v->spec.keys.bits & KEYS_OF_CODE ? stack->node : 0;
+    if (v->spec.choice.kind == VIEW_FLAT) {
+        add_to_flat_view(v, top, node, values);
+        v->last_top = top;
+        return;
+    }
+    list_frames(v, node);
     if (memory_failed())
         return;
     v->stack_count++;
-    if (!is_tree) {
-        add_to_list(v, node, values);
+    if (v->spec.choice.kind != VIEW_TREE) {
+        add_to_list(v, top, values);
         return;
     }
     for (size_t i = v->path.count; i-- > 0;)
-        node = row_below(v, node, v->path.items[i]);
-    add_values(v, &v->rows.items[node].self, values);
+        top = row_below(v, top, v->path.items[i]);
+    add_values(v, &v->rows.items[top].self, values);
 }
 
 /* Most calls have no self and one callee. Those share the callee's total, so there are about as many sums as stacks. */
@@ -301,11 +431,8 @@ static key_column copy_key_column(const stack_view *v, const char *name, arena *
     const table *from = &v->key_tables[side];
     size_t index = table_find_column(from, name);
     cell *cells = arena_alloc_array(memory, from->row_count + 1, sizeof *cells);
-    for (size_t row = 0; cells && row < from->row_count; row++) {
+    for (size_t row = 0; cells && row < from->row_count; row++)
         cells[row] = table_get(from, row, index);
-        if (cell_has_text(cells[row]))
-            cells[row].text = arena_strdup(memory, cells[row].text);
-    }
     return (key_column){cells, side, text_equal(name, key_name(KEY_MODULE))};
 }
 
@@ -388,17 +515,33 @@ table *stack_view_add_table(const stack_view *v, result *r, const char *name_if_
     return t;
 }
 
-/* These go as soon as the keys have been copied, which makes room for the rows. */
-static void free_lookups(stack_view *v) {
-    for (size_t side = 0; side < SIDES; side++) {
-        grouping_free(&v->groups[side]);
-        table_free(&v->key_tables[side]);
-    }
+/* Each of these two frees what is no longer needed, which makes room for the next step. */
+static void make_code_cells(stack_view *v) {
+    if (!memory_failed())
+        close_frames(v, 0);
+    prefix_tree_compact(&v->tree);
     prefix_tree_free(&v->owners);
-    dict_free(&v->origins);
     array_free(&v->frames);
     array_free(&v->first_frame);
     array_free(&v->path);
+    array_free(&v->open_nodes.nodes);
+    array_free(&v->open_frames);
+    array_free(&v->open_sums);
+    row_map_compact(&v->codes);
+    for (size_t code = 0; code < v->codes.count && !memory_failed(); code++) {
+        row_facts facts = facts_of_code(v, *(const code_example *)row_map_value(&v->codes, code));
+        grouping_add_row(&v->groups[CODE], &facts);
+    }
+    row_map_free(&v->codes);
+}
+
+static void hand_over_keys(stack_view *v, table *t) {
+    for (size_t side = 0; side < SIDES; side++) {
+        grouping_free(&v->groups[side]);
+        arena_take(&t->memory, &v->key_tables[side].memory);
+        table_free(&v->key_tables[side]);
+    }
+    dict_free(&v->origins);
 }
 
 void stack_view_finish(stack_view *v, table *t, const view_column *columns, size_t column_count, size_t order) {
@@ -406,8 +549,9 @@ void stack_view_finish(stack_view *v, table *t, const view_column *columns, size
         return;
     bool is_tree = v->spec.choice.kind == VIEW_TREE;
     view_cells s = {.value_count = v->spec.value_count};
+    make_code_cells(v);
     add_key_columns(v, t, &s);
-    free_lookups(v);
+    hand_over_keys(v, t);
     s.columns = arena_copy(&t->memory, columns, column_count * sizeof *columns); /* No text of theirs is read again. */
     for (size_t i = 0; i < column_count && !memory_failed(); i++)
         add_value_column(v, t, &columns[i]);

@@ -57,6 +57,9 @@ typedef struct stack_view stack_view;
 /* NULL when out of memory, which the functions below accept. */
 stack_view *stack_view_create(const stack_view_spec *spec);
 
+/* Whether it is much faster if its stacks come as prefix_tree_order() has them. */
+bool stack_view_likes_tree_order(const stack_view *view);
+
 /* Only the stack's node and bucket are read. `facts` tell the keys that are not about code. `values` has
  * `value_count` of uint64_t. */
 void stack_view_add(stack_view *view, const profile_stack *stack, const row_facts *facts, const void *values);

@@ -3,6 +3,7 @@
 #include "base/choices.h"
 #include "base/number.h"
 #include "query/calling_frame.h"
+#include "query/shown_owners.h"
 
 const option_spec sample_type_options[] = {
     {"sample-type", 0, OPTION_TEXT, "TYPE", "What folded stacks weigh, and what pprof opens on"},
@@ -43,48 +44,57 @@ typedef struct {
     stack_profile *profile;
     frame_resolver *resolver; /* NULL if no code is shown. */
     bool is_by_caller;        /* The table is flat, and a stack counts for one frame. */
-    location_list locations;
-    ARRAY(uint32_t) nodes; /* By entry, where its whole stack ends in the profile, or NO_LOCATION if not selected. */
+    calling_frames callers;
+    shown_owners shown;
+    ARRAY(uint32_t) nodes; /* By entry, where its whole stack ends in the profile, or NO_LOCATION if not shown. */
     uint64_t *totals;      /* These are the values of all selected entries together. */
     uint64_t without_stack;
 } answer_builder;
 
-static bool describe(const answer_builder *b, dict_entry *entry, tally_item *item) {
-    const model_stack *stack = dict_key(entry);
-    *item = (tally_item){.facts = {.thread = model_thread(b->task->model, stack->thread), .cstate = NO_CSTATE}};
-    return b->answer->describe(b->answer->context, stack, dict_value(entry), item);
+static const model_stack *stack_at(const answer_builder *b, size_t index) {
+    return row_map_key(&b->answer->tally->entries, index);
 }
 
-static uint32_t ask_for_frames(answer_builder *b, const model_stack *stack, const tally_item *item, uint64_t count) {
-    uint32_t node = 0;
-    uint32_t main_location = NO_LOCATION;
-    if (!b->is_by_caller || b->task->query.wants & WANT_STACKS) {
-        b->locations.count = 0;
-        frame_resolver_append_stack(b->resolver, stack, item->ip, &b->locations);
-        node = stack_profile_node(b->profile, 0, b->locations.items, b->locations.count);
-        main_location = b->locations.count ? b->locations.items[0] : NO_LOCATION;
-    }
-    if (b->answer->is_by_caller)
-        main_location = calling_frame(b->resolver, b->profile, stack, &b->locations);
-    if (main_location != NO_LOCATION)
-        frame_resolver_weigh(b->resolver, main_location, count);
+static const uint64_t *values_at(const answer_builder *b, size_t index) {
+    return row_map_value(&b->answer->tally->entries, index);
+}
+
+static bool describe(const answer_builder *b, size_t index, tally_item *item) {
+    const model_stack *stack = stack_at(b, index);
+    *item = (tally_item){.facts = {.thread = model_thread(b->task->model, stack->thread), .cstate = NO_CSTATE}};
+    return b->answer->describe(b->answer->context, stack, values_at(b, index), item);
+}
+
+static void weigh_stack(answer_builder *b, const model_stack *stack, const tally_item *item, uint64_t count) {
+    uint32_t location = b->answer->is_by_caller ? calling_frame(&b->callers, b->resolver, b->profile, stack)
+                                                : frame_resolver_walk(b->resolver, stack, item->ip).location;
+    if (location != NO_LOCATION)
+        frame_resolver_weigh(b->resolver, location, count);
     b->without_stack += stack->kernel || stack->user ? 0 : count;
-    return node;
+}
+
+static void rank_owners(answer_builder *b) {
+    const tally_answer *a = b->answer;
+    shown_owners_begin(&b->shown, b->task, &a->view, &a->keys);
+    tally_item item;
+    for (size_t i = 0; b->shown.limit && i < a->tally->entries.count; i++)
+        if (describe(b, i, &item))
+            shown_owners_weigh(&b->shown, &item.facts, values_at(b, i)[a->columns[a->order].value - 1]);
+    shown_owners_choose(&b->shown);
 }
 
 static void select_entries(answer_builder *b) {
-    const dict *entries = &b->answer->tally->entries;
-    for (size_t i = 0; i < dict_count(entries) && !memory_failed(); i++) {
-        dict_entry *entry = dict_at(entries, i);
-        const uint64_t *values = dict_value(entry);
+    bool needs_nodes = b->resolver && (!b->is_by_caller || b->task->query.wants & WANT_STACKS);
+    for (size_t i = 0; i < b->answer->tally->entries.count && !memory_failed(); i++) {
         tally_item item;
-        bool is_selected = describe(b, entry, &item);
-        uint32_t node = !is_selected  ? NO_LOCATION
-                        : b->resolver ? ask_for_frames(b, dict_key(entry), &item, values[0])
-                                      : 0;
-        (void)array_push(&b->nodes, node);
+        bool is_selected = describe(b, i, &item);
+        uint32_t node = is_selected && shown_owners_admit(&b->shown, &item.facts) ? 0 : NO_LOCATION;
+        (void)array_push(&b->nodes,
+                         !node && needs_nodes ? frame_resolver_node(b->resolver, stack_at(b, i), item.ip) : node);
+        if (is_selected && b->resolver)
+            weigh_stack(b, stack_at(b, i), &item, values_at(b, i)[0]);
         if (is_selected)
-            values_merge(b->answer->tally->rules, b->value_count, b->totals, values);
+            values_merge(b->answer->tally->rules, b->value_count, b->totals, values_at(b, i));
     }
 }
 
@@ -102,16 +112,15 @@ static table *add_table(answer_builder *b) {
         stack_view_create(&(stack_view_spec){a->view, a->keys, .model = b->task->model, .profile = b->profile,
                                              .value_count = b->value_count, .rules = a->tally->rules});
     for (size_t i = 0; i < b->nodes.count; i++) {
-        dict_entry *entry = dict_at(&a->tally->entries, i);
         profile_stack stack = {.node = b->nodes.items[i]};
         tally_item item;
-        if (stack.node == NO_LOCATION || !describe(b, entry, &item))
+        if (stack.node == NO_LOCATION || !describe(b, i, &item))
             continue;
         if (b->is_by_caller && a->keys.bits & KEYS_OF_CODE) {
-            uint32_t caller = calling_frame(b->resolver, b->profile, dict_key(entry), &b->locations);
+            uint32_t caller = calling_frame(&b->callers, b->resolver, b->profile, stack_at(b, i));
             stack.node = caller == NO_LOCATION ? 0 : stack_profile_node(b->profile, 0, &caller, 1);
         }
-        stack_view_add(view, &stack, &item.facts, dict_value(entry));
+        stack_view_add(view, &stack, &item.facts, values_at(b, i));
     }
     table *t = stack_view_add_table(view, b->task->result, a->name);
     view_column *columns = arena_copy(&t->memory, a->columns, a->column_count * sizeof *columns);
@@ -123,6 +132,7 @@ static table *add_table(answer_builder *b) {
             c->whole = (double)b->totals[c->value - 1] / (c->spec.type == CELL_REAL ? c->per : 1);
     }
     stack_view_finish(view, t, columns ? columns : a->columns, a->column_count, a->order);
+    table_leave_out_trees(t, b->shown.left_out);
     return t;
 }
 
@@ -153,10 +163,9 @@ static void add_stacks(answer_builder *b) {
         stack_profile_add_type(p, a->types[i].type.name, a->types[i].type.unit);
     p->default_type = a->default_type;
     for (size_t i = 0; i < b->nodes.count && !memory_failed(); i++) {
-        dict_entry *entry = dict_at(&a->tally->entries, i);
-        const uint64_t *values = dict_value(entry);
+        const uint64_t *values = values_at(b, i);
         tally_item item;
-        if (b->nodes.items[i] != NO_LOCATION && values[0] && describe(b, entry, &item))
+        if (b->nodes.items[i] != NO_LOCATION && values[0] && describe(b, i, &item))
             add_stack(b, &item, b->nodes.items[i], values);
     }
     stack_profile_comment(p, "Made by etwperf from %s", text_file_name(b->task->trace->name));
@@ -175,6 +184,7 @@ etwperf_error *tally_answer_fill(analysis_task *task, const tally_answer *answer
     if (!error && (wants & WANT_STACKS || answer->keys.bits & KEYS_OF_CODE))
         error = frame_resolver_create(task, b.profile, &b.resolver);
     if (!error && b.totals) {
+        rank_owners(&b);
         select_entries(&b);
         warn_of_missing_stacks(&b);
     }
@@ -188,7 +198,8 @@ etwperf_error *tally_answer_fill(analysis_task *task, const tally_answer *answer
         add_stacks(&b);
     frame_resolver_destroy(b.resolver);
     stack_profile_free(&b.own_profile);
-    array_free(&b.locations);
+    array_free(&b.callers.modules);
+    shown_owners_free(&b.shown);
     array_free(&b.nodes);
     free(b.totals);
     return error;

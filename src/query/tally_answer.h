@@ -23,7 +23,7 @@ typedef struct {
     view_choice view;
     key_list keys;
     const stack_tally *tally;
-    /* Fills in the item, and returns whether it is selected. It is called twice for each key. */
+    /* Fills in the item, and returns whether it is selected. It is called several times for each key. */
     bool (*describe)(void *context, const void *key, const uint64_t *values, tally_item *item);
     void *context;
     bool is_by_caller;          /* In the flat view a stack counts for one frame alone: see query/calling_frame.h. */

@@ -1,5 +1,7 @@
 #include "result/prefix_tree.h"
 
+#include "base/bytes.h"
+
 /* Returns the slot that holds the node, or the free one where it belongs. */
 static inline uint32_t *find_slot(const prefix_tree *tree, prefix_node wanted) {
     size_t at = (size_t)((wanted.parent * 0x9E3779B97F4A7C15u + wanted.label * 0xC2B2AE3D27D4EB4Fu) >> 32);
@@ -11,11 +13,13 @@ static inline uint32_t *find_slot(const prefix_tree *tree, prefix_node wanted) {
 }
 
 static NEVER_INLINE bool grow_slots(prefix_tree *tree) {
-    size_t size = tree->slots ? 2 * (tree->mask + 1) : 256;
+    size_t size = 256;
+    while (size <= 2 * tree->hashed_count + 1)
+        size *= 2;
+    prefix_tree_compact(tree);
     uint32_t *slots = memory_zeroed(size, sizeof *slots);
     if (!slots)
         return false;
-    free(tree->slots);
     tree->slots = slots;
     tree->mask = size - 1;
     for (uint32_t node = 1; node < tree->nodes.count; node++)
@@ -93,6 +97,60 @@ uint32_t *prefix_tree_places(const prefix_tree *tree, const uint64_t *keys) {
         return places;
     free(places);
     return NULL;
+}
+
+/* Gives each node the end of the places that it and its descendants take in some depth-first order. */
+static void find_ends(const prefix_tree *tree, uint32_t *ends) {
+    const prefix_node *nodes = tree->nodes.items;
+    for (size_t node = prefix_tree_size(tree); node-- > 1;)
+        ends[nodes[node].parent] += ++ends[node];
+    ends[0] = 0;
+    for (size_t node = 1; node < tree->nodes.count; node++) {
+        uint32_t size = ends[node];
+        ends[node] = ends[nodes[node].parent] + 1;
+        ends[nodes[node].parent] += size;
+    }
+}
+
+uint32_t *prefix_tree_order(const prefix_tree *tree, const void *items, size_t count, size_t item_size) {
+    size_t size = prefix_tree_size(tree);
+    uint32_t *ends = memory_zeroed(size, sizeof *ends);
+    uint32_t *starts = memory_zeroed(size + 1, sizeof *starts);
+    uint32_t *order = ends && starts ? memory_zeroed(count, sizeof *order) : NULL;
+    if (order) {
+        find_ends(tree, ends);
+        for (size_t i = 0; i < count; i++)
+            starts[ends[load_le32((const uint8_t *)items + i * item_size)] + 1]++;
+        for (size_t end = 1; end < size; end++)
+            starts[end] += starts[end - 1];
+        for (size_t i = 0; i < count; i++)
+            order[starts[ends[load_le32((const uint8_t *)items + i * item_size)]]++] = (uint32_t)i;
+    }
+    free(ends);
+    free(starts);
+    return order;
+}
+
+size_t prefix_path_move(prefix_path *path, const prefix_tree *tree, uint32_t node) {
+    size_t kept = path->nodes.count;
+    size_t added = 0;
+    /* Numbers fall on the way up, so both ways can be walked until they meet. */
+    for (uint32_t up = node;; added++, up = tree->nodes.items[up].parent) {
+        while (kept && path->nodes.items[kept - 1] > up)
+            kept--;
+        if (up == (kept ? path->nodes.items[kept - 1] : 0))
+            break;
+    }
+    path->nodes.count = array_reserve(&path->nodes, kept + added) ? kept + added : kept;
+    for (size_t at = path->nodes.count; at > kept; node = tree->nodes.items[node].parent)
+        path->nodes.items[--at] = node;
+    return kept;
+}
+
+void prefix_tree_compact(prefix_tree *tree) {
+    free(tree->slots);
+    tree->slots = NULL;
+    tree->mask = 0;
 }
 
 void prefix_tree_free(prefix_tree *tree) {

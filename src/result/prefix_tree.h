@@ -45,6 +45,21 @@ static inline uint32_t prefix_tree_child(prefix_tree *tree, uint32_t parent, uin
  * which has one for each node, and then by number. The caller frees the result. It is NULL when out of memory. */
 uint32_t *prefix_tree_places(const prefix_tree *tree, const uint64_t *keys);
 
+/* Returns the indexes of `count` items in an order in which those under any one node stand together. An item starts
+ * with its uint32_t node. The caller frees the result. It is NULL when out of memory. */
+uint32_t *prefix_tree_order(const prefix_tree *tree, const void *items, size_t count, size_t item_size);
+
+/* The nodes from the root's child down to one node. Zero it to start. */
+typedef struct {
+    ARRAY(uint32_t) nodes;
+} prefix_path;
+
+/* Makes it the path to `node`, and returns how many of its nodes stayed. */
+size_t prefix_path_move(prefix_path *path, const prefix_tree *tree, uint32_t node);
+
+/* Frees what only adding a node needs. The next one that is added makes it again. */
+void prefix_tree_compact(prefix_tree *tree);
+
 /* Leaves it empty and usable. */
 void prefix_tree_free(prefix_tree *tree);
 

@@ -5,6 +5,7 @@ const char no_stack_name[] = "[no stack]";
 size_t stack_profile_add_type(stack_profile *p, const char *name, const char *unit) {
     sample_type type = {stack_profile_intern(p, name), stack_profile_intern(p, unit)};
     (void)array_push(&p->types, type);
+    p->stacks.key_size = sizeof(profile_stack);
     p->stacks.value_size = p->types.count * sizeof(uint64_t);
     return p->types.count ? p->types.count - 1 : 0;
 }
@@ -39,9 +40,11 @@ uint32_t stack_profile_add_location(stack_profile *p, profile_location location,
 
 uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *owner, const char *label) {
     profile_location location = {.owner = stack_profile_intern(p, owner ? owner : ""), .kind = (uint8_t)kind};
-    uintptr_t key[] = {kind, (uintptr_t)location.owner, (uintptr_t)stack_profile_intern(p, label)};
-    p->labels.value_size = sizeof(uint32_t);
-    uint32_t *index_plus_one = dict_put_value(&p->labels, key, sizeof key);
+    /* The profile's texts are aligned, so the kind fits beside one. */
+    uint64_t key[] = {(uintptr_t)location.owner + kind, (uintptr_t)stack_profile_intern(p, label)};
+    p->labels.key_size = sizeof key;
+    p->labels.value_size = sizeof(uint64_t);
+    uint32_t *index_plus_one = row_map_put_value(&p->labels, key);
     if (index_plus_one && !*index_plus_one)
         *index_plus_one = stack_profile_add_location(p, location, stack_profile_line(p, label, NULL, 0)) + 1;
     return index_plus_one ? *index_plus_one - 1 : 0;
@@ -55,7 +58,7 @@ uint32_t stack_profile_node(stack_profile *p, uint32_t caller, const uint32_t *l
 
 /* Once memory has run out, a stack may name locations that do not exist, so none is kept. */
 uint64_t *stack_profile_values(stack_profile *p, profile_stack stack) {
-    return memory_failed() ? NULL : dict_put_value(&p->stacks, &stack, sizeof stack);
+    return memory_failed() ? NULL : row_map_put_value(&p->stacks, &stack);
 }
 
 bool *stack_profile_used_nodes(const stack_profile *p) {
@@ -78,9 +81,9 @@ void stack_profile_free(stack_profile *p) {
     array_free(&p->locations);
     array_free(&p->comments);
     prefix_tree_free(&p->calls);
-    dict_free(&p->stacks);
+    row_map_free(&p->stacks);
     dict_free(&p->assemblies);
-    dict_free(&p->labels);
+    row_map_free(&p->labels);
     dict_free(&p->strings);
     arena_free(&p->memory);
     *p = (stack_profile){0};

@@ -3,6 +3,7 @@
 #define RESULT_STACK_PROFILE_H
 
 #include "base/dict.h"
+#include "base/row_map.h"
 #include "result/prefix_tree.h"
 
 typedef struct {
@@ -66,12 +67,12 @@ typedef struct etwperf_profile {
     ARRAY(profile_module *) modules;
     ARRAY(profile_location) locations;
     prefix_tree calls;      /* A node's label is a location, and its parent is the caller. */
-    dict stacks;            /* From a profile_stack to a uint64_t for each type. */
+    row_map stacks;         /* From a profile_stack to a uint64_t for each type. */
     double bucket_start_s;  /* When bucket 0 begins, counted from the start of the trace. */
     double bucket_length_s; /* It is 0 if the stacks carry no times. */
     ARRAY(const char *) comments;
     dict assemblies;
-    dict labels;
+    row_map labels;
     dict strings;
     arena memory;
 } stack_profile;
@@ -105,19 +106,19 @@ uint32_t stack_profile_label(stack_profile *p, location_kind kind, const char *o
 /* Finds or adds the node of these locations, which are given leaf first, as called from the node `caller`. */
 uint32_t stack_profile_node(stack_profile *p, uint32_t caller, const uint32_t *locations, size_t count);
 
-/* Finds or adds the stack, and returns its values to add to. NULL when out of memory. */
+/* Finds or adds the stack, and returns its values to add to, until the next is added. NULL when out of memory. */
 uint64_t *stack_profile_values(stack_profile *p, profile_stack stack);
 
 static inline size_t stack_profile_count(const stack_profile *p) {
-    return dict_count(&p->stacks);
+    return p->stacks.count;
 }
 
 static inline const profile_stack *stack_profile_at(const stack_profile *p, size_t index) {
-    return dict_key(dict_at(&p->stacks, index));
+    return row_map_key(&p->stacks, index);
 }
 
 static inline const uint64_t *stack_profile_values_at(const stack_profile *p, size_t index) {
-    return dict_value(dict_at(&p->stacks, index));
+    return row_map_value(&p->stacks, index);
 }
 
 /* `node` must not be the root. */

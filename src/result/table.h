@@ -23,9 +23,10 @@ typedef struct etwperf_table {
     unsigned flags;
     ARRAY(column) columns;
     size_t row_count;
-    size_t weight_column; /* In a tree, no row has more in this column than its parent. */
-    size_t text_rows;     /* If not 0, text shows at most this many. */
-    size_t rows_left_out; /* How many table_keep_first() has cut off. */
+    size_t weight_column;      /* In a tree, no row has more in this column than its parent. */
+    size_t text_rows;          /* If not 0, text shows at most this many. */
+    size_t rows_left_out;      /* How many table_keep_first() has cut off. */
+    bool lacks_uncounted_rows; /* There were more than those, which were never made. */
     /* See table_compute_cells(). */
     cell (*compute)(const void *source, size_t row, size_t column_index);
     const void *source;
@@ -100,6 +101,15 @@ etwperf_error *table_sort_as_asked(table *t, const char *request);
 
 /* The first `count` rows; of a tree, the heaviest, in their order. The caller frees them. NULL when out of memory. */
 size_t *table_pick_rows(const table *t, size_t count);
+
+/* Text shows no more rows of a tree than this, unless --top asks. */
+enum { MAX_TREE_ROWS = 200 };
+
+/* Notes that so many roots of a tree were left out, with all that is below them. */
+static inline void table_leave_out_trees(table *t, size_t count) {
+    t->rows_left_out += count;
+    t->lacks_uncounted_rows |= count != 0;
+}
 
 /* Keeps only the rows that table_pick_rows() gives. */
 void table_keep_first(table *t, size_t row_count);

@@ -35,7 +35,7 @@ static etwperf_error *look_into_il_maps(analysis_task *task) {
     for (size_t i = 0; i < ids->processes.count; i++) {
         const address_space *methods = &ids->processes.items[i]->methods;
         for (size_t k = 0; k < methods->all.count; k++) {
-            const code_method *method = (const code_method *)methods->all.items[k];
+            const code_method *method = (const code_method *)methods->all.items[k].code;
             for (uint32_t offset = 0; method->il_map && offset < 64; offset += 9)
                 il_map_find(method->il_map, offset, (uint32_t)method->range.size);
         }

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t owner; /* The event's thread. The stack's is the one that was running. */
     uint32_t kind;
     uint32_t cpu;
-    uint32_t fields[MAX_FIELD_KEYS];
+    uint32_t fields[MAX_FIELD_KEYS + 1]; /* The last makes the size a multiple of 8. */
 } event_key;
 
 typedef struct {
@@ -36,7 +36,6 @@ typedef struct {
     event_catalog *catalog;
     dict kinds; /* From the pointers to a provider's and an event's name, and the provider's GUID, to an event_kind. */
     stack_tally tally; /* A count is followed by a field_sum for each --sum. */
-    size_t key_size;
     bool keeps_threads;
     field_values values[MAX_FIELD_KEYS];
     cell cells[MAX_FIELD_KEYS];
@@ -107,7 +106,7 @@ static void on_record_with_stack(void *context, const etl_record *record, const 
                      .cpu = keys->bits & KEYS_OF_CPU ? record->cpu : 0};
     for (size_t i = 0; i < keys->field_count; i++)
         key.fields[i] = field_values_add(&s->values[i], s->catalog, record, keys->fields[i].name, &s->scratch);
-    uint64_t *values = dict_put_value(&s->tally.entries, &key, s->key_size);
+    uint64_t *values = row_map_put_value(&s->tally.entries, &key);
     if (!values)
         return;
     values[0]++;
@@ -124,14 +123,15 @@ static etwperf_error *start(analysis_task *task) {
     const query *q = &task->query;
     const event_settings *asked = q->settings;
     bool keeps_stacks = query_needs_code(q);
-    *s = (events_state){.task = task,
-                        .asked = asked,
-                        .kinds.value_size = sizeof(event_kind),
-                        .tally =
-                            stack_tally_of(sizeof(uint64_t) + asked->sums.count * sizeof(field_sum), (value_rules){0}),
-                        .key_size = offsetof(event_key, fields) + q->keys.field_count * sizeof(uint32_t),
-                        .keeps_threads = q->keys.bits & KEYS_OF_THREAD || q->wants & WANT_STACKS ||
-                                         selection_is_narrowed(&q->processes)};
+    size_t key_size = (offsetof(event_key, fields) + q->keys.field_count * sizeof(uint32_t) + 7) & ~(size_t)7;
+    *s = (events_state){
+        .task = task,
+        .asked = asked,
+        .kinds.value_size = sizeof(event_kind),
+        .tally = stack_tally_of(key_size, sizeof(uint64_t) + asked->sums.count * sizeof(field_sum), (value_rules){0}),
+
+        .keeps_threads =
+            q->keys.bits & KEYS_OF_THREAD || q->wants & WANT_STACKS || selection_is_narrowed(&q->processes)};
     for (size_t i = 0; i < asked->sums.count; i++)
         s->tally.rules.reals |= VALUE_BIT(field_sum, real) << (sum_value(i) - 1);
     /* The counts are those of `info` and `dump`, which leave out no process. */
@@ -171,7 +171,7 @@ static etwperf_error *explain_no_field(const events_state *s, const char *option
 static etwperf_error *settle_fields(events_state *s, key_list *keys) {
     for (size_t i = 0; i < keys->field_count; i++) {
         field_key *field = &keys->fields[i];
-        if (!dict_count(&s->values[i].texts) && dict_count(&s->tally.entries))
+        if (!dict_count(&s->values[i].texts) && s->tally.entries.count)
             return explain_no_field(s, "--by field:", field->name, "such a field");
         field->type = field_values_finish(&s->values[i]);
         if (grouping_gives_column(keys->bits, field->name) || text_equal(field->name, "count") ||
@@ -198,10 +198,10 @@ static void add_column(const events_state *s, column_list *columns, view_column 
 static etwperf_error *add_sum_column(events_state *s, size_t index, column_list *columns) {
     const char *name = s->asked->sums.items[index];
     field_sum all = {0};
-    for (size_t i = 0; i < dict_count(&s->tally.entries); i++)
+    for (size_t i = 0; i < s->tally.entries.count; i++)
         values_merge((value_rules){.reals = VALUE_BIT(field_sum, real)}, VALUES_PER_SUM, (uint64_t *)&all,
-                     (const uint64_t *)dict_value(dict_at(&s->tally.entries, i)) + sum_value(index) - 1);
-    if (!all.numbers && dict_count(&s->tally.entries))
+                     (const uint64_t *)row_map_value(&s->tally.entries, i) + sum_value(index) - 1);
+    if (!all.numbers && s->tally.entries.count)
         return explain_no_field(s, "--sum ", name, "a number of that name");
     if ((all.negative || all.fractions) && s->task->query.wants & WANT_STACKS)
         warnings_add(&s->task->result->warnings, "not_measured",
@@ -265,7 +265,7 @@ static etwperf_error *finish(analysis_task *task) {
                 "etwperf record --provider PROVIDER:LEVEL:KEYWORDS:stack, or with --stackwalk for the kernel's"},
         &t);
     selection_warn(&task->selection, &task->result->warnings);
-    if (!dict_count(&s->tally.entries))
+    if (!s->tally.entries.count)
         warnings_add(&task->result->warnings, "no_match", "none of these events lies in that time");
     return error;
 }
@@ -273,7 +273,7 @@ static etwperf_error *finish(analysis_task *task) {
 static void destroy(analysis_task *task) {
     events_state *s = task->state;
     dict_free(&s->kinds);
-    dict_free(&s->tally.entries);
+    row_map_free(&s->tally.entries);
     dict_free(&s->field_names);
     buffer_free(&s->scratch);
     for (size_t i = 0; i < MAX_FIELD_KEYS; i++)

@@ -148,7 +148,7 @@ static etwperf_error *start(analysis_task *task) {
     s->trace = task->trace;
     s->by_description.value_size = sizeof(record_kind);
     etwperf_error *error = event_catalog_create(&s->catalog);
-    unsigned needs = NEED_KERNEL_PEEKS | (lists_images(task) ? NEED_MODULES : 0);
+    unsigned needs = NEED_KERNEL_PEEKS | (lists_images(task) ? NEED_MODULES | NEED_LOADS : 0);
     model_listener listener = {.context = s, .needs = needs, .peek = peek, .on_record = on_record};
     return error ? error : model_listen(task->model, &listener);
 }

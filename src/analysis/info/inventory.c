@@ -79,11 +79,14 @@ void inventory_add_images(analysis_task *task) {
     t->title = "Images";
     code_map *code = model_code(task->model);
     buffer base = {0};
-    for (size_t i = 0; i < code->images.count; i++) {
-        code_image *image = code->images.items[i];
-        const process *p = image->process;
+    for (size_t i = 0; i < code->loads.count; i++) {
+        const process *p = code->loads.items[i].process;
+        const mapping *mapped = &(p ? &p->images : &code->kernel)->all.items[code->loads.items[i].index];
+        code_image *image = (code_image *)mapped->code;
+        int64_t load_ticks = code_map_ticks_of(code, mapped->born);
+        int64_t unload_ticks = code_map_ticks_of(code, mapped->died);
         const code_module *module = code_map_module(code, image);
-        if (!module || !is_in_window(task, image->load_ticks, image->unload_ticks) ||
+        if (!module || !is_in_window(task, load_ticks, unload_ticks) ||
             (p ? !is_listed(task, p) : selection_is_narrowed(&task->query.processes)))
             continue;
         const module_identity *identity = &module->identity;
@@ -93,9 +96,9 @@ void inventory_add_images(analysis_task *task) {
         buffer_printf(&base, "0x%llx", (unsigned long long)image->range.base);
         TABLE_APPEND(t, cell_text(p ? p->name : "[kernel]"), p ? cell_id(p->pid) : cell_null(),
                      cell_text(identity->name), cell_text(buffer_text(&base)), cell_count(image->range.size),
-                     cell_time(task, image->load_ticks), cell_time(task, image->unload_ticks),
-                     cell_text(identity->path), cell_text(image->pdb ? identity->pdb_path : NULL),
-                     cell_text(image->pdb ? pdb_guid : NULL), image->pdb ? cell_count(identity->pdb_age) : cell_null());
+                     cell_time(task, load_ticks), cell_time(task, unload_ticks), cell_text(identity->path),
+                     cell_text(image->pdb ? identity->pdb_path : NULL), cell_text(image->pdb ? pdb_guid : NULL),
+                     image->pdb ? cell_count(identity->pdb_age) : cell_null());
     }
     buffer_free(&base);
 }

@@ -53,7 +53,7 @@ static void on_interrupt(void *context, const model_interrupt *event) {
         return;
     interrupt_key key = {event->stack, event->routine, s->keeps_cpus ? event->cpu : 0, event->is_dpc};
     key.stack.thread = s->keeps_threads ? key.stack.thread : 0;
-    interrupt_sums *sums = dict_put_value(&s->tally.entries, &key, sizeof key);
+    interrupt_sums *sums = row_map_put_value(&s->tally.entries, &key);
     if (!sums)
         return;
     int64_t ticks = event->ticks - event->entry_ticks;
@@ -69,8 +69,8 @@ static etwperf_error *start(analysis_task *task) {
     int64_t ticks_per_s = task->trace->ticks_per_s;
     *s = (interrupts_state){
         .task = task,
-        .tally =
-            stack_tally_of(sizeof(interrupt_sums), (value_rules){.maxima = VALUE_BIT(interrupt_sums, longest_ticks)}),
+        .tally = stack_tally_of(sizeof(interrupt_key), sizeof(interrupt_sums),
+                                (value_rules){.maxima = VALUE_BIT(interrupt_sums, longest_ticks)}),
         .limit_ticks = {ticks_per_s / (1000000 / ISR_LIMIT_US), ticks_per_s / (1000000 / DPC_LIMIT_US)},
         .keeps_threads = q->keys.bits & KEYS_OF_THREAD || selection_is_narrowed(&q->processes),
         .keeps_cpus = q->keys.bits & KEYS_OF_CPU};
@@ -92,12 +92,14 @@ static bool describe(void *context, const void *key, const uint64_t *values, tal
 static void warn_of_unknown_threads(const interrupts_state *s) {
     uint64_t all = 0;
     uint64_t unknown = 0;
-    for (size_t i = 0; s->keeps_threads && i < dict_count(&s->tally.entries); i++) {
-        dict_entry *entry = dict_at(&s->tally.entries, i);
-        uint64_t count = ((const interrupt_sums *)dict_value(entry))->count;
+    for (size_t i = 0; s->keeps_threads && i < s->tally.entries.count; i++) {
+        uint64_t count = ((const interrupt_sums *)row_map_value(&s->tally.entries, i))->count;
         all += count;
         unknown +=
-            model_thread(s->task->model, ((const model_stack *)dict_key(entry))->thread)->tid == ETL_NO_ID ? count : 0;
+            model_thread(s->task->model, ((const model_stack *)row_map_key(&s->tally.entries, i))->thread)->tid ==
+                    ETL_NO_ID
+                ? count
+                : 0;
     }
     if (unknown)
         warnings_add(&s->task->result->warnings, "not_measured",
@@ -147,7 +149,7 @@ static etwperf_error *finish(analysis_task *task) {
 }
 
 static void destroy(analysis_task *task) {
-    dict_free(&((interrupts_state *)task->state)->tally.entries);
+    row_map_free(&((interrupts_state *)task->state)->tally.entries);
 }
 
 static const analysis_ability abilities[] = {

@@ -64,8 +64,7 @@ static void on_io(void *context, const model_io *event) {
     *(is_fault ? &s->has_faults : &s->has_transfers) = true;
     io_key key = {s->keeps_stacks ? event->stack : (model_stack){.thread = event->stack.thread},
                   s->task->query.keys.bits & KEY_BIT(KEY_PATH) ? event->file : 0, is_fault ? 0 : event->disk + 1};
-    io_sums *sums =
-        window_holds(&s->task->window, event->ticks) ? dict_put_value(&s->tally.entries, &key, sizeof key) : NULL;
+    io_sums *sums = window_holds(&s->task->window, event->ticks) ? row_map_put_value(&s->tally.entries, &key) : NULL;
     if (!sums)
         return;
     uint64_t ticks = (uint64_t)MAX_OF(event->response_ticks, 0);
@@ -84,10 +83,10 @@ static void on_io(void *context, const model_io *event) {
 
 static etwperf_error *start(analysis_task *task) {
     io_state *s = task->state;
-    *s =
-        (io_state){.task = task,
-                   .tally = stack_tally_of(sizeof(io_sums), (value_rules){.maxima = VALUE_BIT(io_sums, longest_ticks)}),
-                   .keeps_stacks = query_needs_code(&task->query)};
+    *s = (io_state){.task = task,
+                    .tally = stack_tally_of(sizeof(io_key), sizeof(io_sums),
+                                            (value_rules){.maxima = VALUE_BIT(io_sums, longest_ticks)}),
+                    .keeps_stacks = query_needs_code(&task->query)};
     unsigned needs = s->keeps_stacks ? query_code_needs(&task->query) | NEED_IO_STACKS : 0;
     etwperf_error *error = model_listen(task->model, &(model_listener){.context = s, .needs = needs, .on_io = on_io});
     return error ? error : model_add_tally(task->model, &s->tally);
@@ -106,10 +105,9 @@ static void warn_of_gaps(io_state *s) {
     uint64_t all = 0;
     uint64_t unnamed = 0;
     uint64_t untimed = 0;
-    for (size_t i = 0; i < dict_count(&s->tally.entries); i++) {
-        dict_entry *entry = dict_at(&s->tally.entries, i);
-        const io_key *key = dict_key(entry);
-        const io_sums *sums = dict_value(entry);
+    for (size_t i = 0; i < s->tally.entries.count; i++) {
+        const io_key *key = row_map_key(&s->tally.entries, i);
+        const io_sums *sums = row_map_value(&s->tally.entries, i);
         if (!selection_admits_thread(&s->task->selection, model_thread(s->task->model, key->stack.thread), 0))
             continue;
         all += sums->count;
@@ -183,7 +181,7 @@ static etwperf_error *finish(analysis_task *task) {
 }
 
 static void destroy(analysis_task *task) {
-    dict_free(&((io_state *)task->state)->tally.entries);
+    row_map_free(&((io_state *)task->state)->tally.entries);
 }
 
 static const analysis_ability abilities[] = {

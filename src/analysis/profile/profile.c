@@ -4,6 +4,7 @@
 #include "analysis/profile/unknown_code.h"
 #include "base/number.h"
 #include "query/frame_resolver.h"
+#include "query/shown_owners.h"
 #include "query/source_table.h"
 #include "result/metric.h"
 
@@ -21,6 +22,20 @@ typedef struct {
     uint32_t cpu;
 } sample_key;
 
+/* The tally has a sample_key in two parts, which makes its entries smaller. Most samples fall on their stack's first
+ * frame, and then the site need not say where. */
+typedef struct {
+    uint64_t ip;
+    uint32_t period;
+    uint16_t cpu;
+    uint16_t is_at_first_frame;
+} sample_site;
+
+typedef struct {
+    model_stack stack;
+    uint64_t site;
+} tally_key;
+
 /* An idle CPU repeats samples without a stack at one place. They are counted here first, which spares the hashing and
  * is safe because their key holds no placeholder of a stack. */
 typedef struct {
@@ -30,7 +45,9 @@ typedef struct {
 
 typedef struct {
     wperf_profile wperf;
-    stack_tally tally; /* From a sample_key to a count. */
+    stack_tally tally; /* From a tally_key to a count. */
+    row_map sites;
+    const stack_store *stacks;
     time_window window;
     bool keeps_code;
     uint16_t cpu_mask;
@@ -38,7 +55,11 @@ typedef struct {
 } profile_state;
 
 static void add_samples(profile_state *s, const sample_key *key, uint64_t count) {
-    uint64_t *sum = count ? dict_put_value(&s->tally.entries, key, sizeof *key) : NULL;
+    if (!count)
+        return;
+    bool is_at_first_frame = stack_store_starts_at(s->stacks, &key->stack, key->ip);
+    sample_site site = {is_at_first_frame ? 0 : key->ip, key->period, (uint16_t)key->cpu, is_at_first_frame};
+    uint64_t *sum = row_map_put_value(&s->tally.entries, &(tally_key){key->stack, row_map_put(&s->sites, &site)});
     if (sum)
         *sum += count;
 }
@@ -81,7 +102,9 @@ static etwperf_error *read_options(const options *o, query *q, void *settings) {
 
 static etwperf_error *start(analysis_task *task) {
     profile_state *s = task->state;
-    s->tally = stack_tally_of_counts(1);
+    s->tally = stack_tally_of_samples(sizeof(tally_key));
+    s->sites.key_size = sizeof(sample_site);
+    s->stacks = model_stacks(task->model);
     s->window = task->window;
     s->keeps_code = task->query.keys.bits & KEYS_OF_CODE || task->query.wants & WANT_STACKS;
     s->cpu_mask = task->query.wants & WANT_TABLES && grouping_needs_cpus(task) ? UINT16_MAX : 0;
@@ -102,6 +125,7 @@ typedef struct {
     uint64_t selected;
     uint64_t without_stack;
     unknown_samples unknown;
+    shown_owners shown;
 } trace_samples;
 
 static int compare_sources(const void *left, const void *right) {
@@ -141,42 +165,101 @@ static etwperf_error *list_sources(trace_samples *t) {
     return error ? error : error_wrap(samples_choose_source(&t->set, "the trace has"), "%s", task->trace->name);
 }
 
-static void add_group(trace_samples *t, const sample_key *key, uint64_t count, location_list *locations) {
-    const model *m = t->task->model;
-    sample_period period = model_period(m, key->period);
-    sample_group group = {
-        .thread = model_thread(m, key->stack.thread), .count = count, .interval = period.interval, .cpu = key->cpu};
-    while (t->sources.items[group.source] != period.source)
-        group.source++;
-    t->set.sources.items[group.source].samples += count;
-    t->set.sources.items[group.source].lacks_interval |= !period.interval;
-    t->selected += count;
-    t->without_stack += key->stack.kernel || key->stack.user ? 0 : count;
-    if (t->task->query.wants & WANT_STACKS)
-        group.stack = frame_resolver_thread_stack(t->resolver, group.thread);
-    locations->count = 0;
-    if (t->resolver)
-        frame_resolver_append_stack(t->resolver, &key->stack, &key->ip, locations);
-    if (locations->count)
-        frame_resolver_weigh(t->resolver, locations->items[0], count);
-    if (locations->count && locations->items[0] == UNKNOWN_LOCATION)
-        unknown_samples_add(&t->unknown, group.thread->process, key->ip, count);
-    group.stack.node = stack_profile_node(t->set.profile, 0, locations->items, locations->count);
-    (void)array_push(&t->set.groups, group);
+/* Each site becomes the kind with the same index. */
+static void add_kinds(trace_samples *t, const row_map *sites) {
+    for (size_t i = 0; i < sites->count; i++) {
+        const sample_site *site = row_map_key(sites, i);
+        sample_period period = model_period(t->task->model, site->period);
+        sample_kind kind = {period.interval, 1, .cpu = site->cpu};
+        while (t->sources.items[kind.source] != period.source)
+            kind.source++;
+        (void)array_push(&t->set.kinds, kind);
+    }
 }
 
-static void select_groups(trace_samples *t, const dict *counts) {
-    analysis_task *task = t->task;
-    location_list locations = {0};
-    (void)array_reserve(&t->set.groups, dict_count(counts));
-    for (size_t i = 0; !memory_failed() && i < dict_count(counts); i++) {
-        const sample_key *key = dict_key(dict_at(counts, i));
-        uint64_t count = *(const uint64_t *)dict_value(dict_at(counts, i));
-        if (selection_admits_thread(&task->selection, model_thread(task->model, key->stack.thread), (double)count))
-            add_group(t, key, count, &locations);
+static row_facts facts_of(const trace_samples *t, const tally_key *key) {
+    return (row_facts){model_thread(t->task->model, key->stack.thread), .cpu = t->set.kinds.items[key->site].cpu};
+}
+
+static void rank_owners(trace_samples *t, const row_map *counts) {
+    shown_owners_begin(&t->shown, t->task, &t->set.settings->view, &t->set.keys);
+    for (size_t i = 0; t->shown.limit && i < counts->count; i++) {
+        const tally_key *key = row_map_key(counts, i);
+        row_facts facts = facts_of(t, key);
+        bool is_main = t->set.kinds.items[key->site].source == t->set.main_source;
+        if (selection_admits_thread(&t->task->selection, facts.thread, 0))
+            shown_owners_weigh(&t->shown, &facts, is_main ? *(const uint64_t *)row_map_value(counts, i) : 0);
     }
+    shown_owners_choose(&t->shown);
+}
+
+/* Returns the node of the samples' stack, or the root if they are not to be shown. */
+static uint32_t place_samples(trace_samples *t, const tally_key *key, const sample_site *site, uint64_t count,
+                              bool is_shown) {
+    const model_stack *stack = &key->stack;
+    uint64_t ip = site->is_at_first_frame
+                      ? stack_store_address(model_stacks(t->task->model), stack->kernel ? stack->kernel : stack->user)
+                      : site->ip;
+    uint32_t node = is_shown ? frame_resolver_node(t->resolver, stack, &ip) : 0;
+    uint32_t leaf =
+        node ? t->set.profile->calls.nodes.items[node].label : frame_resolver_address(t->resolver, stack, ip);
+    frame_resolver_weigh(t->resolver, leaf, count);
+    if (leaf == UNKNOWN_LOCATION)
+        unknown_samples_add(&t->unknown, model_thread(t->task->model, stack->thread)->process, ip, count);
+    return node;
+}
+
+/* Returns false if the samples get no group. */
+static bool take_entry(trace_samples *t, const tally_key *key, const sample_site *site, uint64_t count,
+                       sample_group *out) {
+    row_facts facts = facts_of(t, key);
+    if (!selection_admits_thread(&t->task->selection, facts.thread, (double)count))
+        return false;
+    const sample_kind *kind = &t->set.kinds.items[key->site];
+    t->set.sources.items[kind->source].samples += count;
+    t->set.sources.items[kind->source].lacks_interval |= !kind->interval;
+    t->selected += count;
+    t->without_stack += key->stack.kernel || key->stack.user ? 0 : count;
+    bool is_shown = shown_owners_admit(&t->shown, &facts);
+    uint32_t node = t->resolver ? place_samples(t, key, site, count, is_shown) : 0;
+    t->set.owners.items[key->stack.thread].thread = facts.thread;
+    *out = samples_with_count(&t->set, (sample_group){node, key->stack.thread, (uint32_t)key->site, 0}, count);
+    return is_shown;
+}
+
+/* The groups take the tally's own memory, since there may be no room for both. */
+static void select_groups(trace_samples *t, profile_state *s) {
+    _Static_assert(sizeof(sample_group) <= sizeof(tally_key), "a group never overwrites a later entry");
+    analysis_task *task = t->task;
+    row_map *counts = &s->tally.entries;
+    row_map_compact(counts);
+    add_kinds(t, &s->sites);
+    if (memory_failed() || !array_extend_to(&t->set.owners, model_identities(task->model)->threads.count))
+        return;
+    rank_owners(t, counts);
+    size_t kept = 0;
+    for (size_t i = 0; !memory_failed() && i < counts->count; i++) {
+        const tally_key *key = row_map_key(counts, i);
+        sample_group group;
+        if (take_entry(t, key, row_map_key(&s->sites, key->site), *(const uint64_t *)row_map_value(counts, i), &group))
+            memcpy((uint8_t *)counts->words.items + kept++ * sizeof group, &group, sizeof group);
+    }
+    t->set.groups.items = (sample_group *)counts->words.items;
+    t->set.groups.count = kept;
+    t->set.groups.capacity = counts->words.capacity * sizeof(uint64_t) / sizeof(sample_group);
+    *counts = (row_map){0};
+    array_trim(&t->set.groups);
     selection_warn(&task->selection, &task->result->warnings);
-    array_free(&locations);
+}
+
+static void label_owners(trace_samples *t) {
+    for (size_t i = 0; i < t->set.owners.count; i++) {
+        sample_owner *owner = &t->set.owners.items[i];
+        profile_stack labels =
+            owner->thread ? frame_resolver_thread_stack(t->resolver, owner->thread) : (profile_stack){0};
+        *owner = (sample_owner){owner->thread, labels.process, labels.thread};
+    }
+    row_map_compact(&t->set.profile->labels);
 }
 
 static void warn_of_gaps(const trace_samples *t) {
@@ -222,11 +305,13 @@ static void warn_of_no_lines(const trace_samples *t) {
                                     "have none; --symbols says where to look for full PDBs");
 }
 
-static void add_tables(analysis_task *task, sample_set *set) {
-    set->keys = grouping_keys(task, metric_allows_ipc(samples_source_names(set, &task->result->memory)));
+static void add_tables(analysis_task *task, sample_set *set, size_t owners_left_out) {
     stack_view *view = samples_view(set);
+    if (!(task->query.wants & WANT_STACKS))
+        array_free(&set->groups);
     table *t = stack_view_add_table(view, task->result, "profile");
     samples_fill_table(set, view, t);
+    table_leave_out_trees(t, owners_left_out);
     if (set->keys.bits == KEY_BIT(KEY_CPU))
         table_sort(t, 0, false);
     metric_add_standard_columns(t);
@@ -248,9 +333,16 @@ static etwperf_error *finish(analysis_task *task) {
     etwperf_error *error = list_sources(&t);
     if (!error && s->keeps_code)
         error = frame_resolver_create(task, t.set.profile, &t.resolver);
+    if (!error && task->query.wants & WANT_TABLES)
+        t.set.keys = grouping_keys(task, metric_allows_ipc(samples_source_names(&t.set, &task->result->memory)));
     if (!error)
-        select_groups(&t, &s->tally.entries);
-    dict_free(&s->tally.entries);
+        select_groups(&t, s);
+    shown_owners_free(&t.shown);
+    if (!error && t.resolver)
+        frame_resolver_end_stacks(t.resolver);
+    if (!error && task->query.wants & WANT_STACKS)
+        label_owners(&t);
+
     if (!error) {
         warn_of_gaps(&t);
         error = name_functions(&t);
@@ -259,7 +351,7 @@ static etwperf_error *finish(analysis_task *task) {
         warn_of_no_lines(&t);
     frame_resolver_destroy(t.resolver);
     if (!error && task->query.wants & WANT_TABLES)
-        add_tables(task, &t.set);
+        add_tables(task, &t.set, t.shown.left_out);
     if (!error && task->query.wants & WANT_STACKS)
         add_stacks(task, &t.set);
     samples_free(&t.set);
@@ -279,7 +371,8 @@ static etwperf_error *conclude(analysis_task *task) {
 
 static void destroy(analysis_task *task) {
     profile_state *s = task->state;
-    dict_free(&s->tally.entries);
+    row_map_free(&s->tally.entries);
+    row_map_free(&s->sites);
     wperf_profile_free(&s->wperf);
 }
 

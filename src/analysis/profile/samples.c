@@ -33,8 +33,23 @@ etwperf_error *samples_choose_source(sample_set *set, const char *holder_has) {
     return error;
 }
 
-static uint64_t events_of(const sample_group *group) {
-    return group->interval && group->count > UINT64_MAX / group->interval ? UINT64_MAX : group->count * group->interval;
+sample_group samples_with_count(sample_set *set, sample_group group, uint64_t count) {
+    group.count = count > UINT32_MAX ? 1 : (uint32_t)count;
+    sample_kind kind = set->kinds.items[group.kind];
+    kind.times = count;
+    if (count > UINT32_MAX && array_push(&set->kinds, kind))
+        group.kind = (uint32_t)set->kinds.count - 1;
+    return group;
+}
+
+static uint64_t events_of(const sample_kind *kind, uint64_t count) {
+    return kind->interval && count > UINT64_MAX / kind->interval ? UINT64_MAX : count * kind->interval;
+}
+
+static uint32_t *tree_order(const sample_set *set) {
+    return memory_failed()
+               ? NULL
+               : prefix_tree_order(&set->profile->calls, set->groups.items, set->groups.count, sizeof(sample_group));
 }
 
 stack_view *samples_view(const sample_set *set) {
@@ -42,15 +57,19 @@ stack_view *samples_view(const sample_set *set) {
                             .value_count = VALUES_PER_SOURCE * set->sources.count};
     stack_view *view = stack_view_create(&spec);
     uint64_t *values = memory_zeroed(spec.value_count, sizeof *values);
-    for (size_t i = 0; values && i < set->groups.count; i++) {
-        const sample_group *group = &set->groups.items[i];
-        uint64_t *own = values + (size_t)VALUES_PER_SOURCE * group->source;
-        own[SAMPLES] = group->count;
-        own[EVENTS] = events_of(group);
-        own[SAMPLES_WITHOUT_INTERVAL] = group->interval ? 0 : group->count;
-        stack_view_add(view, &group->stack, &(row_facts){.thread = group->thread, .cpu = group->cpu}, values);
+    uint32_t *order = stack_view_likes_tree_order(view) ? tree_order(set) : NULL;
+    for (size_t i = 0; values && !memory_failed() && i < set->groups.count; i++) {
+        const sample_group *group = &set->groups.items[order ? order[i] : i];
+        const sample_kind *kind = &set->kinds.items[group->kind];
+        uint64_t *own = values + (size_t)VALUES_PER_SOURCE * kind->source;
+        own[SAMPLES] = group->count * kind->times;
+        own[EVENTS] = events_of(kind, own[SAMPLES]);
+        own[SAMPLES_WITHOUT_INTERVAL] = kind->interval ? 0 : own[SAMPLES];
+        row_facts facts = {.thread = order ? NULL : set->owners.items[group->owner].thread, .cpu = kind->cpu};
+        stack_view_add(view, &(profile_stack){.node = group->node}, &facts, values);
         memset(own, 0, VALUES_PER_SOURCE * sizeof *own);
     }
+    free(order);
     free(values);
     return view;
 }
@@ -149,24 +168,48 @@ static void add_types(sample_set *set) {
     buffer_free(&name);
 }
 
+/* The groups come to stand in reverse, so that their array can shrink while the stacks grow. */
+static void arrange_backwards(sample_set *set) {
+    uint32_t *order = tree_order(set);
+    size_t count = set->groups.count;
+    sample_group *arranged = order ? memory_zeroed(count, sizeof *arranged) : NULL;
+    for (size_t i = 0; arranged && i < count; i++)
+        arranged[count - 1 - i] = set->groups.items[order[i]];
+    free(order);
+    array_free(&set->groups);
+    set->groups.items = arranged;
+    set->groups.count = set->groups.capacity = arranged ? count : 0;
+}
+
 void samples_add_stacks(sample_set *set, const char *input_name) {
+    enum { GROUPS_BETWEEN_TRIMS = 1 << 18 };
     if (!set->profile->types.count)
         add_types(set);
-    for (size_t i = 0; i < set->groups.count; i++) {
-        const sample_group *group = &set->groups.items[i];
-        const shown_source *source = &set->sources.items[group->source];
-        uint64_t *values = stack_profile_values(set->profile, group->stack);
+    for (arrange_backwards(set); set->groups.count;) {
+        sample_group group = set->groups.items[--set->groups.count];
+        const sample_kind *kind = &set->kinds.items[group.kind];
+        const sample_owner *owner = &set->owners.items[group.owner];
+        const shown_source *source = &set->sources.items[kind->source];
+        uint64_t count = group.count * kind->times;
+        uint64_t *values = stack_profile_values(
+            set->profile, (profile_stack){group.node, owner->process_label, owner->thread_label, 0});
         if (!values)
             return;
-        values[source->first_type] += group->count;
+        values[source->first_type] += count;
         if (has_event_type(set, source))
-            values[source->first_type + 1] += events_of(group) * (source->is_timer ? NANOSECONDS_PER_INTERVAL : 1);
+            values[source->first_type + 1] +=
+                events_of(kind, count) * (source->is_timer ? NANOSECONDS_PER_INTERVAL : 1);
+        if (set->groups.count % GROUPS_BETWEEN_TRIMS == 0)
+            array_trim(&set->groups);
     }
+    row_map_compact(&set->profile->stacks);
     stack_profile_comment(set->profile, "Made by etwperf from %s", input_name);
 }
 
 void samples_free(sample_set *set) {
     array_free(&set->sources);
     array_free(&set->groups);
+    array_free(&set->kinds);
+    array_free(&set->owners);
     stack_profile_free(&set->own_profile);
 }

@@ -20,15 +20,27 @@ typedef struct {
     size_t first_type;  /* In the stack profile. */
 } shown_source;
 
-/* Selected samples that are alike in all that the result can show. */
+/* What many samples have in common. */
 typedef struct {
-    profile_stack stack;
-    const thread *thread;
-    uint64_t count;
     uint64_t interval; /* How many events a sample stands for, or 0 if that is unknown. */
+    uint64_t times;    /* A group's count is multiplied by this. */
     uint32_t cpu;
     uint32_t source; /* An index into `sources`. */
+} sample_kind;
+
+/* Selected samples that are alike in all that the result can show. A busy trace has millions, so this is small. */
+typedef struct {
+    uint32_t node; /* In the profile's calls. */
+    uint32_t owner;
+    uint32_t kind;
+    uint32_t count;
 } sample_group;
+
+typedef struct {
+    const thread *thread;
+    uint32_t process_label; /* These two are as in a profile_stack. */
+    uint32_t thread_label;
+} sample_owner;
 
 typedef struct {
     const profile_settings *settings;
@@ -37,6 +49,8 @@ typedef struct {
     ARRAY(shown_source) sources;
     size_t main_source; /* It sets the order of rows, and the weight of folded stacks. */
     ARRAY(sample_group) groups;
+    ARRAY(sample_kind) kinds;
+    ARRAY(sample_owner) owners;
     stack_profile *profile; /* It is the result's if stacks are wanted, and otherwise `own_profile`. */
     stack_profile own_profile;
 } sample_set;
@@ -50,13 +64,16 @@ text_list samples_source_names(const sample_set *set, arena *memory);
 /* Sets `main_source`. There must be a source. The error starts with `holder_has`. */
 etwperf_error *samples_choose_source(sample_set *set, const char *holder_has);
 
+/* Returns the group with this count, of any size. */
+sample_group samples_with_count(sample_set *set, sample_group group, uint64_t count);
+
 /* A view to which all the groups have been added. */
 stack_view *samples_view(const sample_set *set);
 
 /* Finishes the view into the empty table. Returns the column that ranks the rows. */
 size_t samples_fill_table(const sample_set *set, stack_view *view, table *t);
 
-/* Adds the groups to the profile's stacks. The first call also gives the profile its types. */
+/* Moves the groups to the profile's stacks, in tree order. The first call also gives the profile its types. */
 void samples_add_stacks(sample_set *set, const char *input_name);
 
 void samples_free(sample_set *set);

@@ -16,7 +16,7 @@ void unknown_samples_add(unknown_samples *u, const process *p, uint64_t ip, uint
 /* `names` ends with NULL. */
 static bool has_module(code_map *code, const process *p, const char *const *names) {
     for (size_t i = 0; i < p->images.all.count; i++) {
-        const code_module *module = code_map_module(code, (code_image *)p->images.all.items[i]);
+        const code_module *module = code_map_module(code, code_image_in(&p->images, i));
         for (const char *const *name = names; module && *name; name++)
             if (text_equal_nocase(module->identity.name, *name))
                 return true;

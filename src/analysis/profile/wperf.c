@@ -107,16 +107,16 @@ static void fill_set(wperf_profile *p, const sampled_run *run, const thread *onl
         p->runs.count > 1 ? arena_printf(&set->profile->memory, "%s (%s)", samples->program, run->source->label) : NULL;
     uint32_t label =
         stack_profile_label(set->profile, LOCATION_PROCESS, samples->program, root ? root : samples->program);
-    set->groups.count = 0;
-    for (size_t i = 0; run->is_selected && i < samples->places.count; i++) {
+    set->groups.count = set->kinds.count = set->owners.count = 0;
+    (void)array_push(&set->owners, ((sample_owner){only_thread, label, NO_LOCATION}));
+    for (size_t i = 0; i < samples->events.count; i++) {
+        const wperf_sampled_event *event = &samples->events.items[i];
+        (void)array_push(&set->kinds, ((sample_kind){event->interval, 1, .source = source_named(set, event->name)}));
+    }
+    for (size_t i = 0; run->is_selected && !memory_failed() && i < samples->places.count; i++) {
         const wperf_place *place = &samples->places.items[i];
-        const wperf_sampled_event *event = &samples->events.items[place->event];
-        sample_group group = {{node_of(set->profile, place), label, NO_LOCATION, 0},
-                              only_thread,
-                              place->samples,
-                              event->interval,
-                              .source = source_named(set, event->name)};
-        (void)array_push(&set->groups, group);
+        sample_group group = {node_of(set->profile, place), .kind = (uint32_t)place->event};
+        (void)array_push(&set->groups, samples_with_count(set, group, place->samples));
     }
 }
 

@@ -72,7 +72,7 @@ static etwperf_error *read_options(const options *o, query *q, void *settings) {
 }
 
 static void count_use(usage_state *s, int64_t ticks, stack_use use, uint64_t samples) {
-    uint64_t *count = window_holds(&s->window, ticks) ? dict_put_value(&s->tally.entries, &use, sizeof use) : NULL;
+    uint64_t *count = window_holds(&s->window, ticks) ? row_map_put_value(&s->tally.entries, &use) : NULL;
     if (count)
         *count += samples;
 }
@@ -89,7 +89,7 @@ static void on_wakeup(void *context, const model_wakeup *event) {
 
 static etwperf_error *start(analysis_task *task) {
     usage_state *s = task->state;
-    s->tally = stack_tally_of_counts(1);
+    s->tally = stack_tally_of_samples(sizeof(stack_use));
     s->dotnet.value_size = sizeof(dotnet_use);
     s->window = task->window;
     unsigned needs = NEED_MODULES | NEED_ASSEMBLIES | NEED_SAMPLE_STACKS | NEED_WAKEUP_STACKS |
@@ -111,7 +111,7 @@ static void touch(analysis_task *task, code_image *image, bool is_use, uint64_t 
 
 static void touch_address(analysis_task *task, const process *p, uint64_t address, uint32_t epoch, uint64_t samples) {
     usage_state *s = task->state;
-    const code_map *code = model_code(task->model);
+    code_map *code = model_code(task->model);
     touch(task, code_map_image_at(code, p, address, epoch), true, samples);
     const dotnet_module *module = code_map_dotnet_at(code, p, address, epoch);
     if (!module || !module->path || !*module->pdb_path)
@@ -123,29 +123,34 @@ static void touch_address(analysis_task *task, const process *p, uint64_t addres
         *use = (dotnet_use){module, use->samples + samples};
 }
 
+static void touch_all(analysis_task *task, const address_space *images) {
+    for (size_t i = 0; i < images->all.count; i++)
+        touch(task, code_image_in(images, i), false, 0);
+}
+
 static void find_uses(analysis_task *task) {
     selection *selected = &task->selection;
     const usage_state *s = task->state;
     code_map *code = model_code(task->model);
-    for (size_t i = 0; i < dict_count(&s->tally.entries); i++) {
-        const stack_use *use = dict_key(dict_at(&s->tally.entries, i));
-        uint64_t samples = *(const uint64_t *)dict_value(dict_at(&s->tally.entries, i));
+    for (size_t i = 0; i < s->tally.entries.count; i++) {
+        const stack_use *use = row_map_key(&s->tally.entries, i);
+        uint64_t samples = *(const uint64_t *)row_map_value(&s->tally.entries, i);
         const thread *t = model_thread(task->model, use->stack.thread);
         const process *p = t->process;
         /* A DPC's stack is that of whichever thread it interrupted, the idle one as often as not. */
         if (!selection_admits_thread(selected, t, (double)samples) && (samples || p->pid))
             continue;
         touch_address(task, p, use->ip, use->stack.epoch, samples);
-        for (size_t half = 0; half < 2; half++) {
-            frame_list frames =
-                stack_store_frames(model_stacks(task->model), half ? use->stack.user : use->stack.kernel);
-            for (size_t frame = 0; frame < frames.count; frame++)
-                touch_address(task, p, frames.items[frame] - 1, use->stack.epoch, 0);
-        }
+        const stack_store *store = model_stacks(task->model);
+        for (size_t half = 0; half < 2; half++)
+            for (uint32_t at = half ? use->stack.user : use->stack.kernel; at; at = stack_store_caller(store, at))
+                touch_address(task, p, stack_store_address(store, at) - 1, use->stack.epoch, 0);
     }
-    for (size_t i = 0; i < code->images.count; i++)
-        if (!code->images.items[i]->process || selection_admits(selected, code->images.items[i]->process, 0))
-            touch(task, code->images.items[i], false, 0);
+    touch_all(task, &code->kernel);
+    for (size_t i = 0; i < code->ids->processes.count; i++)
+        if (code->ids->processes.items[i]->images.all.count &&
+            selection_admits(selected, code->ids->processes.items[i], 0))
+            touch_all(task, &code->ids->processes.items[i]->images);
 }
 
 static void add_row(table *t, const module_identity *identity, uint64_t samples, const symbols_status *status) {
@@ -208,7 +213,7 @@ static etwperf_error *add_rows(analysis_task *task, symbolizer *finder, table *t
 }
 
 static etwperf_error *finish(analysis_task *task) {
-    if (!model_code(task->model)->images.count)
+    if (!dict_count(&model_code(task->model)->images))
         return error_new(ETWPERF_ERROR_NO_DATA, "%s: the trace lists no modules. Record them with: etwperf record",
                          task->trace->name);
     find_uses(task);
@@ -232,7 +237,7 @@ static etwperf_error *finish(analysis_task *task) {
 
 static void destroy(analysis_task *task) {
     usage_state *s = task->state;
-    dict_free(&s->tally.entries);
+    row_map_free(&s->tally.entries);
     dict_free(&s->dotnet);
     array_free(&s->modules);
 }

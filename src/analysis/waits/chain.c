@@ -25,7 +25,7 @@ static void on_wait(void *context, const model_wait *wait) {
 }
 
 etwperf_error *wait_chain_listen(wait_chain *c) {
-    c->samples = stack_tally_of(sizeof(uint64_t), (value_rules){0});
+    c->samples = stack_tally_of(sizeof(chain_sample), sizeof(uint64_t), (value_rules){0});
     unsigned needs = NEED_MODULES | NEED_SAMPLE_STACKS | query_code_needs(&c->task->query);
     etwperf_error *error = model_listen(c->task->model, &(model_listener){.context = c,
                                                                           .needs = needs,
@@ -208,5 +208,5 @@ void wait_chain_free(wait_chain *c) {
         array_free(&c->threads.items[i].credited);
     }
     array_free(&c->threads);
-    dict_free(&c->samples.entries);
+    row_map_free(&c->samples.entries);
 }

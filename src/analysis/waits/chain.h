@@ -25,6 +25,13 @@ typedef struct {
     bool is_on_path;
 } thread_history;
 
+typedef struct {
+    model_stack stack;
+    uint64_t ip;
+    int64_t ticks;
+    uint64_t period;
+} chain_sample;
+
 /* Zero it, and set `task`. */
 typedef struct {
     analysis_task *task;

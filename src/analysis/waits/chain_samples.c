@@ -1,20 +1,13 @@
 /* The functions that a chain ran in: the samples of each thread, at the times at which the chain was its. */
 #include "analysis/waits/chain.h"
 
-typedef struct {
-    model_stack stack;
-    uint64_t ip;
-    int64_t ticks;
-    uint64_t period;
-} sample_key;
-
 void wait_chain_take_sample(void *context, const model_sample *sample) {
     wait_chain *c = context;
-    sample_key key = {sample->stack, sample->ip, sample->ticks, sample->period};
+    chain_sample key = {sample->stack, sample->ip, sample->ticks, sample->period};
     if (!window_holds(&c->task->window, sample->ticks) || !model_thread(c->task->model, sample->stack.thread)->tid ||
         !wait_chain_has_room(c))
         return;
-    uint64_t *count = dict_put_value(&c->samples.entries, &key, sizeof key);
+    uint64_t *count = row_map_put_value(&c->samples.entries, &key);
     if (count)
         ++*count;
 }
@@ -36,7 +29,7 @@ static int compare_to_span(const void *ticks, const void *span) {
 static bool describe(void *context, const void *key, const uint64_t *values, tally_item *item) {
     (void)values;
     const sample_choice *choice = context;
-    const sample_key *sample = key;
+    const chain_sample *sample = key;
     const thread_history *history = &choice->c->threads.items[item->facts.thread->index];
     item->ip = &sample->ip;
     return model_period(choice->c->task->model, (uint32_t)sample->period).source == choice->source &&

@@ -18,7 +18,7 @@ static void keep_if_long(wait_heap *heap, size_t limit, const single_wait *wait)
         items = heap->items;
         for (at = heap->count - 1; at && longest_first(wait, &items[(at - 1) / 2]) > 0; at = (at - 1) / 2)
             items[at] = items[(at - 1) / 2];
-    } else if (longest_first(wait, &items[0]) < 0) {
+    } else if (items && longest_first(wait, &items[0]) < 0) {
         for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
             child += child + 1 < heap->count && longest_first(&items[child + 1], &items[child]) > 0;
             if (longest_first(&items[child], wait) <= 0)

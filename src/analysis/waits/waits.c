@@ -120,7 +120,7 @@ static void add_to_tally(void *context, const model_wait *wait) {
     uint64_t ticks = (uint64_t)window_overlap(window, wait->start_ticks, wait->end_ticks);
     wait_key key = {wait->stack, s->key_bits & KEY_BIT(KEY_WAKER) ? waker_of(wait) : WAKER_NONE,
                     s->key_bits & KEY_BIT(KEY_REASON) ? wait->reason : 0, s->key_bits & KEYS_OF_CPU ? wait->cpu : 0};
-    wait_sums *sums = ticks && wait->status != WAIT_LOST ? dict_put_value(&s->tally.entries, &key, sizeof key) : NULL;
+    wait_sums *sums = ticks && wait->status != WAIT_LOST ? row_map_put_value(&s->tally.entries, &key) : NULL;
     if (sums && wait->status == WAIT_OPEN)
         sums->open_ticks += ticks;
     if (!sums || wait->status == WAIT_OPEN)
@@ -139,7 +139,8 @@ static etwperf_error *start(analysis_task *task) {
     const wait_settings *asked = q->settings;
     s->task = s->namer.task = s->troubles.task = s->chain.task = task;
     s->key_bits = q->keys.bits;
-    s->tally = stack_tally_of(sizeof(wait_sums), (value_rules){.maxima = VALUE_BIT(wait_sums, longest_ticks)});
+    s->tally = stack_tally_of(sizeof(wait_key), sizeof(wait_sums),
+                              (value_rules){.maxima = VALUE_BIT(wait_sums, longest_ticks)});
     s->longest = (longest_waits){.limit = asked->longest, .is_by_thread = selection_is_narrowed(&q->processes)};
     s->slices.window = task->window;
     s->slices.keeps_cpus_apart = q->keys.bits & KEYS_OF_CPU;
@@ -194,7 +195,7 @@ static void add_cpu_time(waits_state *s) {
     for (size_t i = 0; i < s->slices.sums.count; i++) {
         const slice_sums *slice = s->slices.sums.items[i];
         wait_key key = {{.thread = slice->thread}, WAKER_NONE, .cpu = slice->cpu};
-        wait_sums *sums = slice->ticks ? dict_put_value(&s->tally.entries, &key, sizeof key) : NULL;
+        wait_sums *sums = slice->ticks ? row_map_put_value(&s->tally.entries, &key) : NULL;
         if (sums)
             sums->cpu_ticks += slice->ticks;
     }
@@ -297,7 +298,7 @@ static etwperf_error *finish(analysis_task *task) {
 
 static void destroy(analysis_task *task) {
     waits_state *s = task->state;
-    dict_free(&s->tally.entries);
+    row_map_free(&s->tally.entries);
     slice_tally_free(&s->slices);
     longest_waits_free(&s->longest);
     troubles_free(&s->troubles);

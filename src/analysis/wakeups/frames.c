@@ -1,18 +1,11 @@
 #include "analysis/wakeups/frames.h"
 
-#include "query/calling_frame.h"
 #include "symbols/search/symbol_path.h"
 
 #define CHROMIUM_SYMBOL_SERVER "https://chromium-browser-symsrv.commondatastorage.googleapis.com"
 
-/* This also asks for the locations' names, if those have not been looked up yet. */
-static void list_locations(wakeup_frames *f, const model_stack *stack) {
-    f->scratch.count = 0;
-    frame_resolver_append_stack(f->resolver, stack, NULL, &f->scratch);
-}
-
 uint32_t wakeup_frames_waiting(wakeup_frames *f, const model_stack *woken) {
-    return calling_frame(f->resolver, f->profile, woken, &f->scratch);
+    return calling_frame(&f->callers, f->resolver, f->profile, woken);
 }
 
 static bool runs_dpcs(const profile_location *l) {
@@ -54,18 +47,18 @@ static void ask_for_waiting(wakeup_frames *f, const model_stack *woken, uint64_t
 
 static void ask_for_stacks(wakeup_frames *f, stack_coverage *coverage) {
     for (tally_cursor at = {0}; wakeup_tally_next(f->tally, &f->tally->woken_stacks.entries, &at);) {
-        list_locations(f, at.key);
+        frame_resolver_node(f->resolver, at.key, NULL);
         ask_for_waiting(f, at.key, ((const stack_counts *)at.value)->all, coverage);
     }
     for (tally_cursor at = {0}; wakeup_tally_next(f->tally, &f->tally->waker_stacks.entries, &at);) {
         const waker_key *key = at.key;
         const stack_counts *counts = at.value;
         if (f->tally->parts & TALLY_JOINED) {
-            list_locations(f, &key->woken);
+            frame_resolver_node(f->resolver, &key->woken, NULL);
             ask_for_waiting(f, &key->woken, counts->all, coverage);
         }
         coverage->wakers += key->waker == WAKER_NONE ? 0 : counts->all;
-        list_locations(f, &key->stack);
+        frame_resolver_node(f->resolver, &key->stack, NULL);
         coverage->waker_stacks += weigh_stack(f, &key->stack, counts->all);
         if (key->dpc_routine)
             frame_resolver_address(f->resolver, &key->stack, key->dpc_routine);
@@ -114,5 +107,5 @@ etwperf_error *wakeup_frames_resolve(wakeup_frames *f, analysis_task *task, cons
 void wakeup_frames_free(wakeup_frames *f) {
     frame_resolver_destroy(f->resolver);
     stack_profile_free(&f->own_profile);
-    array_free(&f->scratch);
+    array_free(&f->callers.modules);
 }

@@ -3,7 +3,7 @@
 #define ANALYSIS_WAKEUPS_FRAMES_H
 
 #include "analysis/wakeups/tally.h"
-#include "query/frame_resolver.h"
+#include "query/calling_frame.h"
 
 /* Zero it to start. */
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     stack_profile *profile; /* It is the result's if stacks are wanted, and otherwise `own_profile`. */
     stack_profile own_profile;
     frame_resolver *resolver;
-    location_list scratch;
+    calling_frames callers;
 } wakeup_frames;
 
 /* Names every frame that the tally's answers need, and warns of missing stacks and symbols. `settings` is as for

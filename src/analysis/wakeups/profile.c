@@ -10,6 +10,7 @@ typedef struct {
     const wakeup_labels *labels;
     location_list stack;
     buffer label;
+    ARRAY(profile_stack) thread_stacks; /* By thread. */
 } profile_builder;
 
 static void push(profile_builder *b, uint32_t location) {
@@ -83,13 +84,35 @@ static uint32_t take_outermost(profile_builder *b, location_kind kind) {
     return is_there ? b->stack.items[--b->stack.count] : NO_LOCATION;
 }
 
-/* Counts the stack built so far under three types: all, DPC and the rest. */
-static void add_stack(profile_builder *b, size_t first_type, const stack_counts *counts) {
+/* Empties the stack that was built. */
+static profile_stack take_stack(profile_builder *b) {
     profile_stack stack = {.process = take_outermost(b, LOCATION_PROCESS)};
     stack.thread = take_outermost(b, LOCATION_THREAD);
     stack.node = stack_profile_node(b->profile, 0, b->stack.items, b->stack.count);
-    uint64_t *values = stack_profile_values(b->profile, stack);
     b->stack.count = 0;
+    return stack;
+}
+
+/* Most stacks are just one thread's frames under its labels, and those need not be built frame by frame. */
+static profile_stack plain_stack(profile_builder *b, const thread *t, const model_stack *frames) {
+    if (!array_extend_to(&b->thread_stacks, (size_t)t->index + 1))
+        return (profile_stack){0};
+    if (!b->thread_stacks.items[t->index].thread) {
+        push_thread(b, "", t, b->labels->has_tids);
+        push_process(b, t->process);
+        b->thread_stacks.items[t->index] = take_stack(b);
+    }
+    profile_stack stack = b->thread_stacks.items[t->index];
+    stack.node = frame_resolver_node(b->frames->resolver, frames, NULL);
+    uint32_t marker =
+        stack.node ? 0 : stack_profile_label(b->profile, LOCATION_MARKER, t->process->name, no_stack_name);
+    stack.node = stack.node ? stack.node : stack_profile_node(b->profile, 0, &marker, 1);
+    return stack;
+}
+
+/* Counts the stack under three types: all, DPC and the rest. */
+static void add_stack(profile_builder *b, profile_stack stack, size_t first_type, const stack_counts *counts) {
+    uint64_t *values = stack_profile_values(b->profile, stack);
     if (!values)
         return;
     values[first_type] += counts->all;
@@ -106,13 +129,16 @@ void wakeup_profile_fill(wakeup_frames *frames, const wakeup_labels *labels) {
         stack_profile_add_type(b.profile, wakeup_sample_types[i], "count");
     b.profile->default_type = WOKEN_ALL;
 
-    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->woken_stacks.entries, &at);) {
-        push_woken(&b, at.key);
-        add_stack(&b, WOKEN_ALL, at.value);
-    }
+    for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->woken_stacks.entries, &at);)
+        add_stack(&b, plain_stack(&b, woken_thread(&b, at.key), at.key), WOKEN_ALL, at.value);
     for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->waker_stacks.entries, &at);) {
         const waker_key *key = at.key;
         const thread *woken = woken_thread(&b, &key->woken);
+        const thread *waker = wakeup_tally_waker(tally, (uint32_t)key->waker);
+        if (waker && !is_joined && !labels->has_woken_thread) {
+            add_stack(&b, plain_stack(&b, waker, &key->stack), WAKER_ALL, at.value);
+            continue;
+        }
         push_waker(&b, key);
         if (is_joined) {
             push_label(&b, LOCATION_MARKER, woken->process->name, "[woken by]");
@@ -120,8 +146,9 @@ void wakeup_profile_fill(wakeup_frames *frames, const wakeup_labels *labels) {
         } else if (labels->has_woken_thread) {
             push_thread(&b, "[!] ", woken, true);
         }
-        add_stack(&b, is_joined ? WOKEN_ALL : WAKER_ALL, at.value);
+        add_stack(&b, take_stack(&b), is_joined ? WOKEN_ALL : WAKER_ALL, at.value);
     }
     array_free(&b.stack);
+    array_free(&b.thread_stacks);
     buffer_free(&b.label);
 }

@@ -34,7 +34,7 @@ static void count_switch_by_key(wakeup_tally *t, const model_switch *event) {
         .waker = t->parts & TALLY_SWITCH_WAKERS ? waker_of(event->ready) : WAKER_NONE,
         .cpu = t->parts & TALLY_CPUS ? event->cpu : 0,
     };
-    uint64_t *count = dict_put_value(&t->switches, &key, sizeof key);
+    uint64_t *count = row_map_put_value(&t->switches, &key);
     if (count)
         ++*count;
 }
@@ -70,7 +70,7 @@ static void count_cause(wakeup_tally *t, const model_wakeup *event, uint32_t wak
         .cpu = t->parts & TALLY_CPUS ? event->cpu : 0,
         .cstate = event->cstate,
     };
-    wakeup_totals *totals = dict_put_value(&t->causes.entries, &key, sizeof key);
+    wakeup_totals *totals = row_map_put_value(&t->causes.entries, &key);
     if (!totals)
         return;
     totals->wakeups++;
@@ -80,14 +80,12 @@ static void count_cause(wakeup_tally *t, const model_wakeup *event, uint32_t wak
 }
 
 /* A thread mostly wakes as it did before, so the entry used last is tried first. That spares most of the hashing. */
-static ALWAYS_INLINE void count_stack(dict *entries, uint32_t *hint, const void *key, size_t key_size, bool is_dpc) {
-    dict_entry *entry = *hint < dict_count(entries) ? dict_at(entries, *hint) : NULL;
-    if (!entry || memcmp(dict_key(entry), key, key_size) != 0)
-        entry = dict_put(entries, key, key_size);
-    if (!entry)
+static ALWAYS_INLINE void count_stack(row_map *entries, uint32_t *hint, const void *key, size_t key_size, bool is_dpc) {
+    if (*hint >= entries->count || memcmp(row_map_key(entries, *hint), key, key_size) != 0)
+        *hint = row_map_put(entries, key);
+    if (*hint == ROW_MAP_FULL)
         return;
-    *hint = entry->index;
-    stack_counts *counts = dict_value(entry);
+    stack_counts *counts = row_map_value(entries, *hint);
     counts->all++;
     counts->dpc += is_dpc;
 }
@@ -121,11 +119,12 @@ etwperf_error *wakeup_tally_listen(wakeup_tally *t, analysis_task *task, unsigne
     *t = (wakeup_tally){
         .task = task,
         .parts = parts,
-        .switches = {.value_size = sizeof(uint64_t)},
-        .causes = {.entries = {.value_size = sizeof(wakeup_totals)}, .stack_count = 1, .rules = WAKEUP_RULES},
-        .woken_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 1},
-        .waker_stacks = {.entries = {.value_size = sizeof(stack_counts)}, .stack_count = 2},
+        .switches = {.key_size = sizeof(switch_key), .value_size = sizeof(uint64_t)},
+        .causes = stack_tally_of(sizeof(cause_key), sizeof(wakeup_totals), (value_rules)WAKEUP_RULES),
+        .woken_stacks = stack_tally_of(sizeof(model_stack), sizeof(stack_counts), (value_rules){0}),
+        .waker_stacks = stack_tally_of(sizeof(waker_key), sizeof(stack_counts), (value_rules){0}),
     };
+    t->waker_stacks.stack_count = 2;
     model_listener listener = {.context = t, .needs = NEED_WAKERS, .on_switch = on_switch, .on_wakeup = on_wakeup};
     if (parts & (TALLY_WAIT_STACKS | TALLY_STACKS))
         listener.needs |= NEED_WAKEUP_STACKS | NEED_MODULES | frame_resolver_line_needs(&task->query);
@@ -164,11 +163,10 @@ etwperf_error *wakeup_tally_finish(wakeup_tally *t) {
     return memory_check();
 }
 
-bool wakeup_tally_next(const wakeup_tally *t, const dict *entries, tally_cursor *at) {
-    while (at->next < dict_count(entries)) {
-        dict_entry *entry = dict_at(entries, at->next++);
-        const model_stack *woken = at->key = dict_key(entry);
-        at->value = dict_value(entry);
+bool wakeup_tally_next(const wakeup_tally *t, const row_map *entries, tally_cursor *at) {
+    while (at->next < entries->count) {
+        const model_stack *woken = at->key = row_map_key(entries, at->next);
+        at->value = row_map_value(entries, at->next++);
         if (woken->thread < t->threads.count && t->threads.items[woken->thread].is_selected)
             return true;
     }
@@ -184,9 +182,9 @@ const thread *wakeup_tally_waker(const wakeup_tally *t, uint32_t waker) {
 
 void wakeup_tally_free(wakeup_tally *t) {
     array_free(&t->threads);
-    dict_free(&t->switches);
-    dict_free(&t->causes.entries);
-    dict_free(&t->woken_stacks.entries);
-    dict_free(&t->waker_stacks.entries);
+    row_map_free(&t->switches);
+    row_map_free(&t->causes.entries);
+    row_map_free(&t->woken_stacks.entries);
+    row_map_free(&t->waker_stacks.entries);
     arena_free(&t->memory);
 }

@@ -89,7 +89,7 @@ typedef struct {
     unsigned parts; /* TALLY_... */
 
     ARRAY(thread_totals) threads; /* By index. */
-    dict switches;                /* switch_key to uint64_t. Only with TALLY_CPUS or TALLY_SWITCH_WAKERS. */
+    row_map switches;             /* switch_key to uint64_t. Only with TALLY_CPUS or TALLY_SWITCH_WAKERS. */
     stack_tally causes;           /* cause_key to wakeup_totals. */
     stack_tally woken_stacks;     /* model_stack to stack_counts. */
     stack_tally waker_stacks;     /* waker_key to stack_counts. */
@@ -114,8 +114,8 @@ typedef struct {
     size_t next;
 } tally_cursor;
 
-/* Moves to the next entry of one of the tally's dicts whose thread is selected. It returns false at the end. */
-bool wakeup_tally_next(const wakeup_tally *t, const dict *entries, tally_cursor *at);
+/* Moves to the next entry of one of the tally's maps whose thread is selected. It returns false at the end. */
+bool wakeup_tally_next(const wakeup_tally *t, const row_map *entries, tally_cursor *at);
 
 /* NULL if no thread did it, or the trace does not tell which. */
 const thread *wakeup_tally_waker(const wakeup_tally *t, uint32_t waker);

@@ -167,6 +167,7 @@ static void gather_table(table *all, const table *one, const char *path, size_t 
     }
     for (size_t i = 0; i < count; i++)
         table_set(all, first_row + i, 0, cell_text(path));
+    all->lacks_uncounted_rows |= one->lacks_uncounted_rows;
     all->rows_left_out += one->rows_left_out + one->row_count - count;
     free(rows);
 }

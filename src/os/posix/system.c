@@ -4,9 +4,20 @@
 
 #include <time.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 char **os_arguments(arena *memory, int *argc, char **argv) {
     char **copy = arena_alloc_array(memory, (size_t)*argc + 1, sizeof *copy);
     return copy ? memcpy(copy, argv, (size_t)*argc * sizeof *copy) : NULL;
+}
+
+/* Left alone, glibc raises this limit to the largest block freed so far, and a busy trace's peak is a third higher. */
+void os_return_freed_memory(void) {
+#ifdef __GLIBC__
+    (void)mallopt(M_MMAP_THRESHOLD, 512 << 10);
+#endif
 }
 
 const char *os_environment(arena *memory, const char *name) {

@@ -20,6 +20,10 @@ char **os_arguments(arena *memory, int *argc, char **argv) {
     return arguments;
 }
 
+/* Windows' heap does so by itself. */
+void os_return_freed_memory(void) {
+}
+
 const char *os_environment(arena *memory, const char *name) {
     const wchar_t *wide_name = wide_from_text(memory, name);
     DWORD room = wide_name ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;

@@ -157,10 +157,11 @@ TEST(each_moment_goes_to_the_thread_at_the_end_of_its_wakers) {
         }
         answer a = ask_for_chain(f, root, from, to);
         const char *rows = arena_printf(&f->memory, "; %s;", a.rows);
-        for (uint32_t i = 0; i < THREADS * STATES; i++)
-            if (steps[i / STATES][i % STATES])
-                assert_contains(rows, arena_printf(&f->memory, "; %u %s %.9g;", (unsigned)tid_of(i / STATES),
-                                                   names[i % STATES], steps[i / STATES][i % STATES] / 1e6));
+        for (uint32_t i = 0; i < THREADS; i++)
+            for (size_t k = 0; k < STATES; k++)
+                if (steps[i][k])
+                    assert_contains(rows, arena_printf(&f->memory, "; %u %s %.9g;", (unsigned)tid_of(i), names[k],
+                                                       steps[i][k] / 1e6));
         assert_near(a.sum, (to - from) / 1e6);
         fixture_destroy(f);
     }

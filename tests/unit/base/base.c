@@ -4,6 +4,7 @@
 #include "base/id_map.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "base/row_map.h"
 #include "base/text.h"
 #include "base/utf.h"
 #include "base/warnings.h"
@@ -54,18 +55,20 @@ TEST(tables_keep_their_entries_as_they_grow) {
     id_map_free(&by_id);
 }
 
-TEST(a_dict_still_finds_the_rest_when_its_last_entries_are_removed) {
-    dict d = {.value_size = sizeof(uint64_t)};
+TEST(a_row_map_still_finds_the_rest_when_its_last_entries_are_removed) {
+    row_map m = {.key_size = sizeof(uint64_t), .value_size = sizeof(uint64_t)};
     for (uint64_t key = 0; key < 5000; key++)
-        *(uint64_t *)dict_put_value(&d, &key, sizeof key) = key + 1;
-    size_t memory = d.memory.total;
-    while (dict_count(&d) > 1000)
-        dict_remove_last(&d);
-    for (uint64_t key = 5000; key-- > 0;)
-        assert_int_equal(*(uint64_t *)dict_put_value(&d, &key, sizeof key), key < 1000 ? key + 1 : 0);
-    assert_int_equal(dict_count(&d), 5000);
-    assert_int_equal(d.memory.total, memory);
-    dict_free(&d);
+        *(uint64_t *)row_map_put_value(&m, &key) = key + 1;
+    while (m.count > 1000)
+        row_map_remove_last(&m);
+    for (uint64_t key = 5000; key-- > 0;) {
+        if (key == 500)
+            row_map_compact(&m);
+        assert_int_equal(*(uint64_t *)row_map_put_value(&m, &key), key < 1000 ? key + 1 : 0);
+    }
+    assert_int_equal(m.count, 5000);
+    assert_int_equal(*(const uint64_t *)row_map_key(&m, 1000), 4999);
+    row_map_free(&m);
 }
 
 TEST(foreign_text_becomes_valid_utf8) {
@@ -152,7 +155,7 @@ int main(void) {
         cmocka_unit_test(a_cursor_that_ran_out_stays_failed),
         cmocka_unit_test(a_wide_string_ends_only_at_a_whole_zero_unit),
         cmocka_unit_test(tables_keep_their_entries_as_they_grow),
-        cmocka_unit_test(a_dict_still_finds_the_rest_when_its_last_entries_are_removed),
+        cmocka_unit_test(a_row_map_still_finds_the_rest_when_its_last_entries_are_removed),
         cmocka_unit_test(foreign_text_becomes_valid_utf8),
         cmocka_unit_test(control_characters_are_written_out),
         cmocka_unit_test(globs_ignore_case_beyond_ascii),

@@ -29,7 +29,7 @@ static bool peek(void *context, const etl_record *record) {
 
 static void hear(picker *p, int64_t ticks, uint8_t last_byte, const model_stack *stack) {
     heard_key key = {*stack, ticks, last_byte};
-    assert_non_null(dict_put_value(&p->tally.entries, &key, sizeof key));
+    assert_non_null(row_map_put_value(&p->tally.entries, &key));
     p->count++;
 }
 
@@ -63,9 +63,9 @@ static int compare_times(const void *a, const void *b) {
 static const char *describe(fixture *f, model *m, const etl_trace *trace, picker *p, bool with_byte) {
     heard_key keys[MAX_HEARD];
     assert_in_range(p->count, 0, MAX_HEARD);
-    assert_int_equal(dict_count(&p->tally.entries), p->count);
+    assert_int_equal(p->tally.entries.count, p->count);
     for (size_t i = 0; i < p->count; i++)
-        memcpy(&keys[i], dict_key(dict_at(&p->tally.entries, i)), sizeof *keys);
+        memcpy(&keys[i], row_map_key(&p->tally.entries, i), sizeof *keys);
     qsort(keys, p->count, sizeof *keys, compare_times);
     const char *text = "";
     for (const heard_key *key = keys; key < keys + p->count; key++) {
@@ -74,9 +74,10 @@ static const char *describe(fixture *f, model *m, const etl_trace *trace, picker
         if (with_byte)
             text = arena_printf(&f->memory, "%s #%d", text, (int)key->last_byte);
         for (int is_user = 0; is_user < 2; is_user++) {
-            frame_list frames = stack_store_frames(model_stacks(m), is_user ? key->stack.user : key->stack.kernel);
-            for (size_t i = 0; i < frames.count; i++)
-                text = arena_printf(&f->memory, "%s %s%" PRIu64, text, is_user ? "" : "k", frames.items[i] & ~KERNEL);
+            const stack_store *store = model_stacks(m);
+            for (uint32_t at = is_user ? key->stack.user : key->stack.kernel; at; at = stack_store_caller(store, at))
+                text = arena_printf(&f->memory, "%s %s%" PRIu64, text, is_user ? "" : "k",
+                                    stack_store_address(store, at) & ~KERNEL);
         }
         text = arena_printf(&f->memory, "%s; ", text);
     }
@@ -97,7 +98,7 @@ static void check_pass(fixture *f, const model_listener *listeners, const char *
     assert_ok(model_create(trace, &m));
     for (size_t i = 0; i < count; i++) {
         picker *p = listeners[i].context;
-        p->tally = stack_tally_of_counts(1);
+        p->tally = stack_tally_of_samples(sizeof(heard_key));
         assert_ok(model_add_tally(m, &p->tally));
         assert_ok(model_listen(m, &listeners[i]));
     }
@@ -109,7 +110,7 @@ static void check_pass(fixture *f, const model_listener *listeners, const char *
     for (size_t i = 0; i < count; i++) {
         picker *p = listeners[i].context;
         assert_string_equal(describe(f, m, trace, p, strchr(wanted[i], '#') != NULL), wanted[i]);
-        dict_free(&p->tally.entries);
+        row_map_free(&p->tally.entries);
     }
     model_destroy(m);
     etl_trace_close(trace);
