@@ -1,5 +1,7 @@
 #include "analysis/waits/longest.h"
 
+#include "base/number.h"
+
 /* Of two that are as long, the earlier one ranks higher. */
 static int longest_first(const void *left, const void *right) {
     const single_wait *a = left;
@@ -37,6 +39,18 @@ void longest_waits_add(longest_waits *l, const single_wait *wait) {
         keep_if_long(&l->heaps.items[index], l->limit, wait);
 }
 
+static void note_open_waits(const longest_waits *l, analysis_task *task, int64_t shortest_ticks) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < l->open.count; i++)
+        count += l->open.items[i].ticks > shortest_ticks &&
+                 selection_admits_thread(&task->selection, model_thread(task->model, l->open.items[i].thread), 0);
+    if (count)
+        result_note(task->result,
+                    "%s long enough for this list, but had not ended when the trace did. To see that time, replace "
+                    "--longest with: --sort open_s",
+                    number_of(count, "more wait was", "more waits were").text);
+}
+
 void longest_waits_add_table(const longest_waits *l, wait_namer *namer, bool has_wakers) {
     static const column_spec columns[] = {
         {"start_s", FACT_SECONDS}, {"wait_s", COST_SECONDS}, {"ready_s", COST_SECONDS, .drop_rank = 5}};
@@ -60,6 +74,7 @@ void longest_waits_add_table(const longest_waits *l, wait_namer *namer, bool has
         wait_list_add(&list, wait->thread, wait, cells, COUNT_OF(cells));
     }
     wait_list_end(&list, has_wakers);
+    note_open_waits(l, task, kept.items && kept.count == l->limit ? kept.items[kept.count - 1].ticks : 0);
     array_free(&kept);
 }
 
@@ -67,4 +82,5 @@ void longest_waits_free(longest_waits *l) {
     for (size_t i = 0; i < l->heaps.count; i++)
         array_free(&l->heaps.items[i]);
     array_free(&l->heaps);
+    array_free(&l->open);
 }

@@ -13,6 +13,7 @@ typedef struct {
     size_t limit;
     bool is_by_thread; /* Which threads are selected is known only at the end, so each keeps its own longest. */
     ARRAY(wait_heap) heaps;
+    ARRAY(single_wait) open; /* The trace ended during these. They are not listed, but may get a note. */
 } longest_waits;
 
 void longest_waits_add(longest_waits *l, const single_wait *wait);

@@ -55,5 +55,7 @@ void wait_list_end(wait_list *list, bool has_wakers) {
             c->flags |= COLUMN_NOT_IN_TEXT;
         if (text_equal(c->name, "pid"))
             c->drop_rank = 4;
+        if (text_equal(c->name, "waker_tid") || text_equal(c->name, "longest_wait_s"))
+            c->drop_rank = 3;
     }
 }

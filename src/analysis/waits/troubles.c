@@ -20,11 +20,32 @@ static bool is_waiting_for_work(uint32_t reason) {
     return reason == REASON_QUEUE || reason == REASON_LPC_RECEIVE;
 }
 
+static void keep_if_longer(single_wait *stall, const single_wait *wait) {
+    if (wait->ticks - wait->ready_ticks > stall->ticks - stall->ready_ticks && !is_waiting_for_work(wait->reason))
+        *stall = *wait;
+}
+
+/* A deadlock is a wait that never ends. Switches stop some time before the trace does, and from then on every thread
+ * seems to wait, so that time is cut off. */
+static void take_open_wait(const troubles *t, thread_troubles *of_thread, model_wait wait) {
+    if (t->last_ticks <= wait.start_ticks)
+        return;
+    wait.end_ticks = MIN_OF(wait.end_ticks, t->last_ticks);
+    wait.ready_ticks = MIN_OF(wait.ready_ticks, wait.end_ticks);
+    single_wait cut = single_wait_of(&wait, &t->task->window);
+    keep_if_longer(&of_thread->open_stall, &cut);
+}
+
 static void on_wait(void *context, const model_wait *wait) {
     troubles *t = context;
-    if (wait->status != WAIT_ENDED || !array_extend_to(&t->threads, (size_t)wait->stack.thread + 1))
+    if (wait->status == WAIT_LOST || !array_extend_to(&t->threads, (size_t)wait->stack.thread + 1))
         return;
     thread_troubles *of_thread = &t->threads.items[wait->stack.thread];
+    if (wait->status == WAIT_OPEN) {
+        take_open_wait(t, of_thread, *wait);
+        return;
+    }
+    t->last_ticks = wait->end_ticks;
     int64_t ticks = wait->end_ticks - wait->start_ticks;
     if (ticks >= ticks_of_ms(t, NOTED_MS)) {
         while (of_thread->records.count && of_thread->records.items[of_thread->records.count - 1].ticks <= ticks)
@@ -38,9 +59,7 @@ static void on_wait(void *context, const model_wait *wait) {
         of_thread->longest_ready = cut;
         of_thread->longest_ready.start_ticks = MAX_OF(cut.start_ticks, wait->ready_ticks);
     }
-    if (cut.ticks - cut.ready_ticks > of_thread->stall.ticks - of_thread->stall.ready_ticks &&
-        !is_waiting_for_work(cut.reason))
-        of_thread->stall = cut;
+    keep_if_longer(&of_thread->stall, &cut);
 }
 
 /* The thread logs its delay once it runs again, so all the waits inside have ended. */
@@ -49,7 +68,10 @@ static void on_mark(void *context, const model_mark *mark) {
     if (mark->name != ui_delay_name || !window_overlap(&t->task->window, mark->start_ticks, mark->end_ticks))
         return;
     ui_delay delay = {.mark = *mark};
-    const thread_troubles *of_thread = mark->thread < t->threads.count ? &t->threads.items[mark->thread] : NULL;
+    /* Switches know a thread by its id alone. Until a record tells its process, the mark's thread is a stand-in. */
+    model *m = t->task->model;
+    uint32_t index = model_named_thread(m, ETL_NO_ID, model_thread(m, mark->thread)->tid, 0, mark->end_ticks)->index;
+    const thread_troubles *of_thread = index < t->threads.count ? &t->threads.items[index] : NULL;
     for (size_t i = 0; of_thread && i < of_thread->records.count; i++) {
         single_wait wait = of_thread->records.items[i];
         wait.ticks = MIN_OF(wait.ticks, wait.start_ticks + wait.ticks - mark->start_ticks);
@@ -69,6 +91,7 @@ typedef struct {
     ARRAY(uint64_t) cpu_ticks; /* By thread. */
     bool has_wakers;
     bool is_shown;
+    bool lacks_switches;
 } table_builder;
 
 static bool is_selected(const table_builder *b, uint32_t thread_index) {
@@ -111,10 +134,11 @@ static table *add_starved(const table_builder *b) {
     static const column_spec columns[] = {{"ready_s", COST_SECONDS},
                                           {"longest_ready_s", MAXIMUM_SECONDS, .better = BETTER_LOWER},
                                           {"start_s", FACT_SECONDS, .drop_rank = 2}};
+    const char *title = b->lacks_switches ? "Ready to run, but without a CPU (or it ran, and its switches are missing)"
+                                          : "Ready to run, but without a CPU";
     double window_ticks = window_seconds(&b->task->window) * (double)b->task->trace->ticks_per_s;
     wait_list list;
-    wait_list_begin(&list, b->namer, begin_table(b, "starved", "Ready to run, but without a CPU"), columns,
-                    COUNT_OF(columns));
+    wait_list_begin(&list, b->namer, begin_table(b, "starved", title), columns, COUNT_OF(columns));
     for (uint32_t i = 0; i < b->t->threads.count; i++) {
         const thread_troubles *of_thread = &b->t->threads.items[i];
         const single_wait *longest = &of_thread->longest_ready;
@@ -131,26 +155,39 @@ static table *add_starved(const table_builder *b) {
     return list.table;
 }
 
-static table *add_stalls(const table_builder *b) {
-    static const column_spec columns[] = {
-        {"start_s", FACT_SECONDS}, {"wait_s", COST_SECONDS}, {"busy_pct", FACT_REAL, .unit = "%", .drop_rank = 2}};
+/* Returns whether the wait got a row. */
+static bool add_stall(const table_builder *b, wait_list *list, const single_wait *stall, bool has_ended) {
+    if (stall->ticks - stall->ready_ticks < ticks_of_ms(b->t, STALL_MS) || !is_selected(b, stall->thread))
+        return false;
     double window_ticks = window_seconds(&b->task->window) * (double)b->task->trace->ticks_per_s;
+    /* A thread that sleeps through nearly the whole window is not busy, however it uses the rest. */
+    double busy_pct =
+        100 * (double)b->cpu_ticks.items[stall->thread] / fmax(window_ticks - (double)stall->ticks, window_ticks / 4);
+    const cell cells[] = {cell_of_time(b, stall->start_ticks), cell_of_ticks(b->task, (double)stall->ticks),
+                          cell_real(fmin(busy_pct, 100)), cell_boolean(has_ended)};
+    if (busy_pct >= BUSY_PERCENT)
+        wait_list_add(list, stall->thread, stall, cells, COUNT_OF(cells));
+    return busy_pct >= BUSY_PERCENT;
+}
+
+static table *add_stalls(const table_builder *b) {
+    static const column_spec columns[] = {{"start_s", FACT_SECONDS},
+                                          {"wait_s", COST_SECONDS},
+                                          {"busy_pct", FACT_REAL, .unit = "%", .drop_rank = 2},
+                                          {"ended", FACT_BOOLEAN}};
+    enum { BUSY_COLUMN = 2, ENDED_COLUMN };
     wait_list list;
     wait_list_begin(&list, b->namer, begin_table(b, "stalls", "The longest waits of threads that are otherwise busy"),
                     columns, COUNT_OF(columns));
-    for (uint32_t i = 0; i < b->t->threads.count && i < b->cpu_ticks.count; i++) {
-        const single_wait *stall = &b->t->threads.items[i].stall;
-        /* A thread that sleeps through nearly the whole window is not busy, however it uses the rest. */
-        double busy_pct =
-            100 * (double)b->cpu_ticks.items[i] / fmax(window_ticks - (double)stall->ticks, window_ticks / 4);
-        const cell cells[] = {cell_of_time(b, stall->start_ticks), cell_of_ticks(b->task, (double)stall->ticks),
-                              cell_real(fmin(busy_pct, 100))};
-        if (stall->ticks - stall->ready_ticks >= ticks_of_ms(b->t, STALL_MS) && busy_pct >= BUSY_PERCENT &&
-            is_selected(b, i))
-            wait_list_add(&list, i, stall, cells, COUNT_OF(cells));
+    bool has_open = false;
+    for (size_t i = 0; i < b->t->threads.count && i < b->cpu_ticks.count; i++) {
+        add_stall(b, &list, &b->t->threads.items[i].stall, true);
+        has_open |= add_stall(b, &list, &b->t->threads.items[i].open_stall, false);
     }
+    if (!has_open && !memory_failed())
+        list.table->columns.items[list.first_column + ENDED_COLUMN].flags |= COLUMN_NOT_IN_TEXT;
     wait_list_end(&list, b->has_wakers);
-    table_sort(list.table, list.first_column + 2, true);
+    table_sort(list.table, list.first_column + BUSY_COLUMN, true);
     return list.table;
 }
 
@@ -167,7 +204,12 @@ static void suggest_chain(const table_builder *b, const table *t, const char *le
 }
 
 bool troubles_add_tables(troubles *t, wait_namer *namer, const slice_tally *slices, bool has_wakers, bool is_shown) {
-    table_builder b = {t, t->task, namer, .has_wakers = has_wakers, .is_shown = is_shown};
+    table_builder b = {t,
+                       t->task,
+                       namer,
+                       .has_wakers = has_wakers,
+                       .is_shown = is_shown,
+                       .lacks_switches = slices->by_status[SLICE_BROKEN].count != 0};
     for (size_t i = 0; i < slices->sums.count; i++)
         if (array_extend_to(&b.cpu_ticks, (size_t)slices->sums.items[i]->thread + 1))
             b.cpu_ticks.items[slices->sums.items[i]->thread] += slices->sums.items[i]->ticks;

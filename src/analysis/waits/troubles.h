@@ -8,7 +8,8 @@
 typedef struct {
     /* These are the waits that no later one is as long as. So the longest since any moment is among them. */
     ARRAY(single_wait) records;
-    single_wait stall; /* The longest time that it was blocked for a reason other than having no work. */
+    single_wait stall;      /* The longest time that it was blocked for a reason other than having no work. */
+    single_wait open_stall; /* The same, if the trace ended during it. */
     single_wait longest_ready;
     uint64_t ready_ticks;
 } thread_troubles;
@@ -23,6 +24,7 @@ typedef struct {
     analysis_task *task;
     ARRAY(thread_troubles) threads;
     ARRAY(ui_delay) delays;
+    int64_t last_ticks; /* When the latest wait ended. */
 } troubles;
 
 etwperf_error *troubles_listen(troubles *t);

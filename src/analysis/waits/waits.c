@@ -111,6 +111,8 @@ static void add_to_longest(void *context, const model_wait *wait) {
     single_wait cut = single_wait_of(wait, &s->task->window);
     if (cut.ticks && wait->status == WAIT_ENDED)
         longest_waits_add(&s->longest, &cut);
+    else if (cut.ticks && wait->status == WAIT_OPEN)
+        (void)array_push(&s->longest.open, cut);
 }
 
 static void add_to_tally(void *context, const model_wait *wait) {
@@ -220,9 +222,11 @@ static void arrange_overview(waits_state *s, table *main) {
     main->title = "The busiest threads";
     main->text_rows = has_any ? SHOWN_THREADS : 0;
     main->flags |= TABLE_LAST_IN_TEXT;
-    if (!has_any)
-        result_note(s->task->result, "No window hung, no thread lacked a CPU for long, and no busy thread stalled. "
-                                     "--longest 10 lists the longest waits of all.");
+    if (!has_any && main->row_count)
+        result_note(s->task->result,
+                    "These threads show no UI delay, no long time ready without a CPU, and no stall of a busy thread. "
+                    "UI delays need Win32k's events, which `" HOW_TO_RECORD_WAITS "` keeps. --longest 10 lists the "
+                    "longest single waits.");
 }
 
 static etwperf_error *add_answer(waits_state *s) {

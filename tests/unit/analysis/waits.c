@@ -168,6 +168,35 @@ TEST(the_overview_leads_with_what_hurts) {
     fixture_destroy(f);
 }
 
+/* Thread 8 never runs again after 200 ms. Switches end at 800 ms, so thread 12 only seems to wait after that. */
+TEST(a_wait_that_never_ends_is_a_stall) {
+    fixture *f = two_programs(0);
+    ADD(f, switch, .ticks = MS(1), .to = 8);
+    ADD(f, switch, .ticks = MS(200), .from = 8, .to = 12, .wait_reason = USER_REQUEST);
+    ADD(f, switch, .ticks = MS(790), .from = 12, .wait_reason = SLEEP);
+    ADD(f, switch, .ticks = MS(800), .to = 12);
+    ADD(f, switch, .ticks = MS(801), .from = 12, .wait_reason = SLEEP);
+    fixture_finish(f, MS(1000));
+    assert_rows(f, "waits table=stalls", "tid start_s wait_s reason ended", "8 0.2 0.6 UserRequest 0");
+    assert_contains(ask_for_text(f, "waits", "text"), "--tid 8 --chain --from 0.200 --to 0.800");
+    assert_contains(ask_for_text(f, "waits longest=1 tid=8", "text"), "1 more wait was long enough");
+    assert_contains(ask_for_text(f, "waits tid=12", "text"), "UI delays need Win32k's events");
+    assert_null(strstr(ask_for_text(f, "waits tid=99", "text"), "no UI delay"));
+    fixture_destroy(f);
+}
+
+TEST(a_delay_has_its_wait_even_if_the_thread_is_named_only_at_the_end) {
+    fixture *f = FIXTURE(0);
+    ADD(f, switch, .ticks = MS(1), .to = 8);
+    ADD(f, switch, .ticks = MS(100), .from = 8, .wait_reason = USER_REQUEST);
+    ADD(f, switch, .ticks = MS(400), .to = 8);
+    ADD(f, ui_delay, .ticks = MS(410), .pid = 100, .tid = 8, .milliseconds = 320);
+    ADD(f, thread, .ticks = MS(490), .phase = PHASE_DC_END, .pid = 100, .tid = 8);
+    fixture_finish(f, MS(500));
+    assert_rows(f, "waits table=delays", "pid tid longest_wait_s reason", "100 8 0.3 UserRequest");
+    fixture_destroy(f);
+}
+
 TEST(a_trace_without_switches_says_how_to_record_them) {
     fixture *f = two_programs(0);
     fixture_finish(f, MS(1));
@@ -191,6 +220,8 @@ int main(void) {
         cmocka_unit_test(a_wait_whose_end_is_lost_is_left_out_and_told),
         cmocka_unit_test(a_compact_switch_tells_preemption_only_on_a_known_build),
         cmocka_unit_test(the_overview_leads_with_what_hurts),
+        cmocka_unit_test(a_wait_that_never_ends_is_a_stall),
+        cmocka_unit_test(a_delay_has_its_wait_even_if_the_thread_is_named_only_at_the_end),
         cmocka_unit_test(a_trace_without_switches_says_how_to_record_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
