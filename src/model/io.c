@@ -59,21 +59,24 @@ static bool take_creation(model *m, const etl_record *record) {
     return true;
 }
 
-/* A rundown lists every open file of the machine, so only the names of objects that had I/O are kept. */
+/* A rundown names the I/O before it, and also the I/O after it. A deletion names only the I/O before it. */
 static bool take_late_name(model *m, const etl_record *record) {
     io_state *s = TRACKER_STATE(m, io);
     file_name_payload payload;
     if (!decode_file_name(record, &payload))
         return false;
-    dict_entry *entry = dict_find(&s->objects, &payload.file_object, sizeof payload.file_object);
-    file_object *object = entry ? dict_value(entry) : NULL;
     bool is_deleted = record->hook == HOOK_FILE_DELETE;
+    dict_entry *entry = is_deleted ? dict_find(&s->objects, &payload.file_object, sizeof payload.file_object)
+                                   : dict_put(&s->objects, &payload.file_object, sizeof payload.file_object);
+    file_object *object = entry ? dict_value(entry) : NULL;
     if (!object || (object->is_certain && !is_deleted))
         return true;
-    const dict_entry *name = NULL;
-    if (object->file && !object->is_certain)
-        name = s->files.items[object->file].name = dict_put(&s->names, payload.path.data, payload.path.size);
-    *object = (file_object){.last_name = is_deleted ? NULL : name ? name : object->last_name};
+    bool has_waited = object->file && !object->is_certain;
+    const dict_entry *name =
+        has_waited || !is_deleted ? dict_put(&s->names, payload.path.data, payload.path.size) : NULL;
+    if (has_waited)
+        s->files.items[object->file].name = name;
+    *object = (file_object){.last_name = is_deleted ? NULL : name};
     return true;
 }
 

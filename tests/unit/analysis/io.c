@@ -55,6 +55,17 @@ TEST(an_object_names_the_file_that_it_was_at_that_moment) {
     fixture_destroy(f);
 }
 
+TEST(a_rundown_names_the_io_after_it_too) {
+    fixture *f = one_program(8);
+    ADD(f, file_name, .ticks = MS(1), .hook = HOOK_FILE_RUNDOWN, .file_object = 7, .path = "early");
+    add_read(f, MS(2), 7, 1);
+    ADD(f, file_name, .ticks = MS(3), .hook = HOOK_FILE_DELETE, .file_object = 8, .path = "gone");
+    add_read(f, MS(4), 8, 2);
+    fixture_finish(f, MS(10));
+    assert_rows(f, "io", "path read_bytes", "[unknown] 2; early 1");
+    fixture_destroy(f);
+}
+
 TEST(the_issuer_is_who_had_the_id_when_it_was_issued) {
     fixture *f = one_program(8);
     fixture_process(f, 200, "later.exe");
@@ -92,6 +103,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_the_same_sums),
         cmocka_unit_test(an_object_names_the_file_that_it_was_at_that_moment),
+        cmocka_unit_test(a_rundown_names_the_io_after_it_too),
         cmocka_unit_test(the_issuer_is_who_had_the_id_when_it_was_issued),
         cmocka_unit_test(a_stack_is_the_requests_if_the_issuer_logged_it),
     };
