@@ -163,6 +163,9 @@ static etwperf_error *explain_no_field(const events_state *s, const char *option
     choice_list known = {.nearest.typed = name};
     for (size_t i = 0; i < dict_count(&s->field_names) && i < MAX_FIELDS_LISTED; i++)
         choices_offer(&known, dict_key(dict_at(&s->field_names, i)));
+    /* The field may be there, and be no number. */
+    if (known.nearest.best && text_equal_nocase(known.nearest.best, name))
+        known.nearest.best = NULL;
     return choices_explain(&known, dict_count(&s->field_names) > MAX_FIELDS_LISTED ? "first of their fields" : "fields",
                            error_new(ETWPERF_ERROR_NO_DATA, "%s%s: none of these events has %s", option, name, what));
 }
@@ -218,17 +221,29 @@ static etwperf_error *add_sum_column(events_state *s, size_t index, column_list 
     return memory_check();
 }
 
-static bool has_wanted_kind(const events_state *s) {
+static size_t count_wanted_kinds(const events_state *s) {
+    size_t count = 0;
     for (size_t i = 0; i < dict_count(&s->kinds); i++)
-        if (((const event_kind *)dict_value(dict_at(&s->kinds, i)))->is_wanted)
-            return true;
-    return false;
+        count += ((const event_kind *)dict_value(dict_at(&s->kinds, i)))->is_wanted;
+    return count;
+}
+
+/* In a narrow terminal, the names of functions and the amount that ranks them matter most. */
+static void make_room_for_code(table *t, const char *ranking_name, bool is_of_one_kind) {
+    for (size_t i = 0; i < t->columns.count; i++) {
+        column *c = &t->columns.items[i];
+        if (text_equal(c->name, "provider") || (is_of_one_kind && text_equal(c->name, "name")))
+            c->drop_rank = 5;
+        else if (c->merge == MERGE_SUM && !text_equal(c->name, ranking_name))
+            c->drop_rank = 4;
+    }
 }
 
 static etwperf_error *finish(analysis_task *task) {
     events_state *s = task->state;
     const event_settings *asked = s->asked;
-    if (!has_wanted_kind(s))
+    size_t kinds = count_wanted_kinds(s);
+    if (!kinds)
         return error_new(ETWPERF_ERROR_NO_DATA,
                          "%s has no such events; `etwperf events` without --provider and --name lists what it has. "
                          "Record more with `etwperf record --provider PROVIDER` or `--kernel FLAGS`",
@@ -264,6 +279,8 @@ static etwperf_error *finish(analysis_task *task) {
             .how_to_record_stacks =
                 "etwperf record --provider PROVIDER:LEVEL:KEYWORDS:stack, or with --stackwalk for the kernel's"},
         &t);
+    if (t && keys.bits & KEYS_OF_CODE)
+        make_room_for_code(t, columns.items[order].spec.name, kinds == 1);
     selection_warn(&task->selection, &task->result->warnings);
     if (!s->tally.entries.count)
         warnings_add(&task->result->warnings, "no_match", "none of these events lies in that time");
@@ -296,7 +313,7 @@ const analysis_kind events_analysis = {
     .examples = {{"events t.etl", "Which events are there, and how many?"},
                  {"events t.etl --name \"*AllocationTick\" --by field:TypeName --sum AllocationAmount64",
                   "What .NET allocates, by type"},
-                 {"events t.etl --name \"Exception*/Start\" --by field:ExceptionType",
+                 {"events t.etl --name \"Exception/Start\" --by field:ExceptionType",
                   "The exceptions that were thrown"},
                  {"events t.etl --provider MyApp --tree", "Who logs a provider's events"}},
     .menu = {{EVENT_OPTIONS, COMMON_OPTIONS, view_options, sample_type_options}},

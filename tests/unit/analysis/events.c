@@ -43,7 +43,7 @@ TEST(a_field_is_a_key_as_dump_shows_it) {
 TEST(a_field_that_no_event_has_is_an_error_that_lists_them) {
     fixture *f = requests();
     assert_refused(f, "events name=Get by=field:rout", ETWPERF_ERROR_NO_DATA, "did you mean 'route'");
-    assert_refused(f, "events name=Get sum=route", ETWPERF_ERROR_NO_DATA, "a number of that name");
+    assert_refused(f, "events name=Get sum=route", ETWPERF_ERROR_NO_DATA, "a number of that name. The fields are");
     assert_refused(f, "counters by=field:route", ETWPERF_ERROR_USAGE, "is no key here");
     fixture_destroy(f);
 }
