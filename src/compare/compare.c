@@ -76,6 +76,9 @@ etwperf_error *compare_check_options(const options *o) {
 }
 
 static etwperf_error *refuse_kind(const compare_input *input) {
+    if (result_find_table(input->result, "longest") || result_find_table(input->result, "chain"))
+        return error_new(ETWPERF_ERROR_NO_DATA, "%s: save the waits without --longest and --chain to compare them",
+                         input->name);
     buffer names = {0};
     compare_append_analyses(&names);
     etwperf_error *error =
