@@ -26,7 +26,8 @@ const GENERAL_TABLES = ["trace", "processes", "sources", "events", "totals"];
 /** The tables and stacks named NAME and NAME_... share the view NAME. */
 const viewIdOf = (name: string): string => name.replace(/_.*/, "");
 
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
+const capitalised = (text: string): string =>
+  text === "io" ? "I/O" : text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
 
 /** The rows of a call tree are indented by their depth. */
 function treeCell({ columns }: Table): TableOptions["customCell"] {
