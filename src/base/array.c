@@ -11,7 +11,9 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
         memory_fail();
         return false;
     }
-    size_t grown = MAX_OF(wanted, *capacity + *capacity / 2 + 8);
+    /* Small arrays are many, and large ones are moved without a copy. Those between are worth fewer steps. */
+    bool is_middling = *capacity * item_size >= 8 << 10 && *capacity * item_size < 128 << 10;
+    size_t grown = MAX_OF(wanted, is_middling ? 4 * *capacity : *capacity + *capacity / 2 + 8);
     items = memory_resize(items, grown * item_size);
     if (!items)
         return false;

@@ -14,7 +14,9 @@ typedef struct {
     size_t value_size;
     size_t count;
     ARRAY(uint64_t) words;
-    uint32_t *slots; /* Each is an entry's number plus 1, or 0. */
+    /* Each is 0, or an entry's number plus 1 under the mask. The bits above are its hash's, so that a search seldom
+     * has to fetch another entry. */
+    uint32_t *slots;
     size_t mask;
 } row_map;
 

@@ -31,13 +31,21 @@ static size_t count_up_to(const live_block *block, uint64_t address) {
     return low;
 }
 
-mapping *address_space_overlap(const address_space *space, code_range range) {
-    if (!space->live.count)
-        return NULL;
+static NEVER_INLINE mapping *search_live(address_space *space, code_range range) {
     const live_block *block = block_of(space, code_range_last(range));
     size_t count = count_up_to(block, code_range_last(range));
     mapping *nearest = count ? &space->all.items[block->items[count - 1].mapping] : NULL;
-    return nearest && code_range_last(*nearest->code) >= range.base ? nearest : NULL;
+    if (nearest && code_range_last(*nearest->code) >= range.base)
+        return nearest;
+    const live_block *next = block + 1 < space->live.items + space->live.count ? block + 1 : NULL;
+    space->gap_first = nearest ? code_range_last(*nearest->code) + 1 : 0;
+    space->gap_end = count < block->count ? block->items[count].base : next ? next->items[0].base : UINT64_MAX;
+    return NULL;
+}
+
+mapping *address_space_overlap(address_space *space, code_range range) {
+    bool is_in_gap = range.base >= space->gap_first && code_range_last(range) < space->gap_end;
+    return is_in_gap || !space->live.count ? NULL : search_live(space, range);
 }
 
 static void split_block(address_space *space, size_t at) {
@@ -55,6 +63,7 @@ static void split_block(address_space *space, size_t at) {
 
 static bool make_live(address_space *space, size_t index) {
     uint64_t base = space->all.items[index].code->base;
+    space->gap_end = 0;
     live_block first = {0};
     live_block *block = space->live.count ? block_of(space, base) : &first;
     size_t at = count_up_to(block, base);

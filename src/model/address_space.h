@@ -55,6 +55,8 @@ typedef struct {
     ARRAY(mapping) all;
     /* The live ones by address, none overlapping. They are in short blocks, so that a change moves few of them. */
     ARRAY(live_block) live;
+    uint64_t gap_first; /* Nothing is mapped between these two. A rundown asks about one gap many times. */
+    uint64_t gap_end;
     mapping_index *index;   /* The first lookup makes it. */
     uint32_t lasting_count; /* So many in `all` are not live yet. */
     bool has_lost_any;
@@ -62,7 +64,7 @@ typedef struct {
 } address_space;
 
 /* A live mapping that overlaps the range, or NULL. Like any mapping, it moves when another one is added. */
-mapping *address_space_overlap(const address_space *space, code_range range);
+mapping *address_space_overlap(address_space *space, code_range range);
 
 /* Nothing live may overlap it. NULL when out of memory. */
 mapping *address_space_map(address_space *space, code_range *code, uint32_t born);

@@ -70,7 +70,9 @@ static NEVER_INLINE uint32_t find_or_add(frame_tree *tree, const uint8_t *addres
     return add_tail(tree, caller, addresses, count);
 }
 
-uint32_t frame_tree_add(frame_tree *tree, byte_span addresses) {
+uint32_t frame_tree_add(frame_tree *tree, byte_span addresses, bool may_repeat) {
+    if (!may_repeat)
+        return find_or_add(tree, addresses.data, addresses.size / 8);
     if (tree->recent.memory.total > RECENT_BYTES)
         dict_free(&tree->recent);
     tree->recent.value_size = sizeof(uint32_t);

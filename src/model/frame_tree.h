@@ -22,8 +22,9 @@ typedef struct {
 
 enum { MAX_TREE_FRAMES = INT32_MAX };
 
-/* `addresses` are of 8 bytes each, innermost first. It returns 0 when out of memory. */
-uint32_t frame_tree_add(frame_tree *tree, byte_span addresses);
+/* `addresses` are of 8 bytes each, innermost first. `may_repeat` only affects the speed. It returns 0 when out of
+ * memory. */
+uint32_t frame_tree_add(frame_tree *tree, byte_span addresses, bool may_repeat);
 
 static inline uint64_t frame_tree_address(const frame_tree *tree, uint32_t frame) {
     return load_le64((const uint8_t *)tree->frames.items[frame].address);

@@ -3,7 +3,7 @@
  * are in the lists on the way from its piece to the root. */
 #include "model/mapping_index.h"
 
-enum { MIN_FOR_RADIX = 128 };
+enum { MIN_FOR_RADIX = 128, MIN_FOR_WIDE_DIGITS = 4096, WIDE_DIGIT_BITS = 11 };
 
 typedef struct {
     uint64_t base;
@@ -25,35 +25,37 @@ static int compare_bases(const void *left, const void *right) {
     return ORDER_OF(((const placed *)left)->base, ((const placed *)right)->base);
 }
 
-/* A radix sort, over only the bytes in which the bases differ. */
-static void sort_by_base(placed *items, size_t count) {
-    placed *spare = count > MIN_FOR_RADIX ? memory_alloc(count * sizeof *spare) : NULL;
+/* A radix sort, over only the bits in which the bases differ. The result takes the place of `items`. */
+static placed *sort_by_base(placed *items, size_t count) {
+    placed *spare = count > MIN_FOR_RADIX && count < UINT32_MAX ? memory_alloc(count * sizeof *spare) : NULL;
     if (!spare) {
         qsort(items, count, sizeof *items, compare_bases);
-        return;
+        return items;
     }
     uint64_t differing = 0;
     for (size_t i = 1; i < count; i++)
         differing |= items[i].base ^ items[0].base;
     placed *from = items;
     placed *to = spare;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (!(differing >> shift & 0xFF))
-            continue;
-        size_t starts[0x101] = {0};
+    unsigned digit_bits = count > MIN_FOR_WIDE_DIGITS ? WIDE_DIGIT_BITS : 8;
+    size_t last_digit = ((size_t)1 << digit_bits) - 1;
+    uint32_t starts[(1 << WIDE_DIGIT_BITS) + 1];
+    for (unsigned shift = 0; shift < 64 && differing >> shift; shift += digit_bits) {
+        while (!(differing >> shift & 1))
+            shift++;
+        memset(starts, 0, (last_digit + 2) * sizeof *starts);
         for (size_t i = 0; i < count; i++)
-            starts[(from[i].base >> shift & 0xFF) + 1]++;
-        for (size_t digit = 1; digit < 0x100; digit++)
+            starts[(from[i].base >> shift & last_digit) + 1]++;
+        for (size_t digit = 1; digit <= last_digit; digit++)
             starts[digit] += starts[digit - 1];
         for (size_t i = 0; i < count; i++)
-            to[starts[from[i].base >> shift & 0xFF]++] = from[i];
+            to[starts[from[i].base >> shift & last_digit]++] = from[i];
         placed *sorted = to;
         to = from;
         from = sorted;
     }
-    if (from != items)
-        memcpy(items, from, count * sizeof *items);
-    free(spare);
+    free(to);
+    return from;
 }
 
 /* Of two that never die, the inner one comes first. */
@@ -150,7 +152,7 @@ mapping_index *mapping_index_create(const mapping *all, size_t count) {
     }
     for (size_t i = 0; i < count; i++)
         sorted[i] = (placed){all[i].code->base, &all[i]};
-    sort_by_base(sorted, count);
+    sorted = sort_by_base(sorted, count);
     *index = (mapping_index){.lowest = sorted[0].base, .alone = sorted};
     ARRAY(const mapping *) overlapping = {0};
     for (size_t i = 0; i < count; i++) {

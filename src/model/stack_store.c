@@ -24,7 +24,7 @@ stack_tally stack_tally_of_samples(size_t key_size) {
     return tally;
 }
 
-uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size) {
+static uint32_t intern(stack_store *store, byte_span frames, size_t pointer_size, bool may_repeat) {
     if (!frames.size)
         return 0;
     if (pointer_size == 4) {
@@ -35,7 +35,11 @@ uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer
             store->widened.items[i] = load_le32(frames.data + 4 * i);
         frames = (byte_span){(const uint8_t *)store->widened.items, 8 * count};
     }
-    return frame_tree_add(&store->halves, frames);
+    return frame_tree_add(&store->halves, frames, may_repeat);
+}
+
+uint32_t stack_store_intern(stack_store *store, byte_span frames, size_t pointer_size) {
+    return intern(store, frames, pointer_size, true);
 }
 
 static NEVER_INLINE stack_key *add_key(stack_store *store, uint64_t key) {
@@ -133,7 +137,7 @@ bool stack_store_define_key(stack_store *store, const etl_record *record) {
     if (!k)
         return true;
     size_t width = record->pointer_size;
-    k->half = stack_store_intern(store, payload.frames, width);
+    k->half = intern(store, payload.frames, width, false); /* Windows has left out the repeats. */
     uint64_t first_frame = payload.frames.size ? load_pointer(payload.frames.data, width) : 0;
     k->is_kernel = is_kernel_address(first_frame, width);
     k->is_creation = record->hook == HOOK_STACK_KEY_CREATED;

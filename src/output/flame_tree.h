@@ -27,10 +27,12 @@ typedef struct {
     prefix_tree calls; /* A label is the index of a frame. */
     dict stacks;       /* To a uint64_t for each type. */
     size_t thinned;    /* How many of the profile's stacks lost frames. */
+    size_t merged;     /* How many threads are shown only under their program's name. */
 } flame_tree;
 
 /* While nodes and stacks would take more than `max_numbers` to write, rare stacks keep only their busy outer calls
- * and their innermost frame, with "[thinned]" between. False when out of memory; free it all the same. */
+ * and their innermost frame, with "[thinned]" between. If that is far from enough, the lighter threads of each program
+ * are merged too. False when out of memory; free it all the same. */
 bool flame_tree_build(flame_tree *tree, const stack_profile *p, size_t max_numbers);
 
 void flame_tree_free(flame_tree *tree);

@@ -132,7 +132,7 @@ void html_append_stacks(buffer *out, const stack_profile *p, size_t max_numbers)
     if (flame_tree_build(&tree, p, max_numbers)) {
         html_open(out, '{');
         html_append_member(out, "name", p->name);
-        buffer_printf(out, ",\"thinned\":%zu", tree.thinned);
+        buffer_printf(out, ",\"thinned\":%zu,\"merged\":%zu", tree.thinned, tree.merged);
         append_types(out, p);
         append_metrics(out, p);
         append_nodes(out, &tree, &used_frames);

@@ -5,7 +5,7 @@
 #include "query/managed_lines.h"
 #include "symbols/identity.h"
 
-enum { CACHE_SIZE = 1 << 15, MISSING_NAMED = 5 };
+enum { SMALLEST_CACHE = 1 << 12, LARGEST_CACHE = 1 << 15, MISSING_NAMED = 5 };
 
 typedef struct {
     profile_module *shown;
@@ -50,7 +50,8 @@ struct frame_resolver {
     ARRAY(profile_stack) thread_stacks; /* By thread. */
     buffer text;
     arena memory;
-    cached_address cache[CACHE_SIZE];
+    size_t cache_mask;
+    cached_address cache[];
 };
 
 static named_module *add_module(frame_resolver *r, const code_module *code, const char *name) {
@@ -120,11 +121,9 @@ static NEVER_INLINE uint32_t look_up(frame_resolver *r, const process *owner, ui
         return location_in(r, method ? r->jit : r->unknown, (uintptr_t)method, method, il_offset);
     const code_module *code = code_map_module(r->code, image);
     named_module *module = code ? id_map_get(&r->module_by_code, code->index) : NULL;
-    if (code && !module)
-        module = add_module(r, code, code->identity.name);
-    if (!module || !id_map_set(&r->module_by_code, code->index, module))
-        return 0;
-    return location_in(r, module, cached->address - image->range.base, method, il_offset);
+    if (code && !module && (module = add_module(r, code, code->identity.name)) != NULL)
+        (void)id_map_set(&r->module_by_code, code->index, module);
+    return module ? location_in(r, module, cached->address - image->range.base, method, il_offset) : 0;
 }
 
 static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t epoch, uint64_t address,
@@ -133,7 +132,7 @@ static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t 
     if (address >> 63)
         owner = r->code->ids->idle_process;
     uint32_t key = 2 * owner->index + is_caller;
-    cached_address *cached = &r->cache[((address + owner->index) * 0x9E3779B97F4A7C15u) >> 40 & (CACHE_SIZE - 1)];
+    cached_address *cached = &r->cache[((address + owner->index) * 0x9E3779B97F4A7C15u) >> 40 & r->cache_mask];
     if (cached->address != address || cached->owner != key || epoch < cached->steady.first ||
         epoch >= cached->steady.end) {
         cached->address = address;
@@ -144,9 +143,13 @@ static inline uint32_t locate(frame_resolver *r, const process *owner, uint32_t 
 }
 
 etwperf_error *frame_resolver_create(analysis_task *task, stack_profile *profile, frame_resolver **out) {
-    frame_resolver *r = *out = memory_zeroed(1, sizeof *r);
+    size_t cache_size = SMALLEST_CACHE;
+    while (cache_size < LARGEST_CACHE && 4 * cache_size < model_stacks(task->model)->halves.frames.count)
+        cache_size *= 2;
+    frame_resolver *r = *out = memory_zeroed(1, sizeof *r + cache_size * sizeof *r->cache);
     if (!r)
         return error_no_memory();
+    r->cache_mask = cache_size - 1;
     r->task = task;
     r->profile = profile;
     r->code = model_code(task->model);

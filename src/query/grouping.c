@@ -279,6 +279,11 @@ bool grouping_needs_cpus(const analysis_task *task) {
            (task->query.keys.is_default && task->trace->header->cpus <= MAX_HYBRID_CPUS);
 }
 
+bool grouping_needs_only_cpus(const analysis_task *task) {
+    const query *q = &task->query;
+    return q->keys.bits & KEYS_OF_CPU && !(q->keys.bits & KEYS_OF_THREAD) && !selection_is_narrowed(&q->processes);
+}
+
 key_list grouping_keys(analysis_task *task, bool has_ipc) {
     key_list keys = task->query.keys;
     bool is_hybrid = model_machine(task->model)->is_hybrid;

@@ -65,6 +65,9 @@ bool grouping_gives_column(unsigned key_bits, const char *name);
 /* Whether to keep CPUs apart during the pass: the keys ask for it, or the machine may turn out to be hybrid. */
 bool grouping_needs_cpus(const analysis_task *task);
 
+/* Whether the rows are by CPU, and neither a key nor a filter asks which thread ran there. */
+bool grouping_needs_only_cpus(const analysis_task *task);
+
 /* The task's keys. If they are the default, the machine is hybrid and `has_ipc`, the kind of core is added. Warns if
  * that is asked for and the trace does not tell it. */
 key_list grouping_keys(analysis_task *task, bool has_ipc);

@@ -59,7 +59,7 @@ static NEVER_INLINE slice_sums *open_sums(slice_tally *tally, uint64_t place, sl
 
 /* The sums are those of the bucket that the grid last sought. */
 static inline slice_sums *sums_of(slice_tally *tally, const thread *t, uint16_t cpu) {
-    uint64_t place = (uint64_t)(tally->keeps_cpus_apart ? cpu : 0) << 32 | t->index;
+    uint64_t place = (uint64_t)(tally->keeps_cpus_apart ? cpu : 0) << 32 | slice_tally_pool(tally, t)->index;
     slice_sums *sums = id_map_get(&tally->by_place, place);
     return sums && sums->bucket == tally->grid.bucket ? sums : open_sums(tally, place, sums);
 }

@@ -55,6 +55,7 @@ typedef struct {
     time_grid grid;
     bool keeps_cpus_apart;
     bool skips_idle;
+    bool pools_threads; /* Nothing tells threads apart but being Idle's, so one stands in for the others. */
     /* If it is set, this gets the sums of a thread's bucket once they are complete, and the tally keeps none. */
     void (*on_sums)(void *context, const slice_sums *sums);
     void *context;
@@ -69,10 +70,19 @@ typedef struct {
     } by_status[SLICE_NONE]; /* These cover every process. */
 
     id_map by_place;
+    const thread *stand_in;
     slice_sums *running[ETL_MAX_CPUS]; /* It saves looking up the thread that leaves a CPU. */
     slice_sums spare;                  /* It takes what there is no memory for. */
     arena memory;
 } slice_tally;
+
+/* The thread that this one's work is counted under. */
+static inline const thread *slice_tally_pool(slice_tally *tally, const thread *t) {
+    if (!tally->pools_threads || !t->process->pid || !t->process->is_described)
+        return t;
+    tally->stand_in = tally->stand_in ? tally->stand_in : t;
+    return tally->stand_in;
+}
 
 /* Has the tally take every switch of the model. */
 etwperf_error *slice_tally_listen(slice_tally *tally, model *m);

@@ -289,6 +289,11 @@ static void close_frames(stack_view *v, size_t depth) {
 }
 
 static void open_frame_at(stack_view *v, uint32_t top, frame f, size_t depth) {
+    /* By module, most calls stay in their caller's row. */
+    const view_row *above =
+        v->open_frames.count ? &v->rows.items[v->open_frames.items[v->open_frames.count - 1].row] : NULL;
+    if (above && above->keys[CODE] == f.code && above->origin == f.origin)
+        return;
     uint32_t row = row_below(v, top, f);
     if (array_extend_to(&v->open_sums, v->open_sums.count + v->spec.value_count) &&
         array_push(&v->open_frames, ((open_frame){row, (uint32_t)depth, !v->rows.items[row].is_open})))

@@ -15,7 +15,7 @@ static inline uint32_t *find_slot(const prefix_tree *tree, prefix_node wanted) {
 static NEVER_INLINE bool grow_slots(prefix_tree *tree) {
     size_t size = 256;
     while (size <= 2 * tree->hashed_count + 1)
-        size *= 2;
+        size *= size < 1 << 14 ? 4 : 2;
     prefix_tree_compact(tree);
     uint32_t *slots = memory_zeroed(size, sizeof *slots);
     if (!slots)

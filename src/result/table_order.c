@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     const ordering *by;
     size_t row;
+    cell value; /* Some tables compute a cell each time it is read. */
 } sort_item;
 
 static int compare_cells(cell a, cell b, bool descending) {
@@ -34,8 +35,7 @@ static int compare_rows(const void *left, const void *right) {
     const sort_item *b = right;
     const ordering *by = a->by;
     const table *t = by->t;
-    int order =
-        compare_cells(table_get(t, a->row, by->column_index), table_get(t, b->row, by->column_index), by->descending);
+    int order = compare_cells(a->value, b->value, by->descending);
     /* In a tree a parent must come before a child of equal weight, as it does now. */
     for (size_t i = 0; !order && !(t->flags & TABLE_IS_TREE) && i < t->columns.count; i++)
         if (t->columns.items[i].flags & COLUMN_KEY)
@@ -48,7 +48,7 @@ static size_t *rows_in_order(ordering by) {
     sort_item *items = memory_zeroed(count + 1, sizeof *items);
     size_t *rows = items ? memory_zeroed(count + 1, sizeof *rows) : NULL;
     for (size_t row = 0; rows && row < count; row++)
-        items[row] = (sort_item){&by, row};
+        items[row] = (sort_item){&by, row, table_get(by.t, row, by.column_index)};
     if (rows)
         qsort(items, count, sizeof *items, compare_rows);
     for (size_t row = 0; rows && row < count; row++)

@@ -83,6 +83,8 @@ export interface Profile {
   stacks: { thread: number[]; node: number[]; values: number[][] };
   /** How many rare stacks lost their middle frames to keep the page small. */
   thinned: number;
+  /** How many light threads are shown only under their program's name, for the same reason. */
+  merged: number;
 }
 
 /** Stretches of time in seconds, in order and without overlap. Where one ends before the next starts is a gap. */

@@ -24,6 +24,7 @@ const profileOf = (name, type, weight) => ({
   nodes: { parent: [-1], frame: [0] },
   stacks: { thread: [0], node: [0], values: [[weight]] },
   thinned: 0,
+  merged: 0,
 });
 
 const withNewAnalyses = edited(["report", sampled], (report) => {

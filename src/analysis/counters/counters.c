@@ -40,6 +40,7 @@ static etwperf_error *start(analysis_task *task) {
         return error;
     s->slices.window = task->window;
     s->slices.keeps_cpus_apart = grouping_needs_cpus(task);
+    s->slices.pools_threads = grouping_needs_only_cpus(task);
     if (task->query.series.interval_s > 0)
         divide_into_spans(&s->slices, task->trace, task->query.series.interval_s);
     return slice_tally_listen(&s->slices, task->model);

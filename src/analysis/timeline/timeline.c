@@ -1,6 +1,7 @@
 /* Counts and metrics over time: the kernel's, and those that WindowsPerf or `stat --etw` logged or saved. */
 #include "analysis/timeline/kernel.h"
 #include "base/number.h"
+#include "query/grouping.h"
 #include "query/series/providers.h"
 #include "result/series_tables.h"
 
@@ -61,8 +62,10 @@ static void on_sums(void *context, const slice_sums *sums) {
 static void on_sample(void *context, const model_sample *event) {
     kernel_timeline *k = context;
     k->has_samples = true;
-    thread_tracks *of_thread =
-        window_holds(&k->slices.window, event->ticks) ? tracks_of(k, event->stack.thread, event->cpu) : NULL;
+    uint32_t index = event->stack.thread;
+    if (k->slices.pools_threads)
+        index = slice_tally_pool(&k->slices, model_thread(k->task->model, index))->index;
+    thread_tracks *of_thread = window_holds(&k->slices.window, event->ticks) ? tracks_of(k, index, event->cpu) : NULL;
     if (!of_thread || !array_extend_to(&of_thread->samples, (size_t)event->period + 1))
         return;
     k->latest_sample_ticks = MAX_OF(k->latest_sample_ticks, event->ticks);
@@ -117,6 +120,7 @@ static etwperf_error *start(analysis_task *task) {
     k->slices.window = task->window;
     k->slices.keeps_cpus_apart = k->keeps_cpus_apart || k->view->cores.count;
     k->slices.skips_idle = !selection_wants_idle(&task->query.processes);
+    k->slices.pools_threads = grouping_needs_only_cpus(task);
     k->slices.on_sums = on_sums;
     k->slices.context = k;
     model_listener listener = {

@@ -16,7 +16,7 @@ char **os_arguments(arena *memory, int *argc, char **argv) {
 /* Left alone, glibc raises this limit to the largest block freed so far, and a busy trace's peak is a third higher. */
 void os_return_freed_memory(void) {
 #ifdef __GLIBC__
-    (void)mallopt(M_MMAP_THRESHOLD, 512 << 10);
+    (void)mallopt(M_MMAP_THRESHOLD, 128 << 10);
 #endif
 }
 

@@ -77,6 +77,31 @@ TEST(rare_stacks_keep_their_busy_callers_and_their_leaf) {
     stack_profile_free(&p);
 }
 
+TEST(very_many_light_threads_become_one_for_each_program) {
+    stack_profile p = {0};
+    stack_profile_add_type(&p, "cycles", "count");
+    uint32_t leaf = stack_profile_label(&p, LOCATION_MARKER, "", "f");
+    for (unsigned id = 1; id <= 1000; id++) {
+        const char *program = id % 2 ? "odd" : "even";
+        uint32_t owner = stack_profile_label(&p, LOCATION_PROCESS, program, arena_printf(&p.memory, "%u", id));
+        *stack_profile_values(&p, (profile_stack){stack_profile_node(&p, 0, &leaf, 1), owner, NO_LOCATION, 0}) = id;
+    }
+    flame_tree tree;
+    assert_true(flame_tree_build(&tree, &p, 500));
+    assert_int_equal(tree.merged, 900);
+    assert_int_equal(dict_count(&tree.stacks), 102);
+    for (size_t i = 0; i < dict_count(&tree.stacks); i++) {
+        dict_entry *stack = dict_at(&tree.stacks, i);
+        const flame_owner *owner = dict_key(dict_at(&tree.owners, ((const flame_stack *)dict_key(stack))->owner));
+        uint64_t wanted = text_equal(owner->process, "odd")    ? 202500
+                          : text_equal(owner->process, "even") ? 202950
+                                                               : strtoull(owner->process, NULL, 10);
+        assert_int_equal(*(const uint64_t *)dict_value(stack), wanted);
+    }
+    flame_tree_free(&tree);
+    stack_profile_free(&p);
+}
+
 TEST(a_run_of_frames_without_symbols_is_one_box) {
     stack_profile p = {0};
     stack_profile_add_type(&p, "cycles", "count");
@@ -179,6 +204,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stacks_that_fit_stay_whole),
         cmocka_unit_test(rare_stacks_keep_their_busy_callers_and_their_leaf),
+        cmocka_unit_test(very_many_light_threads_become_one_for_each_program),
         cmocka_unit_test(a_run_of_frames_without_symbols_is_one_box),
         cmocka_unit_test(joined_rounds_keep_sums_and_peaks_and_recompute_metrics),
         cmocka_unit_test(a_long_table_says_how_many_rows_it_lost_and_keeps_every_digit),

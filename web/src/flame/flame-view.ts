@@ -44,10 +44,16 @@ export class FlameView {
       profile.thinned > 0 &&
       note(
         `To keep this page small, ${counted(profile.thinned, "rare stack")} lost the calls shown as [thinned]. `,
-        "Every process, thread and self figure is exact; a function's total may be too low.",
+        `Every ${profile.merged > 0 ? "" : "process, thread and "}self figure is exact; a function's total may be too low.`,
+      );
+    const merging =
+      profile.merged > 0 &&
+      note(
+        `${counted(profile.merged, "light thread")} are shown only as [other threads] under their program's name, `,
+        "so a process with an id has only its busiest threads here. The tables count every thread.",
       );
     const header = h("header", {}, h("h2", {}, title), this.search);
-    const graph = [header, this.controls, this.canvas.element, this.legend, this.status, thinning];
+    const graph = [header, this.controls, this.canvas.element, this.legend, this.status, thinning, merging];
     this.element = h("div", { class: "beside" }, h("section", { class: "panel" }, graph), this.functions.element);
     this.rebuild();
   }
