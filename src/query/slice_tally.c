@@ -160,6 +160,7 @@ etwperf_error *slice_tally_listen(slice_tally *tally, model *m) {
 void slice_tally_finish(slice_tally *tally) {
     for (size_t i = 0; tally->on_sums && i < tally->sums.count; i++)
         tally->on_sums(tally->context, tally->sums.items[i]);
+    id_map_free(&tally->by_place);
 }
 
 void slice_tally_free(slice_tally *tally) {

@@ -97,7 +97,7 @@ static inline slice_status slice_tally_status(const slice_tally *tally, const mo
     return fits ? event->status : SLICE_NO_COUNTERS;
 }
 
-/* Hands the sums that are still open to `on_sums`. */
+/* Hands the sums that are still open to `on_sums`, and frees what only the pass needed. */
 void slice_tally_finish(slice_tally *tally);
 
 /* Warns of the slices that were left out or lack counters, and of counters that cannot be trusted. */

@@ -121,6 +121,7 @@ static etwperf_error *finish(analysis_task *task) {
                                             : "%s: the trace has no events of WindowsPerf, which --by core, --core and "
                                               "--event are for here; use --by cpu, or `etwperf timeline`",
                          task->trace->name);
+    slice_tally_finish(&s->slices);
     add_table(task, &s->slices);
     selection_warn(&task->selection, &task->result->warnings);
     slice_tally_warn(&s->slices, model_sources(task->model), &task->result->warnings);
