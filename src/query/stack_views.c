@@ -288,11 +288,16 @@ static void close_frames(stack_view *v, size_t depth) {
     v->open_sums.count = v->open_frames.count * v->spec.value_count;
 }
 
+/* By module, most calls stay in their caller's row. */
+static bool is_in_last_open_row(const stack_view *v, frame f) {
+    if (!v->open_frames.count)
+        return false;
+    const view_row *row = &v->rows.items[v->open_frames.items[v->open_frames.count - 1].row];
+    return row->keys[CODE] == f.code && row->origin == f.origin;
+}
+
 static void open_frame_at(stack_view *v, uint32_t top, frame f, size_t depth) {
-    /* By module, most calls stay in their caller's row. */
-    const view_row *above =
-        v->open_frames.count ? &v->rows.items[v->open_frames.items[v->open_frames.count - 1].row] : NULL;
-    if (above && above->keys[CODE] == f.code && above->origin == f.origin)
+    if (is_in_last_open_row(v, f))
         return;
     uint32_t row = row_below(v, top, f);
     if (array_extend_to(&v->open_sums, v->open_sums.count + v->spec.value_count) &&
