@@ -50,7 +50,7 @@ export class FlameView {
       profile.merged > 0 &&
       note(
         `${counted(profile.merged, "light thread")} are shown only as [other threads] under their program's name, `,
-        "so a process with an id has only its busiest threads here. The tables count every thread.",
+        "so a process with an id has only its busiest threads here.",
       );
     const header = h("header", {}, h("h2", {}, title), this.search);
     const graph = [header, this.controls, this.canvas.element, this.legend, this.status, thinning, merging];
