@@ -14,6 +14,10 @@ static inline bool text_equal(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+static inline bool span_equals_text(byte_span bytes, const char *text) {
+    return bytes.size == strlen(text) && memcmp(bytes.data, text, bytes.size) == 0;
+}
+
 static inline bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

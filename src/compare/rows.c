@@ -106,7 +106,8 @@ static bool is_wanted(const comparison *c, const key_list *by, const column *key
             list_names(columns_of_key[by->items[i]].further, key->name))
             return true;
     for (size_t i = 0; i < by->field_count; i++)
-        if (text_equal(by->fields[i].name, key->name + (text_starts_with(key->name, "field:") ? strlen("field:") : 0)))
+        if (text_equal(by->fields[i].name,
+                       key->name + (text_starts_with(key->name, FIELD_PREFIX) ? strlen(FIELD_PREFIX) : 0)))
             return true;
     return !by->count || c->is_of_regions || key->flags & COLUMN_ALTERNATIVES;
 }

@@ -1,5 +1,6 @@
 #include "events/own_reading.h"
 
+#include "base/text.h"
 #include "events/own_events.h"
 
 static const guid own_provider = OWN_PROVIDER;
@@ -15,8 +16,7 @@ bool is_own_event(const etl_record *record, const char *event_name) {
     cursor_skip(&c, 2);
     while (cursor_u8(&c) & 0x80)
         continue;
-    byte_span name = cursor_str(&c);
-    return name.size == strlen(event_name) && memcmp(name.data, event_name, name.size) == 0;
+    return span_equals_text(cursor_str(&c), event_name);
 }
 
 bool is_own_reading(const etl_record *record) {

@@ -1,5 +1,7 @@
 #include "model/code_views.h"
 
+#include "base/random.h"
+
 /* Going through a longer history for each epoch would cost more than sharing gains. */
 enum { LONGEST_SHARED_HISTORY = 1024 };
 
@@ -9,12 +11,6 @@ typedef struct {
     uint32_t kernel_changes;
     uint32_t is_shared;
 } view_key;
-
-static uint64_t mix(uint64_t x) {
-    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9u;
-    x = (x ^ x >> 27) * 0x94D049BB133111EBu;
-    return x ^ x >> 31;
-}
 
 static uint32_t count_kernel_changes(const code_map *map, uint32_t epoch) {
     size_t low = 0;
@@ -36,8 +32,8 @@ static view_key key_of(const code_map *map, const process *p, uint32_t epoch) {
     for (size_t i = 0; i < images->all.count; i++) {
         const mapping *m = &images->all.items[i];
         if (m->born <= epoch && epoch < m->died) {
-            key.digests[0] += mix((uintptr_t)m->code);
-            key.digests[1] += mix(~(uint64_t)(uintptr_t)m->code);
+            key.digests[0] += random_mix((uintptr_t)m->code);
+            key.digests[1] += random_mix(~(uint64_t)(uintptr_t)m->code);
         }
     }
     return key;

@@ -206,8 +206,7 @@ static void *instance_at(id_map *by_id, uint32_t id, int64_t ticks) {
     instance *life = slot ? slot->value : NULL;
     if (!life)
         return NULL;
-    while (life->earlier && life->since_ticks > ticks)
-        life = life->earlier;
+    life = life_at(life, ticks);
     while (life->later && life->later->since_ticks <= ticks)
         life = life->later;
     slot->value = life;

@@ -22,6 +22,16 @@ typedef struct {
     bool is_dpc; /* A DPC did it, and `thread` was merely interrupted. */
 } model_ready;
 
+/* A waker is the index of a thread, or one of these. */
+#define WAKER_NONE UINT32_MAX
+#define WAKER_DPC (UINT32_MAX - 1)
+
+static inline uint32_t model_waker_of(const model_ready *ready) {
+    if (!ready)
+        return WAKER_NONE;
+    return ready->is_dpc ? WAKER_DPC : ready->thread;
+}
+
 typedef enum {
     SLICE_COUNTED,      /* It counts for time and counters. */
     SLICE_NO_COUNTERS,  /* It counts for time only, since one end lacks counters. */

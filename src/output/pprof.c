@@ -49,10 +49,9 @@ static inline size_t encode_varint(uint8_t *bytes, uint64_t value) {
 }
 
 static inline void put_varint(buffer *out, uint64_t value) {
-    size_t before = out->size;
-    uint8_t *bytes = buffer_extend(out, LONGEST_VARINT);
-    if (bytes)
-        buffer_truncate(out, before + encode_varint(bytes, value));
+    uint8_t *to = buffer_room(out, LONGEST_VARINT);
+    if (to)
+        buffer_end_at(out, to + encode_varint(to, value));
 }
 
 static void put_number(buffer *out, unsigned field, uint64_t value) {

@@ -54,6 +54,12 @@ profile_stack frame_resolver_thread_stack(frame_resolver *r, const thread *t);
 /* Counts `weight` samples or wakeups against the location's module, for the warning symbols_missing. */
 void frame_resolver_weigh(frame_resolver *r, uint32_t location, uint64_t weight);
 
+static inline symbol_detail frame_resolver_detail(const query *q, bool shows_inlines) {
+    if (q->wants & WANT_STACKS || shows_inlines)
+        return SYMBOL_INLINES;
+    return q->keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
+}
+
 /* Until this is called, every function that the trace does not name is "[MODULE]". It honours --symbols and
  * --no-symbols, and warns of the modules without symbols by their share of the `what` ("samples"). `settings` may be
  * NULL; it overrides where to look. */

@@ -2,8 +2,6 @@
 
 #include "base/choices.h"
 
-#define FIELD_PREFIX "field:"
-
 static const char *const key_names[KEY_COUNT] = {
     [KEY_PROCESS] = "process",   [KEY_NAME] = "name",     [KEY_THREAD] = "thread",     [KEY_CPU] = "cpu",
     [KEY_CLASS] = "class",       [KEY_MODULE] = "module", [KEY_FUNCTION] = "function", [KEY_LINE] = "line",

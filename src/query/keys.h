@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "result/column.h"
 
+/* It marks a key, or a column, as the name of an event's field. */
+#define FIELD_PREFIX "field:"
+
 typedef enum {
     KEY_PROCESS,
     KEY_NAME,

@@ -26,12 +26,6 @@ etwperf_error *tally_type_read(const options *o, const query *q, const tally_typ
     return choices_explain(&known, "types", error_new(ETWPERF_ERROR_USAGE, "--sample-type: there is no '%s'", name));
 }
 
-static symbol_detail detail_of(const query *q, bool shows_inlines) {
-    if (q->wants & WANT_STACKS || shows_inlines)
-        return SYMBOL_INLINES;
-    return q->keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
-}
-
 unsigned query_code_needs(const query *q) {
     return query_needs_code(q) ? NEED_MODULES | frame_resolver_line_needs(q) : 0;
 }
@@ -189,8 +183,8 @@ etwperf_error *tally_answer_fill(analysis_task *task, const tally_answer *answer
         warn_of_missing_stacks(&b);
     }
     if (!error && (wants & WANT_STACKS || answer->keys.bits & KEYS_OF_FUNCTION))
-        error = frame_resolver_resolve(b.resolver, detail_of(&task->query, answer->view.shows_inlines), answer->things,
-                                       NULL);
+        error = frame_resolver_resolve(b.resolver, frame_resolver_detail(&task->query, answer->view.shows_inlines),
+                                       answer->things, NULL);
     error = error ? error : memory_check();
     if (!error && b.totals && wants & WANT_TABLES)
         *out = add_table(&b);

@@ -51,12 +51,9 @@ void series_clear(series *s) {
 void series_set_take(series_set *to, series_set *from) {
     if (!array_reserve(&to->axes, to->axes.count + from->axes.count) ||
         !array_reserve(&to->list, to->list.count + from->list.count) ||
-        !array_reserve(&to->repeats, to->repeats.count + from->repeats.count) ||
-        !array_reserve(&to->taken_memory, to->taken_memory.count + from->taken_memory.count + 1))
+        !array_reserve(&to->repeats, to->repeats.count + from->repeats.count))
         return;
-    to->taken_memory.items[to->taken_memory.count++] = from->memory;
-    while (from->taken_memory.count)
-        to->taken_memory.items[to->taken_memory.count++] = from->taken_memory.items[--from->taken_memory.count];
+    arena_take(&to->memory, &from->memory);
     for (size_t i = 0; i < from->axes.count; i++)
         to->axes.items[to->axes.count++] = from->axes.items[i];
     for (size_t i = 0; i < from->list.count; i++)
@@ -68,7 +65,6 @@ void series_set_take(series_set *to, series_set *from) {
     to->series_left_out += from->series_left_out;
     from->owners_left_out = from->series_left_out = 0;
     from->axes.count = from->list.count = from->repeats.count = 0;
-    from->memory = (arena){0};
 }
 
 void series_set_name_run(series_set *set, const char *name) {
@@ -87,9 +83,6 @@ void series_set_free(series_set *set) {
     array_free(&set->repeats);
     array_free(&set->list);
     array_free(&set->axes);
-    for (size_t i = 0; i < set->taken_memory.count; i++)
-        arena_free(&set->taken_memory.items[i]);
-    array_free(&set->taken_memory);
     arena_free(&set->memory);
 }
 

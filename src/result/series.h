@@ -114,7 +114,6 @@ typedef struct {
     size_t owners_left_out; /* --top has cut off this many. */
     size_t series_left_out; /* This many were not built, because text would only have counted them. */
     arena memory;
-    ARRAY(arena) taken_memory;
 } series_set;
 
 /* Without --top, text shows this many owners in a section. */

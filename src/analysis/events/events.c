@@ -179,7 +179,7 @@ static etwperf_error *settle_fields(events_state *s, key_list *keys) {
         field->type = field_values_finish(&s->values[i]);
         if (grouping_gives_column(keys->bits, field->name) || text_equal(field->name, "count") ||
             text_equal(field->name, "total") || text_equal(field->name, "depth") || text_equal(field->name, "trace"))
-            field->name = arena_printf(&s->values[i].memory, "field:%s", field->name);
+            field->name = arena_printf(&s->values[i].memory, FIELD_PREFIX "%s", field->name);
     }
     return memory_check();
 }

@@ -6,6 +6,7 @@
 #include "query/frame_resolver.h"
 #include "query/shown_owners.h"
 #include "query/source_table.h"
+#include "query/tally_answer.h"
 #include "result/metric.h"
 
 static const option_spec profile_options[] = {
@@ -106,9 +107,9 @@ static etwperf_error *start(analysis_task *task) {
     s->sites.key_size = sizeof(sample_site);
     s->stacks = model_stacks(task->model);
     s->window = task->window;
-    s->keeps_code = task->query.keys.bits & KEYS_OF_CODE || task->query.wants & WANT_STACKS;
+    s->keeps_code = query_needs_code(&task->query);
     s->cpu_mask = task->query.wants & WANT_TABLES && grouping_needs_cpus(task) ? UINT16_MAX : 0;
-    unsigned needs = (s->keeps_code ? NEED_MODULES | NEED_SAMPLE_STACKS | frame_resolver_line_needs(&task->query) : 0) |
+    unsigned needs = query_code_needs(&task->query) | (s->keeps_code ? NEED_SAMPLE_STACKS : 0) |
                      (selection_wants_idle(&task->query.processes) ? NEED_IDLE_SAMPLES : 0);
     etwperf_error *error =
         model_listen(task->model, &(model_listener){.context = s,
@@ -286,9 +287,7 @@ static etwperf_error *name_functions(const trace_samples *t) {
     const analysis_task *task = t->task;
     if (!(task->query.wants & WANT_STACKS || task->query.keys.bits & KEYS_OF_FUNCTION))
         return NULL;
-    symbol_detail detail = task->query.wants & WANT_STACKS || t->set.settings->view.shows_inlines ? SYMBOL_INLINES
-                           : task->query.keys.bits & KEY_BIT(KEY_LINE)                            ? SYMBOL_LINES
-                                                                                                  : SYMBOL_FUNCTIONS;
+    symbol_detail detail = frame_resolver_detail(&task->query, t->set.settings->view.shows_inlines);
     return frame_resolver_resolve(t->resolver, detail, "samples", NULL);
 }
 

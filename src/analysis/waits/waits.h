@@ -13,12 +13,8 @@ typedef struct {
     bool is_chain;
 } wait_settings;
 
-/* A waker is the index of a thread, or one of these. */
-#define WAKER_NONE UINT32_MAX
-#define WAKER_DPC (UINT32_MAX - 1)
-
 static inline uint32_t waker_of(const model_wait *wait) {
-    return !wait->has_waker ? WAKER_NONE : wait->waker.is_dpc ? WAKER_DPC : wait->waker.thread;
+    return model_waker_of(wait->has_waker ? &wait->waker : NULL);
 }
 
 /* One wait, as the window cuts it. */

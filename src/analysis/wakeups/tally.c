@@ -10,12 +10,6 @@ static void add_time(time_totals *into, int64_t ticks) {
     into->max_ticks = MAX_OF(into->max_ticks, (uint64_t)ticks);
 }
 
-static uint32_t waker_of(const model_ready *ready) {
-    if (!ready)
-        return WAKER_NONE;
-    return ready->is_dpc ? WAKER_DPC : ready->thread;
-}
-
 static void follow_rhythm(wakeup_tally *t, thread_totals *totals, const model_switch *event) {
     bool is_dpc = event->ready && event->ready->is_dpc;
     if (!totals->rhythm && totals->wakeups)
@@ -31,7 +25,7 @@ static void follow_rhythm(wakeup_tally *t, thread_totals *totals, const model_sw
 static void count_switch_by_key(wakeup_tally *t, const model_switch *event) {
     switch_key key = {
         .woken.thread = event->new_thread->index,
-        .waker = t->parts & TALLY_SWITCH_WAKERS ? waker_of(event->ready) : WAKER_NONE,
+        .waker = t->parts & TALLY_SWITCH_WAKERS ? model_waker_of(event->ready) : WAKER_NONE,
         .cpu = t->parts & TALLY_CPUS ? event->cpu : 0,
     };
     uint64_t *count = row_map_put_value(&t->switches, &key);
@@ -108,7 +102,7 @@ static void on_wakeup(void *context, const model_wakeup *event) {
     wakeup_tally *t = context;
     if (!window_holds(&t->task->window, event->ticks))
         return;
-    uint32_t waker = waker_of(event->ready);
+    uint32_t waker = model_waker_of(event->ready);
     if (t->parts & TALLY_CAUSES)
         count_cause(t, event, waker);
     if (t->parts & TALLY_STACKS)

@@ -6,10 +6,6 @@
 #include "analysis/wakeups/steady_period.h"
 #include "query/analysis.h"
 
-/* A waker is the index of a thread, or one of these. */
-#define WAKER_NONE UINT32_MAX
-#define WAKER_DPC (UINT32_MAX - 1)
-
 typedef struct {
     uint64_t count; /* Only times that are known are counted. */
     uint64_t sum_ticks;

@@ -56,12 +56,6 @@ static etwperf_error *start(analysis_task *task) {
     return wakeup_tally_listen(&s->tally, task, parts);
 }
 
-static symbol_detail detail_of(const analysis_task *task) {
-    if (task->query.wants & WANT_STACKS)
-        return SYMBOL_INLINES;
-    return task->query.keys.bits & KEY_BIT(KEY_LINE) ? SYMBOL_LINES : SYMBOL_FUNCTIONS;
-}
-
 static void add_stacks(const analysis_task *task, wakeups_state *s) {
     const wakeup_settings *asked = task->query.settings;
     bool has_ids = asked->has_ids;
@@ -77,7 +71,7 @@ static etwperf_error *finish(analysis_task *task) {
     wakeups_state *s = task->state;
     etwperf_error *error = wakeup_tally_finish(&s->tally);
     if (!error && s->tally.parts & (TALLY_STACKS | TALLY_WAIT_STACKS))
-        error = wakeup_frames_resolve(&s->frames, task, &s->tally, detail_of(task), NULL);
+        error = wakeup_frames_resolve(&s->frames, task, &s->tally, frame_resolver_detail(&task->query, false), NULL);
     if (error)
         return error;
     if (task->query.wants & WANT_TABLES)

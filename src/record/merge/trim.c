@@ -8,7 +8,7 @@
 enum { GROUP_HEADER = 0x00, GROUP_DISK = 0x01, GROUP_PROCESS = 0x03, GROUP_FILE = 0x04, GROUP_TCP = 0x06 };
 enum { GROUP_UDP = 0x08, GROUP_PERFINFO = 0x0F, GROUP_IMAGE = 0x14 };
 
-enum { HARD_FAULT_HOOK = 0x0220, LAST_FILE_NAME_HOOK = 0x0424, FIRST_FILE_OPERATION_HOOK = 0x0440 };
+enum { FIRST_FILE_OPERATION_HOOK = 0x0440 };
 
 /* .NET's events about methods, modules, assemblies and domains lie in one range of ids. */
 enum { DOTNET_FIRST_CODE_ID = 135, DOTNET_LAST_CODE_ID = 158, DOTNET_IL_MAP_ID = 190 };
@@ -34,7 +34,7 @@ static bool names_something(const etl_record *record) {
     case GROUP_IMAGE:
         return true;
     case GROUP_FILE:
-        return hook <= LAST_FILE_NAME_HOOK;
+        return hook <= HOOK_FILE_RUNDOWN;
     default:
         return hook == HOOK_NONE ? names_runtime_code(record)
                                  : (hook >= HOOK_THREAD_START && hook <= HOOK_THREAD_DC_END) ||
@@ -59,7 +59,7 @@ static bool belongs_after_end(const trimmer *t, const etl_record *record) {
         return hook == HOOK_COUNTER_CONFIG || hook == HOOK_COUNTER_CORRUPTION || hook == HOOK_SAMPLING_END;
     default:
         return hook == HOOK_NONE ? names_runtime_code(record)
-                                 : hook != HOOK_SWITCH && hook != HOOK_READY_THREAD && hook != HARD_FAULT_HOOK;
+                                 : hook != HOOK_SWITCH && hook != HOOK_READY_THREAD && hook != HOOK_HARD_FAULT;
     }
 }
 

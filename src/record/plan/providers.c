@@ -18,7 +18,7 @@ static const struct {
     {"Microsoft-Windows-DotNETRuntime", PROVIDER_DOTNET_RUNTIME},
     {"Microsoft-Windows-DotNETRuntimeRundown", PROVIDER_DOTNET_RUNDOWN},
     {"Microsoft-JScript", PROVIDER_JSCRIPT}, /* V8 logs under this id too. */
-    {"Microsoft-Windows-Win32k", {0x8c416c79, 0xd49b, 0x4f01, {0xa4, 0x67, 0xe5, 0x6d, 0x3a, 0xa8, 0x23, 0x4c}}},
+    {"Microsoft-Windows-Win32k", PROVIDER_WIN32K},
     {"WindowsPerf Driver", PROVIDER_WINDOWSPERF_DRIVER},
     {"WindowsPerf App", PROVIDER_WINDOWSPERF_APP},
 };

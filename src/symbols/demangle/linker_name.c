@@ -14,7 +14,7 @@ static byte_span without_clone_suffix(byte_span name) {
             word_end--;
         bool is_mark = false;
         for (size_t i = 0; i < COUNT_OF(marks); i++)
-            is_mark |= word_end - at == strlen(marks[i]) && memcmp(name.data + at, marks[i], word_end - at) == 0;
+            is_mark |= span_equals_text((byte_span){name.data + at, word_end - at}, marks[i]);
         /* Go's names have dots too, but then no number follows. */
         if (!is_mark || (word_end == end && memcmp(name.data + at, ".cold", 5) != 0))
             break;

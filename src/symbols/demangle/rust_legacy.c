@@ -23,7 +23,7 @@ static byte_span take_part(cursor *c) {
 static uint32_t escaped_character(byte_span code) {
     static const char *const escapes[] = {"@SP", "*BP", "&RF", "<LT", ">GT", "(LP", ")RP", ",C"};
     for (size_t i = 0; i < COUNT_OF(escapes); i++)
-        if (strlen(escapes[i] + 1) == code.size && memcmp(escapes[i] + 1, code.data, code.size) == 0)
+        if (span_equals_text(code, escapes[i] + 1))
             return (uint32_t)escapes[i][0];
     if (code.size < 2 || code.size > 7 || code.data[0] != 'u')
         return 0;

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/id_map.h"
+#include "base/text.h"
 
 enum { TABLE_METHOD = 0x06, TABLE_DOCUMENT = 0x30, TABLE_METHOD_DEBUG = 0x31, TABLE_COUNT = 64 };
 enum { HEAP_WIDE_GUIDS = 2, HEAP_WIDE_BLOBS = 4, HEAP_EXTRA_WORD = 0x40 };
@@ -33,10 +34,6 @@ static etwperf_error *damaged(const char *part) {
     return error_new(ETWPERF_ERROR_INPUT, "its %s is damaged", part);
 }
 
-static bool is_named(byte_span name, const char *wanted) {
-    return name.size == strlen(wanted) && memcmp(name.data, wanted, name.size) == 0;
-}
-
 static etwperf_error *find_streams(byte_span pdb, streams *out) {
     *out = (streams){{pdb.data, 0}, {pdb.data, 0}, {pdb.data, 0}};
     if (pdb.size < 4 || memcmp(pdb.data, "BSJB", 4) != 0)
@@ -53,11 +50,11 @@ static etwperf_error *find_streams(byte_span pdb, streams *out) {
         cursor_skip(&c, (4 - (name.size + 1) % 4) % 4);
         if (content.failed)
             return error_new(ETWPERF_ERROR_INPUT, "it is cut short");
-        if (is_named(name, "#Pdb"))
+        if (span_equals_text(name, "#Pdb"))
             out->id = bytes;
-        else if (is_named(name, "#~"))
+        else if (span_equals_text(name, "#~"))
             out->tables = bytes;
-        else if (is_named(name, "#Blob"))
+        else if (span_equals_text(name, "#Blob"))
             out->blobs = bytes;
     }
     return c.failed || out->id.size < sizeof(guid) ? damaged("list of streams") : NULL;
