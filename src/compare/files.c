@@ -74,9 +74,10 @@ static const char *find_foreign_option(const loader *l, const analysis_kind *kin
 
 /* Unless --by says otherwise, the rows are made like those of `saved`, which may be NULL. */
 static etwperf_error *analyse_all(loader *l, const analysis_kind *kind, const table *saved) {
-    if (find_foreign_option(l, kind))
-        return error_new(ETWPERF_ERROR_USAGE, "--%s does not apply to %s; it is for --analysis events",
-                         find_foreign_option(l, kind), kind->name);
+    const char *foreign = find_foreign_option(l, kind);
+    if (foreign)
+        return error_new(ETWPERF_ERROR_USAGE, "--%s does not apply to %s; it is for --analysis events", foreign,
+                         kind->name);
     query q;
     etwperf_error *error = query_parse(kind, l->options, WANT_TABLES, &q);
     q.table = (table_request){0};

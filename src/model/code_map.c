@@ -221,9 +221,8 @@ code_image *code_map_image_at(code_map *map, const process *p, uint64_t address,
 /* Two loads of one file at one place share their image, so the epochs must tell them apart. */
 static bool is_in_same_load(code_map *map, const process *p, uint64_t address, uint32_t epoch, const code_place *place,
                             const epoch_span *of_image) {
-    if (place->image && epoch >= of_image->first && epoch < of_image->end)
-        return true;
-    return !place->image && !code_map_image_at(map, p, address, epoch);
+    return place->image ? epoch >= of_image->first && epoch < of_image->end
+                        : !code_map_image_at(map, p, address, epoch);
 }
 
 static ALWAYS_INLINE code_place find_place(code_map *map, const process *p, uint64_t address, uint32_t epoch) {

@@ -59,14 +59,14 @@ static void add_route(pass *p, const tracker_input *input, uint16_t hook, int32_
 static void add_input(pass *p, const tracker_input *listed) {
     if (listed->needs && !(listed->needs & p->m->needs))
         return;
-    tracker_input *input = &(tracker_input){0};
-    *input = *listed;
-    input->wants = input->wants_all_for & p->m->needs ? NULL : input->wants;
+    tracker_input input = *listed;
+    if (input.wants_all_for & p->m->needs)
+        input.wants = NULL;
     int32_t *owner_file = arena_copy(&p->m->memory, &(int32_t){-1}, sizeof *owner_file);
-    for (size_t i = 0; i < COUNT_OF(input->hooks) && input->hooks[i]; i++)
-        add_route(p, input, input->hooks[i], owner_file);
-    if (input->provider)
-        add_route(p, input, HOOK_NONE, owner_file);
+    for (size_t i = 0; i < COUNT_OF(input.hooks) && input.hooks[i]; i++)
+        add_route(p, &input, input.hooks[i], owner_file);
+    if (input.provider)
+        add_route(p, &input, HOOK_NONE, owner_file);
 }
 
 static ALWAYS_INLINE bool is_picked(model *m, const etl_record *record, bool is_kernel) {

@@ -198,8 +198,8 @@ void stack_walk_step(stack_walk *walk) {
         *frame = stack_store_caller(model_stacks(walk->resolver->task->model), *frame);
 }
 
-void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out) {
-    for (stack_walk walk = frame_resolver_walk(r, stack, ip); walk.location != NO_LOCATION; stack_walk_step(&walk))
+void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, location_list *out) {
+    for (stack_walk walk = frame_resolver_walk(r, stack, NULL); walk.location != NO_LOCATION; stack_walk_step(&walk))
         (void)array_push(out, walk.location);
 }
 

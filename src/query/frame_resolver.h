@@ -39,10 +39,10 @@ typedef struct {
 stack_walk frame_resolver_walk(frame_resolver *r, const model_stack *stack, const uint64_t *ip);
 void stack_walk_step(stack_walk *walk);
 
-/* Appends all the locations of that walk. */
-void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, const uint64_t *ip, location_list *out);
+/* Appends all the locations of a walk without `ip`. */
+void frame_resolver_append_stack(frame_resolver *r, const model_stack *stack, location_list *out);
 
-/* Returns their node in the profile's calls. That costs far less, since stacks share most of their frames. */
+/* Returns a walk's node in the profile's calls. That costs far less, since stacks share most of their frames. */
 uint32_t frame_resolver_node(frame_resolver *r, const model_stack *stack, const uint64_t *ip);
 
 /* Frees what the calls above need, which makes room for the names. None of them may follow. */

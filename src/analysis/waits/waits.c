@@ -293,9 +293,11 @@ static etwperf_error *finish(analysis_task *task) {
             "Without wakers, `etwperf counters --by thread` with the same window shows which threads ran meanwhile.");
     if (asked->is_chain)
         return wait_chain_finish(&s->chain, &s->namer);
-    etwperf_error *error = asked->longest ? NULL : add_answer(s);
+    etwperf_error *error = NULL;
     if (asked->longest)
         longest_waits_add_table(&s->longest, &s->namer, s->has_wakers);
+    else
+        error = add_answer(s);
     selection_warn(&task->selection, &task->result->warnings);
     return error;
 }

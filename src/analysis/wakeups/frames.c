@@ -15,7 +15,7 @@ static bool runs_dpcs(const profile_location *l) {
 
 void wakeup_frames_append_waker(wakeup_frames *f, const waker_key *key, location_list *out) {
     size_t first = out->count;
-    frame_resolver_append_stack(f->resolver, &key->stack, NULL, out);
+    frame_resolver_append_stack(f->resolver, &key->stack, out);
     if (key->waker != WAKER_DPC)
         return;
     for (size_t i = first; i < out->count; i++)

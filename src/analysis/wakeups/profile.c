@@ -53,7 +53,7 @@ static const thread *woken_thread(const profile_builder *b, const model_stack *w
 static void push_woken(profile_builder *b, const model_stack *woken) {
     const thread *t = woken_thread(b, woken);
     size_t before = b->stack.count;
-    frame_resolver_append_stack(b->frames->resolver, woken, NULL, &b->stack);
+    frame_resolver_append_stack(b->frames->resolver, woken, &b->stack);
     if (b->stack.count == before)
         push_label(b, LOCATION_MARKER, t->process->name, no_stack_name);
     push_thread(b, "", t, b->labels->has_tids);

@@ -76,7 +76,7 @@ static void add_stacks(thread_summary *rows, const wakeup_tally *tally, wakeup_f
     dict seen = {0};
     for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->woken_stacks.entries, &at);) {
         const model_stack *woken = at.key;
-        frame_resolver_append_stack(frames->resolver, woken, NULL, &locations);
+        frame_resolver_append_stack(frames->resolver, woken, &locations);
         count_distinct(frames->profile, &locations, &seen, &rows[woken->thread].woken_stacks);
     }
     for (tally_cursor at = {0}; wakeup_tally_next(tally, &tally->waker_stacks.entries, &at);) {
